@@ -1,0 +1,1 @@
+"""Maps, flow fields and the pedestrians that they move."""

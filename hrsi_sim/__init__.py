@@ -1,0 +1,1 @@
+"""The simulated world, its scenarios and experiments, and the command line."""

@@ -1,0 +1,33 @@
+"""The `hrsi` command. Each command parses, calls the library and prints.
+
+Commands import the library inside their bodies, so that `hrsi --help` loads neither numba nor Qt.
+"""
+
+import sys
+import warnings
+
+import typer
+
+from hrsi_sim.cli.output import describe_error, note
+
+__all__ = ["main"]
+
+BAD_INPUT = 2  # exit code
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def hrsi() -> None:
+    """Simulate, track and classify encounters between people and a robot."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command, and turn bad input into one message and exit code 2."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+        try:
+            app(arguments, prog_name="hrsi")
+        except (ValueError, OSError) as error:
+            note(f"Error: {describe_error(error)}")
+            sys.exit(BAD_INPUT)

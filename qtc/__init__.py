@@ -1,0 +1,1 @@
+"""Trajectories, their qualitative relations (QTC), and models of the sequences."""

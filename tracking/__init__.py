@@ -1,0 +1,1 @@
+"""From laser scans to legs to people."""
