@@ -1,0 +1,63 @@
+"""Which detection belongs to which track?"""
+
+import math
+from typing import Protocol
+
+import numpy as np
+from numba import njit
+from scipy.optimize import linear_sum_assignment
+
+GATE = 13.8  # chi-squared with two degrees of freedom, 99.9%
+FARTHEST_JUMP = 1.5  # m, however uncertain the track
+NEWCOMERS = 0.01  # detections per m² that belong to no track
+TENTATIVE = 0.3  # the claim of an unconfirmed track, against 1 for a confirmed one
+
+
+class Associator(Protocol):
+    def match(self, tracks: np.ndarray, detections: np.ndarray) -> np.ndarray:
+        """The probability [track, detection] that the one caused the other."""
+
+
+class NearestNeighbour:
+    """The likeliest one-to-one assignment among pairs that pass the gate."""
+
+    def match(self, tracks: np.ndarray, detections: np.ndarray) -> np.ndarray:
+        gains = np.empty((len(tracks), len(detections)))
+        _log_likelihood_ratios(tracks, detections, 0.0, gains)
+        _keep_chosen(gains, *linear_sum_assignment(gains, True))
+        return gains
+
+
+@njit(cache=True, error_model="numpy")
+def _log_likelihood_ratios(
+    tracks: np.ndarray, detections: np.ndarray, floor: float, ratios: np.ndarray
+) -> None:
+    """How much likelier each pair is than a missed track and a newcomer; `floor` if gated out."""
+    for row, track in enumerate(tracks):
+        claim = track.existence * (1.0 if track.id else TENTATIVE) / NEWCOMERS
+        for column, detection in enumerate(detections):
+            ratios[row, column] = floor
+            x, y = detection.x - track.state[0], detection.y - track.state[1]
+            if x * x + y * y > FARTHEST_JUMP**2:
+                continue
+            xx = track.covariance[0, 0] + detection.xx
+            xy = track.covariance[0, 1] + detection.xy
+            yy = track.covariance[1, 1] + detection.yy
+            determinant = xx * yy - xy * xy
+            squared = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
+            if squared < GATE:
+                ratio = math.log(claim / (math.tau * math.sqrt(determinant))) - squared / 2
+                ratios[row, column] = max(ratio, floor)
+
+
+@njit(cache=True)
+def _keep_chosen(gains: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    """Overwrite the gains with 1 for each chosen pair that gains anything, and 0 elsewhere."""
+    pair = 0
+    for row in range(gains.shape[0]):
+        chosen = -1
+        if pair < len(rows) and rows[pair] == row:
+            chosen = columns[pair]
+            pair += 1
+        for column in range(gains.shape[1]):
+            gains[row, column] = column == chosen and gains[row, column] > 0

@@ -1,0 +1,53 @@
+"""Legs in a single scan."""
+
+import math
+
+import numpy as np
+
+from tracking.clusters import find_clusters
+from tracking.maps import StaticMap
+from tracking.pairing import pair_legs
+from tracking.scan import Beams, Scan
+from tracking.scorers import LegScorer, WidthRule
+
+
+class LegDetector:
+    """Finds legs, apart, straddling or together, in one scan at a time.
+
+    A cluster is reported when its probability of being a leg reaches `threshold`.
+    """
+
+    def __init__(
+        self,
+        static_map: StaticMap | None = None,
+        *,
+        scorer: LegScorer | None = None,
+        threshold: float = 0.5,
+    ) -> None:
+        if not 0 < threshold < 1:
+            raise ValueError(f"threshold is {threshold}. Give a probability between 0 and 1.")
+        self.static_map = static_map
+        self._scorer = scorer or WidthRule()
+        self._least_score = math.log(threshold / (1 - threshold))
+
+    def detect(self, scan: Scan) -> np.ndarray:
+        """The (n, 2) positions of legs in the world frame. Legs that touch count as one."""
+        return _positions(self._likely_legs(scan))
+
+    def detect_people(self, scan: Scan) -> np.ndarray:
+        """The (n, 2) positions of people: midway between paired legs, or on a lone one."""
+        return _positions(pair_legs(self._likely_legs(scan)))
+
+    def candidates(self, beams: Beams) -> np.ndarray:
+        """Every leg-sized cluster as a scored `LEG` row; a track can vouch for a doubtful one."""
+        legs, features = find_clusters(beams, self.static_map)
+        self._scorer.score(features, legs)
+        return legs
+
+    def _likely_legs(self, scan: Scan) -> np.ndarray:
+        legs = self.candidates(Beams.of(scan))
+        return legs[legs["score"] >= self._least_score]
+
+
+def _positions(rows: np.ndarray) -> np.ndarray:
+    return np.column_stack([rows["x"], rows["y"]])

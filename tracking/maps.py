@@ -1,0 +1,151 @@
+"""What the laser would see with nobody there: a given map, or one built from recent scans."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from tracking.scan import Beams
+
+REMEMBERED_SCANS = 10
+REMEMBER_EVERY = 0.35  # s
+SECTORS = 720
+SAME_PLACE = 0.17  # m; covers a leg's radius, range noise and a few seconds of odometry drift
+CLEAR_WIDTH = 0.07  # m to each side of a place that must be clear for it to count as empty
+TRUSTED_REACH = 0.7  # of the laser's range; beyond it, dark things often give no return
+HOPELESS = -5.0  # log-odds of a leg, under which a cluster is not worth looking up
+
+
+class StaticMap:
+    """The fixed things in a building. Returns within `margin` metres of them are ignored.
+
+    `free` is a boolean grid [row, column] with row 0 at the bottom, `resolution` is the side of a
+    cell in metres, and `origin` is the pose (x, y, yaw) of the grid's lower left corner. Raise
+    the margin to the robot's localisation error.
+    """
+
+    def __init__(
+        self,
+        free: ArrayLike,
+        resolution: float,
+        origin: Sequence[float] = (0.0, 0.0, 0.0),
+        margin: float = 0.075,
+    ) -> None:
+        free = np.asarray(free, dtype=bool)
+        if free.ndim != 2:
+            raise ValueError(f"free has shape {free.shape}. Give a grid of rows and columns.")
+        if not (0 < resolution < math.inf and 0 <= margin <= 2):
+            raise ValueError(
+                f"resolution is {resolution} and margin is {margin}. "
+                "Give a positive resolution and a margin of 0 to 2, both in metres."
+            )
+        if len(origin) != 3 or not np.isfinite(origin).all():
+            raise ValueError(f"origin is {origin}. Give a finite (x, y, yaw).")
+        reach = max(margin / resolution, 1.0) if margin else 0.0  # cells
+        border = math.ceil(reach) + 1  # the edge of the image reflects the laser too
+        self.walls = _grown(np.pad(~free, border, constant_values=True), reach)
+        x, y, yaw = origin
+        turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
+        turn /= resolution
+        self.to_cells = np.column_stack([turn, border - turn @ (x, y)])
+
+
+def _grown(walls: np.ndarray, reach: float) -> np.ndarray:
+    """Dilate by a disc. Shifted copies are many times quicker than scipy's general dilation."""
+    grown = walls.copy()
+    shifts = range(-int(reach), int(reach) + 1)
+    for shift in ((up, across) for up in shifts for across in shifts):
+        if 0 < math.hypot(*shift) <= reach:
+            grown |= np.roll(walls, shift, axis=(0, 1))
+    return np.ascontiguousarray(grown)
+
+
+NO_MAP = StaticMap(np.ones((0, 0)), 1.0, margin=0.0)
+NO_MAP.walls = np.zeros((0, 0), bool)
+
+
+class LocalMap:
+    """Occupancy around the laser over the last few seconds.
+
+    Each remembered scan is a polar grid of clear space about the pose it was taken from. Places
+    are looked up on demand, which costs far less than tracing every beam into square cells, and
+    a beam that only just misses a chair's leg does not erase it.
+    """
+
+    def __init__(self) -> None:
+        self._clear = np.zeros((REMEMBERED_SCANS, SECTORS), np.float32)  # m
+        self._views = np.full((REMEMBERED_SCANS, 3), -np.inf)  # time, x, y
+        self._latest = -math.inf
+
+    def remember(self, time: float, beams: Beams) -> None:
+        if abs(time - self._latest) >= REMEMBER_EVERY:
+            self._latest = time
+            slot = self._views[:, 0].argmin()
+            self._views[slot] = time, *beams.pose[:2]
+            _rasterise(
+                beams.directions, beams.ranges, beams.pose[2], beams.reach, self._clear[slot]
+            )
+
+    def judge(self, time: float, legs: np.ndarray) -> None:
+        """Note on each leg whether it has just arrived, or has been there all along."""
+        _judge(self._clear, self._views, time, legs)
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return {
+            "clear": self._clear.copy(),
+            "views": self._views.copy(),
+            "latest": np.array(self._latest),
+        }
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        self._clear[:], self._views[:] = snapshot["clear"], snapshot["views"]
+        self._latest = float(snapshot["latest"])
+
+
+@njit(cache=True, error_model="numpy")
+def _rasterise(
+    directions: np.ndarray, ranges: np.ndarray, yaw: float, reach: float, clear: np.ndarray
+) -> None:
+    """Keep the nearest return in each sector of the world's compass; 0 where nothing is known."""
+    for sector in range(SECTORS):
+        clear[sector] = 0.0
+    count = len(ranges)
+    if count < 2:
+        return
+    per_radian = SECTORS / math.tau
+    half_step = 0.5 * per_radian * (directions[0, count - 1] - directions[0, 0]) / (count - 1)
+    for beam in range(count):
+        reading = TRUSTED_REACH * reach if ranges[beam] == np.inf else ranges[beam]
+        if reading > 0:
+            middle = (directions[0, beam] + yaw) * per_radian
+            for index in range(math.floor(middle - half_step), math.floor(middle + half_step) + 1):
+                sector = index % SECTORS
+                if clear[sector] == 0 or reading < clear[sector]:
+                    clear[sector] = reading
+
+
+@njit(cache=True, error_model="numpy")
+def _judge(clear: np.ndarray, views: np.ndarray, time: float, legs: np.ndarray) -> None:
+    per_radian = SECTORS / math.tau
+    for leg in legs:
+        if leg.score < HOPELESS:
+            continue
+        empty = occupied = 0
+        for view in range(len(views)):
+            if not 0 < time - views[view, 0] < 2 * REMEMBERED_SCANS * REMEMBER_EVERY:
+                continue
+            x, y = leg.x - views[view, 1], leg.y - views[view, 2]
+            distance = math.sqrt(x * x + y * y) + 1e-9
+            middle = math.floor(math.atan2(y, x) * per_radian) + SECTORS
+            spread = 1 + int(min(CLEAR_WIDTH / distance, 0.3) * per_radian)
+            touched, seen_through = False, 0
+            for index in range(middle - spread, middle + spread + 1):
+                beyond = clear[view, index % SECTORS] - distance
+                touched |= abs(beyond) <= SAME_PLACE
+                seen_through += beyond > SAME_PLACE
+            occupied += touched
+            empty += seen_through == 2 * spread + 1
+        leg.arrived = empty / (empty + occupied + 0.5)
+        leg.settled = occupied / (empty + occupied + 2.0)

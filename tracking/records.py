@@ -1,0 +1,56 @@
+"""The rows that pass between the stages of tracking. Positions are in the world frame."""
+
+from typing import Any
+
+import numpy as np
+
+Row = Any  # one row of these tables, whose fields a kernel reads as attributes
+
+LEG = np.dtype(
+    [
+        ("x", "f8"),  # m, the leg's axis
+        ("y", "f8"),
+        ("width", "f8"),  # m
+        ("score", "f8"),  # log-odds, from this scan alone, that it is a leg
+        ("together", "f8"),  # probability that it is both legs of one person
+        ("arrived", "f8"),  # 0 to 1: earlier scans saw through this place
+        ("settled", "f8"),  # 0 to 1: earlier scans saw something here
+        ("first", "i8"),  # its first and last beam; the last may count on past the seam
+        ("last", "i8"),
+    ]
+)
+
+DETECTION = np.dtype(
+    [
+        ("x", "f8"),  # m, the person's centre
+        ("y", "f8"),
+        ("xx", "f8"),  # m², its covariance
+        ("xy", "f8"),
+        ("yy", "f8"),
+        ("score", "f8"),  # as for a leg
+        ("arrived", "f8"),
+        ("settled", "f8"),
+        ("legs", "f8"),  # how many legs it accounts for, 1 to 2
+        ("stride", "f8"),  # m between the legs; NaN unless both were seen apart
+    ]
+)
+
+TRACK = np.dtype(
+    [
+        ("key", "i8"),  # unique from birth
+        ("id", "i8"),  # given on confirmation, 0 before
+        ("state", "f8", (4,)),  # x, y, vx, vy
+        ("covariance", "f8", (4, 4)),
+        ("existence", "f8"),  # probability that something is there
+        ("belief", "f8"),  # log-odds that this something is a person
+        ("score", "f8"),  # running means over its detections
+        ("legs", "f8"),
+        ("motion", "f8"),  # evidence that it has moved, in scans' worth
+        ("gait", "f8"),  # 0 to 1: its legs open and close
+        ("stride", "f8"),  # m, the last one seen
+        ("born_x", "f8"),  # m
+        ("born_y", "f8"),
+        ("unseen", "f8"),  # s since its last detection
+        ("hits", "i8"),
+    ]
+)

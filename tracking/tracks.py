@@ -1,0 +1,249 @@
+"""The life of a track: birth, the evidence for and against it, confirmation and death."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from tracking.filters import Filter
+from tracking.records import DETECTION, TRACK, Row
+from tracking.scan import Beams
+
+MOST_TRACKS = 256
+FIRST_SPEED = 1.0  # m/s, one standard deviation of a newcomer's velocity on each axis
+FIRST_EXISTENCE = 0.5
+LEAST_EXISTENCE = 0.03
+LIFETIME = 4.0  # s; the time constant with which an unseen track fades
+DETECTION_RATE = 0.6  # of someone in plain view; low, because misses come in runs
+HIT_ODDS = 20.0  # how much a detection raises the odds of existence
+LONGEST_UNSEEN = 3.0  # s for which a confirmed person keeps their identity
+LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
+LONGEST_COAST = 0.45  # s for which an unseen person is still reported
+CONFIRM = 1.0  # log-odds of being a person
+DOUBT = -1.0  # log-odds under which a confirmed track is no longer reported
+ONE_BODY = 0.25  # m; two centres this close are the same person
+ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
+REPORT = 24  # numbers that describe a reported track
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Track:
+    """A person at one moment."""
+
+    id: int
+    position: np.ndarray  # m, (x, y)
+    velocity: np.ndarray  # m/s
+    covariance: np.ndarray  # (4, 4), over x, y, vx, vy
+    existence: float = 1.0  # probability that a person is there
+    unseen: float = 0.0  # s since a sensor last detected them
+
+
+class Tracks:
+    """Everything that is being followed, people and furniture alike, as `TRACK` rows."""
+
+    def __init__(self, motion: Filter, prior: float) -> None:
+        self._filter = motion
+        self._prior = prior
+        self._table = np.zeros(MOST_TRACKS, TRACK)
+        self._observations = np.zeros(MOST_TRACKS, DETECTION)
+        self._issued = np.zeros(2, np.int64)  # keys, ids
+        self.rows = self._table[:0]
+
+    def predict(self, seconds: float) -> None:
+        self._filter.predict(self.rows, seconds)
+        _age(self.rows, seconds)
+
+    def correct(self, detections: np.ndarray, weights: np.ndarray, beams: Beams) -> None:
+        """Update each track with its share of the detections, or count a miss against it."""
+        observations = self._observations[: len(self.rows)]
+        _observe(self.rows, detections, weights, observations)
+        self._filter.correct(self.rows, observations, beams.pose[:2])
+        _weigh(self.rows, observations, self._prior, beams.directions, beams.ranges, *beams.pose)
+
+    def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
+        """Drop the tracks that are lost, and start one for each unclaimed detection."""
+        self.rows = self._table[: _renew(self._table, detections, weights, self._issued)]
+
+    def clear(self) -> None:
+        self.rows = self._table[:0]
+
+    def confirmed(self) -> list[Track]:
+        report = np.empty((len(self.rows), REPORT))
+        report = report[: _report(self.rows, self._issued, report)]
+        covariances = report[:, 4:20].reshape(-1, 4, 4)
+        return [
+            Track(int(id_), report[row, :2], report[row, 2:4], covariances[row], existence, unseen)
+            for row, (id_, existence, unseen) in enumerate(report[:, 20:23].tolist())
+        ]
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return {"rows": self.rows.copy(), "issued": self._issued.copy()}
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        self.rows = self._table[: len(snapshot["rows"])]
+        self.rows[:], self._issued[:] = snapshot["rows"], snapshot["issued"]
+
+
+@njit(cache=True)
+def _age(tracks: np.ndarray, seconds: float) -> None:
+    survival = math.exp(-max(seconds, 0.0) / LIFETIME)
+    for track in tracks:
+        track.unseen = max(track.unseen + seconds, 0.0)
+        track.existence *= survival
+
+
+@njit(cache=True, error_model="numpy")
+def _observe(
+    tracks: np.ndarray, detections: np.ndarray, weights: np.ndarray, observations: np.ndarray
+) -> None:
+    """Merge each track's detections into one, with the mean and spread of their mixture."""
+    for row in range(len(tracks)):
+        total = x = y = largest = 0.0
+        seen = observations[row]
+        for column, detection in enumerate(detections):
+            weight = weights[row, column]
+            total += weight
+            x += weight * detection.x
+            y += weight * detection.y
+            if weight > largest:
+                largest = weight
+                observations[row] = detections[column]
+        if total < 0.3:
+            seen.x = np.nan
+            continue
+        seen.x, seen.y = x / total, y / total
+        xx = xy = yy = 0.0
+        for column, detection in enumerate(detections):
+            # Dividing twice also weakens an observation that may not be this track's at all.
+            share = weights[row, column] / total**2
+            x, y = detection.x - seen.x, detection.y - seen.y
+            xx += share * (detection.xx + x * x)
+            xy += share * (detection.xy + x * y)
+            yy += share * (detection.yy + y * y)
+        seen.xx, seen.xy, seen.yy = xx, xy, yy
+
+
+@njit(cache=True, error_model="numpy")
+def _weigh(
+    tracks: np.ndarray,
+    observations: np.ndarray,
+    prior: float,
+    directions: np.ndarray,
+    ranges: np.ndarray,
+    laser_x: float,
+    laser_y: float,
+    yaw: float,
+) -> None:
+    for index, track in enumerate(tracks):
+        if math.isnan(observations[index].x):
+            x, y = track.state[0] - laser_x, track.state[1] - laser_y
+            view = _visibility(directions, ranges, math.atan2(y, x) - yaw, math.hypot(x, y))
+            odds = 1 - DETECTION_RATE * view
+        else:
+            odds = HIT_ODDS
+            _gather_evidence(track, observations[index], prior)
+        track.existence *= odds / (odds * track.existence + 1 - track.existence)
+
+
+@njit(cache=True, error_model="numpy")
+def _visibility(
+    directions: np.ndarray, ranges: np.ndarray, bearing: float, distance: float
+) -> float:
+    """The share of the beams aimed at a person that get as far as the person."""
+    aimed = reached = 0
+    half_width = 0.25 / (distance + 1e-9)
+    cos, sin, least = math.cos(bearing), math.sin(bearing), math.cos(min(half_width, 1.0))
+    for beam in range(len(ranges)):
+        if directions[1, beam] * cos + directions[2, beam] * sin > least:
+            aimed += 1
+            reached += not ranges[beam] < distance - 0.3
+    return (reached / aimed) ** 2 if aimed else 0.0
+
+
+@njit(cache=True, error_model="numpy")
+def _gather_evidence(track: Row, seen: Row, prior: float) -> None:
+    """Is it a person? Shape speaks first, and motion and gait settle it."""
+    track.hits += 1
+    track.unseen = 0.0
+    rate = max(1 / track.hits, 0.1)
+    track.score += rate * (seen.score - track.score)
+    track.legs += max(rate, 0.25) * (seen.legs - track.legs)
+    track.motion = min(0.99 * track.motion + seen.arrived**2, 4.0)
+    track.belief = track.score + prior + track.motion - 4.0 / track.hits
+
+
+@njit(cache=True)
+def _is_lost(track: Row) -> bool:
+    patience = LONGEST_UNSEEN if track.id else LONGEST_TENTATIVE
+    return track.existence < LEAST_EXISTENCE or track.unseen > patience
+
+
+@njit(cache=True)
+def _are_one_person(one: Row, other: Row) -> bool:
+    apart = (one.state[0] - other.state[0]) ** 2 + (one.state[1] - other.state[1]) ** 2
+    if apart > ONE_STRIDE**2 or max(one.unseen, other.unseen) > 0:
+        return False
+    slip = (one.state[2] - other.state[2]) ** 2 + (one.state[3] - other.state[3]) ** 2
+    return slip < 1.0 and (apart < ONE_BODY**2 or one.legs + other.legs < 2.4)
+
+
+@njit(cache=True)
+def _renew(
+    table: np.ndarray, detections: np.ndarray, weights: np.ndarray, issued: np.ndarray
+) -> int:
+    count = 0
+    for row in range(len(weights)):
+        for older in range(row):
+            if _are_one_person(table[older], table[row]):
+                newer_wins = table[row].id > 0 and table[older].id == 0
+                table[older if newer_wins else row].existence = 0.0
+    for row in range(len(weights)):
+        if not _is_lost(table[row]):
+            table[count] = table[row]
+            count += 1
+    for column, seen in enumerate(detections):
+        claimed = 0.0
+        for row in range(len(weights)):
+            claimed += weights[row, column]
+        if claimed < 0.3 and count < len(table):
+            issued[0] += 1
+            _start(table[count], seen, issued[0])
+            count += 1
+    return count
+
+
+@njit(cache=True)
+def _start(track: Row, seen: Row, key: int) -> None:
+    track.key, track.id, track.hits = key, 0, 1
+    state, covariance = track.state, track.covariance
+    state[0], state[1], state[2], state[3] = seen.x, seen.y, 0.0, 0.0
+    for row in range(4):
+        for column in range(4):
+            covariance[row, column] = FIRST_SPEED**2 if row == column else 0.0
+    covariance[0, 0], covariance[1, 1] = seen.xx, seen.yy
+    covariance[0, 1] = covariance[1, 0] = seen.xy
+    track.existence, track.belief, track.unseen = FIRST_EXISTENCE, DOUBT, 0.0
+    track.score, track.legs, track.stride = seen.score, seen.legs, seen.stride
+    track.motion, track.gait = seen.arrived**2, 0.0
+    track.born_x, track.born_y = seen.x, seen.y
+
+
+@njit(cache=True)
+def _report(tracks: np.ndarray, issued: np.ndarray, report: np.ndarray) -> int:
+    count = 0
+    for track in tracks:
+        if track.id == 0 and track.belief > CONFIRM:
+            issued[1] += 1
+            track.id = issued[1]
+        if track.id and track.belief > DOUBT and track.unseen < LONGEST_COAST:
+            line = report[count]
+            for row in range(4):
+                line[row] = track.state[row]
+                for column in range(4):
+                    line[4 + 4 * row + column] = track.covariance[row, column]
+            line[20], line[22] = track.id, track.unseen
+            line[21] = track.existence / (1 + math.exp(-track.belief))
+            count += 1
+    return count
