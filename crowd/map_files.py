@@ -1,0 +1,210 @@
+"""Reading and writing ROS map_server files: a YAML description and an image."""
+
+import codecs
+import io
+import math
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+import yaml
+from PIL import Image
+
+FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+MAX_CELLS = 64_000_000
+MAX_YAML_BYTES = 16_384
+MAX_YAML_DEPTH = 8
+MIN_RESOLUTION, MAX_RESOLUTION = 0.001, 10.0  # m
+MAX_ORIGIN = 1e8  # m; UTM coordinates fit
+
+_IMAGE_FORMATS = ("PPM", "PNG", "BMP", "TIFF", "JPEG", "GIF")
+_EXAMPLES = {
+    "image": "map.pgm",
+    "resolution": "0.05",
+    "origin": "[0.0, 0.0, 0.0]",
+    "negate": "0",
+    "occupied_thresh": "0.65",
+    "free_thresh": "0.196",
+}
+_FLAGS = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+
+Origin = tuple[float, float, float]
+
+
+def read_map(path: Path) -> tuple[np.ndarray, float, Origin]:
+    """Give a map's occupancy (row 0 at the bottom), resolution and origin."""
+    settings = _Settings(path)
+    resolution = settings.number("resolution", MIN_RESOLUTION, MAX_RESOLUTION)
+    origin = settings.origin()
+    occupied_above = settings.number("occupied_thresh", 0.0, 1.0)
+    free_below = settings.number("free_thresh", 0.0, 1.0)
+    if free_below > occupied_above:
+        raise settings.error("free_thresh", f"Keep it under occupied_thresh, {occupied_above:g}.")
+    negate = _FLAGS[settings.choice("negate", tuple(_FLAGS))]
+    mode = settings.choice("mode", ("trinary", "scale", "raw"))
+
+    grey, opaque = _read_image(settings.image())
+    if mode == "raw":
+        percent = np.round(grey)
+        chance, known = percent / 100, percent <= 100
+    else:
+        chance, known = (grey if negate else 255 - grey) / 255, opaque
+    occupancy = np.full(grey.shape, UNKNOWN, np.int8)
+    occupancy[known & (chance > occupied_above)] = OCCUPIED
+    occupancy[known & ((chance < free_below) | (chance == 0))] = FREE
+    return occupancy[::-1], resolution, origin
+
+
+def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Origin) -> None:
+    """Write `path` and, beside it, a PNG image of the same name."""
+    image_path = path.with_suffix(".png")
+    if image_path == path:
+        raise ValueError(f"{path}: name the map's YAML file, such as {path.stem}.yaml.")
+    grey = np.full(occupancy.shape, 205, np.uint8)
+    grey[occupancy == FREE] = 254
+    grey[occupancy == OCCUPIED] = 0
+    image = io.BytesIO()
+    Image.fromarray(grey[::-1]).save(image, "PNG")
+    settings = {
+        "image": image_path.name,
+        "mode": "trinary",
+        "resolution": resolution,
+        "origin": list(origin),
+        "negate": 0,
+        "occupied_thresh": 0.65,
+        "free_thresh": 0.196,
+    }
+    text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    for target, content in ((image_path, image.getvalue()), (path, text.encode())):
+        partial = target.with_name(target.name + ".partial")
+        partial.write_bytes(content)
+        partial.replace(target)
+
+
+class _Settings:
+    """The keys of a map's YAML file, read as text so that `1e-2` and `no` keep their meaning."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._values: dict[str, Any] = {"mode": "trinary"}
+        self._lines: dict[str, int] = {}
+        for key, node in _parse_yaml(path).value:
+            name, line = str(key.value).strip().lower(), key.start_mark.line + 1
+            if name in self._lines:
+                raise ValueError(f"{path}, line {line}: {name!r} is given twice. Keep one.")
+            is_list = isinstance(node, yaml.SequenceNode)
+            self._values[name] = [item.value for item in node.value] if is_list else node.value
+            self._lines[name] = line
+        for name, example in _EXAMPLES.items():
+            if name not in self._values:
+                raise ValueError(f"{path}: {name} is missing. Add a line like '{name}: {example}'.")
+
+    def error(self, key: str, fix: str) -> ValueError:
+        place = f"{self._path}, line {self._lines[key]}"
+        return ValueError(f"{place}: {key} is {self._values[key]!r:.80}. {fix}")
+
+    def number(self, key: str, low: float, high: float) -> float:
+        value = _to_number(self._values[key])
+        if not low <= value <= high:
+            raise self.error(key, f"Give a number from {low:g} to {high:g}.")
+        return value
+
+    def choice(self, key: str, allowed: tuple[str, ...]) -> str:
+        value = str(self._values[key]).strip().lower()
+        if value not in allowed:
+            raise self.error(key, f"Give one of {', '.join(allowed)}.")
+        return value
+
+    def origin(self) -> Origin:
+        given = self._values["origin"]
+        numbers = [_to_number(item) for item in given] if isinstance(given, list) else []
+        if len(numbers) != 3 or not all(abs(number) <= MAX_ORIGIN for number in numbers):
+            raise self.error("origin", "Give [x, y, yaw] in metres and radians.")
+        return numbers[0], numbers[1], numbers[2]
+
+    def image(self) -> Path:
+        """Find the image as named or, if it was named on another computer, beside the YAML."""
+        name = self._values["image"]
+        if not isinstance(name, str) or not name.strip() or "\0" in name:
+            raise self.error("image", "Give the name of the map's image file.")
+        name = name.strip()
+        for spelling in (name, name.replace("\\", "/"), PureWindowsPath(name).name):
+            if (self._path.parent / spelling).is_file():
+                return self._path.parent / spelling
+        fix = "There is no such file. Put the image beside the YAML file, or correct the name."
+        raise FileNotFoundError(str(self.error("image", fix)))
+
+
+def _to_number(text: Any) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except (AttributeError, ValueError):
+        return math.nan
+
+
+def _parse_yaml(path: Path) -> yaml.MappingNode:
+    if not path.is_file():
+        raise FileNotFoundError(f"{path}: there is no such map file. Give a map's YAML file.")
+    not_a_map = f"{path}: this is not a map's YAML file, with keys such as image and resolution."
+    with path.open("rb") as file:
+        content = file.read(MAX_YAML_BYTES + 1)
+    if len(content) > MAX_YAML_BYTES:
+        raise ValueError(f"{not_a_map} It is over the limit of {MAX_YAML_BYTES:,} bytes.")
+    # OpenCV writes a directive that YAML itself does not allow.
+    text = re.sub(r"\A%YAML:.*", "", _decode(content)).replace("\t", " ").replace("\xa0", " ")
+    try:
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
+                raise ValueError(f"{not_a_map} It has aliases or over {MAX_YAML_DEPTH} levels.")
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ValueError(f"{path}, line {line}: {error.problem}. Correct the YAML.") from None
+    except yaml.YAMLError:
+        raise ValueError(not_a_map) from None
+    if not isinstance(root, yaml.MappingNode):
+        raise ValueError(not_a_map)
+    return root
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", errors="replace")
+
+
+def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Give grey levels from 0 to 255, and which pixels are opaque."""
+    too_large = f"{path}: the image has over {MAX_CELLS:,} pixels. Crop it or make it coarser."
+
+    def decoding(action: Callable[[], Any]) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return action()
+        except Image.DecompressionBombError:
+            raise ValueError(too_large) from None
+        except (OSError, ValueError, SyntaxError, OverflowError) as error:
+            fix = "Save it again as PGM or PNG."
+            raise ValueError(f"{path}: the image cannot be read ({error}). {fix}") from None
+
+    with decoding(lambda: Image.open(path, formats=_IMAGE_FORMATS)) as image:
+        if image.width * image.height > MAX_CELLS:
+            raise ValueError(too_large)
+        decoding(image.load)
+        if image.mode.startswith("I"):
+            return np.asarray(image) / 257, np.array(True)
+        if image.mode == "L" and not image.has_transparency_data:
+            return np.asarray(image, dtype=np.float64), np.array(True)
+        pixels = np.asarray(image.convert("RGBA"))
+    total = pixels[..., 0].astype(np.uint16) + pixels[..., 1] + pixels[..., 2]
+    return total / 3, pixels[..., 3] == 255

@@ -1,0 +1,182 @@
+"""Navigation fields: the way to one goal from everywhere on a map."""
+
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from crowd import marching
+from crowd.maps import GridMap, as_area
+from crowd.points import as_finite_points, as_points, describe
+
+BODY_RADIUS = 0.2  # m
+_EXACT_NODES = 12  # marching bends headings near a point, so this many nodes out are set exactly
+_SMOOTHING_PASSES = 4
+
+Goal: TypeAlias = tuple[float, float] | shapely.Geometry
+
+
+def as_goal(goal: Any) -> Goal:
+    """Give a goal in one hashable form: a pair of floats, or a (multi)polygon."""
+    if isinstance(goal, shapely.Point):
+        goal = shapely.get_coordinates(goal)
+    if isinstance(goal, shapely.Geometry):
+        return as_area(goal, "goal")
+    points = as_finite_points(goal, "goal")
+    if len(points) != 1:
+        raise ValueError(f"goal holds {len(points)} points. Give an (x, y) or a shapely polygon.")
+    return float(points[0, 0]), float(points[0, 1])
+
+
+class NavigationField:
+    """Distances and directions to a goal, for a round body that must fit between the walls.
+
+    The goal is an (x, y), a shapely polygon, or a multipolygon of which the nearest part counts.
+    Queries take one point or (n, 2) points. A free point too near a wall for the body is served
+    by the nearest place where it fits.
+    """
+
+    def __init__(self, grid: GridMap, goal: Any, radius: float = BODY_RADIUS) -> None:
+        if not 0 <= radius < np.inf:
+            raise ValueError(f"radius is {radius}. Give the body's radius in metres.")
+        self.grid = grid
+        self.goal = as_goal(goal)
+        self.radius = float(radius)
+        self._lattice = grid._lattice(self.radius)
+        self._is_area = isinstance(self.goal, shapely.Geometry)
+        if isinstance(self.goal, tuple):
+            self._target = self._step_off_walls(np.array([self.goal]))[0]
+            self._seeds = self._seed_point()
+        else:
+            self._target = shapely.get_coordinates(shapely.point_on_surface(self.goal))[0]
+            self._seeds = self._seed_area(self.goal)
+
+    def distance(self, xy: ArrayLike) -> Any:
+        """Metres of the shortest walk to the goal; infinite where there is none."""
+        points, single = as_points(xy)
+        fitting = self._step_off_walls(points)
+        metres = self._sample(self._distances, fitting)[:, marching.COST].clip(0)
+        reachable = np.isfinite(metres)
+        if self._is_area:
+            straight = np.zeros(len(points))
+            stepped = reachable & (fitting != points).any(axis=1)
+            straight[stepped] = shapely.distance(self.goal, shapely.points(points[stepped]))
+            metres[stepped & (straight == 0)] = 0
+            metres = np.maximum(metres, straight)
+        else:
+            straight = np.hypot(*(points - self.goal).T)
+            near = metres < 3 * self._lattice.spacing
+            metres[reachable] = np.where(near, straight, np.maximum(metres, straight))[reachable]
+        return float(metres[0]) if single else metres
+
+    def direction(self, xy: ArrayLike) -> np.ndarray:
+        """The unit vector to walk along, which keeps clear of walls; zero where there is none."""
+        points, single = as_points(xy)
+        directions = self._sample(self._routes, self._step_off_walls(points))[:, 1:]
+        return directions[0] if single else directions
+
+    def path(self, start: ArrayLike) -> np.ndarray:
+        """A smooth (n, 2) polyline from `start` to the goal."""
+        first = as_finite_points(start, "start")
+        if len(first) != 1:
+            raise ValueError(f"start holds {len(first)} points. Give one (x, y).")
+        lattice, fitting = self._lattice, self._step_off_walls(first)
+        cost = self._sample(self._routes, fitting)[0, marching.COST]
+        if cost == np.inf:
+            raise self._no_way(first[0])
+        path = np.empty((int(4 * max(cost, 0) / lattice.spacing) + 16, 2))
+        path[0] = fitting[0]
+        until = 0.0 if self._is_area else 2 * lattice.spacing
+        path = path[: marching.trace(self._routes, lattice.index, lattice.frame, until, path)]
+        for _ in range(_SMOOTHING_PASSES):
+            path[1:-1] = 0.5 * path[1:-1] + 0.25 * (path[:-2] + path[2:])
+        path = np.vstack([first, path] if self._is_area else [first, path, self._target])
+        return path[np.append(True, np.diff(path, axis=0).any(axis=1))]
+
+    @cached_property
+    def _routes(self) -> np.ndarray:
+        return self._march(self._lattice.slowness)
+
+    @cached_property
+    def _distances(self) -> np.ndarray:
+        return self._march(np.ones_like(self._lattice.slowness))
+
+    def _march(self, slowness: np.ndarray) -> np.ndarray:
+        """A stack of one table, for this cost of a metre at each node."""
+        lattice = self._lattice
+        nodes, metres, lines = self._seeds
+        cost = np.full(lattice.size + 1, np.inf)
+        cost[nodes] = metres * slowness[lines].mean(axis=1)
+        marching.march(lattice.neighbours, slowness, lattice.spacing, nodes, cost)
+        tables = np.empty((1, lattice.size + 1, 3), np.float32)
+        marching.tabulate(lattice.neighbours, lattice.frame, cost, tables[0])
+        return tables
+
+    def _seed_point(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Nodes in sight of the goal, their distances, and the nodes along each line of sight."""
+        lattice, target = self._lattice, self._target
+        if np.isnan(target[0]):
+            raise self._no_room(describe(np.array(self.goal)))
+        reach = _EXACT_NODES * lattice.spacing
+        nodes, xy = lattice.within(np.tile(target, 2), reach)
+        metres = np.hypot(*(xy - target).T)
+        near = metres <= reach
+        shares = np.linspace(0.01, 1, 2 * _EXACT_NODES)[:, None]
+        along = target + (xy[near] - target)[:, None] * shares
+        lines = lattice.nearest(along.reshape(-1, 2)).reshape(len(along), -1)
+        seen = (lines < lattice.size).all(axis=1)
+        if self.radius < lattice.spacing:  # a line could slip between diagonal wall cells
+            seen &= metres[near] < max(self.grid.clearance_at(target), 0.75 * lattice.spacing)
+        return nodes[near][seen], metres[near][seen], lines[seen]
+
+    def _seed_area(self, area: shapely.Geometry) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Nodes in and beside the area, with signed distances that are zero on its outline."""
+        lattice = self._lattice
+        found = []
+        for part in shapely.get_parts(area):
+            nodes, xy = lattice.within(np.array(part.bounds), lattice.spacing)
+            inside = shapely.contains_xy(part, xy)
+            if inside.any():
+                metres = np.full(len(nodes), -2 * lattice.spacing)
+                rim = shapely.contains_xy(part.boundary.buffer(2 * lattice.spacing), xy)
+                metres[rim] = shapely.distance(part.boundary, shapely.points(xy[rim]))
+                metres[rim & inside] *= -1
+                near = inside | (rim & (metres <= lattice.spacing))
+                found.append((nodes[near], metres[near]))
+            else:  # a strip too thin or too near a wall to stand in: touching it will do
+                outline = shapely.get_coordinates(part.segmentize(lattice.spacing / 2))
+                inward = shapely.get_coordinates(part.point_on_surface()) - outline
+                fitting = self._step_off_walls(outline + 1e-3 * inward)
+                nodes = lattice.nearest(fitting[~np.isnan(fitting[:, 0])])
+                nodes = nodes[nodes < lattice.size]
+                found.append((nodes, np.full(len(nodes), -0.5 * lattice.spacing)))
+        nodes, metres = (np.concatenate(column) for column in zip(*found, strict=True))
+        if not len(nodes):
+            raise self._no_room(f"around {describe(self._target)}")
+        order = np.argsort(metres)
+        nodes, first = np.unique(nodes[order], return_index=True)
+        return nodes, metres[order][first], nodes[:, None]
+
+    def _step_off_walls(self, points: np.ndarray) -> np.ndarray:
+        fitting = points.copy()
+        marching.step_off_walls(self.grid._wall_distance, self.grid._frame, self.radius, fitting)
+        return fitting
+
+    def _sample(self, tables: np.ndarray, points: np.ndarray) -> np.ndarray:
+        values = np.empty((len(points), 3))
+        marching.sample(tables, self._lattice.index, self._lattice.frame, points, values)
+        return values
+
+    def _no_room(self, place: str) -> ValueError:
+        return ValueError(
+            f"The goal {place} is in a wall, off the map, or in a gap too narrow for a body of "
+            f"radius {self.radius:g} m. Move it into open space."
+        )
+
+    def _no_way(self, start: np.ndarray) -> ValueError:
+        return ValueError(
+            f"The goal {describe(self._target)} cannot be reached from {describe(start)} by a "
+            f"body of radius {self.radius:g} m. Choose both within GridMap.largest_region()."
+        )

@@ -1,0 +1,40 @@
+"""Checking the points and numbers that callers pass in."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def as_points(xy: ArrayLike, name: str = "xy") -> tuple[np.ndarray, bool]:
+    """Give `xy` as a fresh (n, 2) float64 array, and whether it was one bare point."""
+    try:
+        points = np.array(xy, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be an (x, y) or an (n, 2) array, not {xy!r:.80}.") from None
+    if points.size and (points.ndim not in (1, 2) or points.shape[-1] != 2):
+        raise ValueError(f"{name} must have shape (2,) or (n, 2), not {points.shape}.")
+    return points.reshape(-1, 2), points.shape == (2,)
+
+
+def as_finite_points(xy: ArrayLike, name: str = "xy") -> np.ndarray:
+    """Give `xy` as a fresh (n, 2) float64 array without NaN or infinity."""
+    points, _ = as_points(xy, name)
+    if not np.isfinite(points).all():
+        row = int(np.argmin(np.isfinite(points).all(axis=1)))
+        raise ValueError(f"{name}[{row}] is {describe(points[row])}. Give finite numbers.")
+    return points
+
+
+def one_each(values: ArrayLike, count: int, name: str, low: float, high: float) -> np.ndarray:
+    """Spread one number, or check one number each, over `count` people."""
+    numbers = np.asarray(values, dtype=np.float64)
+    if numbers.shape not in ((), (1,), (count,)):
+        raise ValueError(f"{name} has shape {numbers.shape}. Give one number or {count}.")
+    wrong = ~((numbers >= low) & (numbers <= high))
+    if wrong.any():
+        raise ValueError(f"{name} is {numbers[wrong].flat[0]:g}. Give {low:g} to {high:g}.")
+    return np.broadcast_to(numbers, (count,))
+
+
+def describe(point: np.ndarray) -> str:
+    """Write a point for an error message."""
+    return f"({point[0]:.2f}, {point[1]:.2f})"

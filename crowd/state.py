@@ -1,0 +1,54 @@
+"""What is known about each person: one record in one array, which the kernels share."""
+
+import numpy as np
+
+# What moves a person.
+STANDING, ROUTED, CUT_OFF, REPLAYED = 0, 1, 2, 3
+NO_FIELD = -1  # they walk straight to their target, or stand on it
+NO_GROUP = -1
+HELD_UP = 2.0  # s of stalling after which someone counts towards congestion
+
+PERSON = np.dtype(
+    [
+        ("x", "f8"),  # m
+        ("y", "f8"),
+        ("vx", "f8"),  # m/s
+        ("vy", "f8"),
+        ("wanted_x", "f8"),  # m/s, the sum of the layers
+        ("wanted_y", "f8"),
+        ("target_x", "f8"),  # m, the goal or the spot to stand on
+        ("target_y", "f8"),
+        ("on_route_x", "f8"),  # m, the last place where their field showed a way
+        ("on_route_y", "f8"),
+        ("id", "i8"),
+        ("group", "i8"),
+        ("route_x", "f4"),  # unit vector
+        ("route_y", "f4"),
+        ("to_go", "f4"),  # m along the route, with its penalties
+        ("pace", "f4"),  # m/s that they would walk at now, if nobody were in the way
+        ("facing_x", "f4"),  # unit vector
+        ("facing_y", "f4"),
+        ("intent_x", "f4"),  # unit vector that others read as where they are trying to go
+        ("intent_y", "f4"),
+        ("steer_x", "f4"),  # m/s
+        ("steer_y", "f4"),
+        ("wall", "f4"),  # m from their centre to the nearest wall
+        ("wall_x", "f4"),  # gradient of that distance
+        ("wall_y", "f4"),
+        ("speed", "f4"),  # m/s, preferred
+        ("radius", "f4"),  # m
+        ("side", "f4"),  # 1 keeps right, -1 keeps left
+        ("robot_margin", "f4"),  # m
+        ("stalled", "f4"),  # s, rises while they make little headway and falls when they do
+        ("waited", "f4"),  # s since they last walked freely
+        ("claim", "f4"),  # right of way: their own wait, or that of whoever they make way for
+        ("field", "i4"),  # slot in the crowd's field store
+        ("status", "i1"),
+        ("steered", "?"),
+        ("stays", "?"),
+        ("to_area", "?"),
+        ("arrived", "?"),
+        ("yields", "?"),
+    ],
+    align=True,
+)
