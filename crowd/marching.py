@@ -208,12 +208,15 @@ def step_off_walls(
 def read_routes(
     people: np.ndarray, tables: np.ndarray, index: np.ndarray, frame: np.ndarray
 ) -> tuple[int, int]:
-    """Note where each person's route leads and who has arrived.
+    """Begin a decision: note where each person's route leads and who has arrived.
 
     Returns how many are leaving and how many are held up.
     """
     leaving = held_up = 0
     for person in people:
+        person.wanted_x = person.wanted_y = 0.0
+        if person.steered and person.status != ROUTED:  # they will stand where they are let go
+            person.target_x, person.target_y = person.x, person.y
         x, y = person.target_x - person.x, person.target_y - person.y
         distance = math.sqrt(x * x + y * y)
         cost, dx, dy = distance, x / (distance + 1e-12), y / (distance + 1e-12)

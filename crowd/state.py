@@ -7,6 +7,9 @@ STANDING, ROUTED, CUT_OFF, REPLAYED = 0, 1, 2, 3
 NO_FIELD = -1  # they walk straight to their target, or stand on it
 NO_GROUP = -1
 HELD_UP = 2.0  # s of stalling after which someone counts towards congestion
+CLOSEST = 0.24  # m between centres: two people chest to back
+WALL_CLOSEST = 0.15  # m from a centre to a wall: someone turned sideways
+MAX_SPEED = 3.0  # m/s
 
 PERSON = np.dtype(
     [
@@ -52,3 +55,11 @@ PERSON = np.dtype(
     ],
     align=True,
 )
+
+
+def pair(records: np.ndarray, first: str) -> np.ndarray:
+    """A writable (n, 2) view of the field `first` and the one after it."""
+    kind, offset = PERSON.fields[first][:2]  # type: ignore[index]
+    if not len(records):
+        return np.empty((0, 2), kind)
+    return np.ndarray((len(records), 2), kind, records, offset, (PERSON.itemsize, kind.itemsize))

@@ -1,0 +1,161 @@
+"""Moving people: human limits, and the contacts that no layer can override."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
+from crowd.state import CLOSEST, MAX_SPEED, REPLAYED, WALL_CLOSEST
+
+_WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this far
+_SLOW = 0.25  # share of their pace below which people are stalling
+_FREE = 0.6  # share of their pace above which they walk freely
+_MOST_STALLED = 20.0  # s
+_TURN_RATE = 4.0  # 1/s, at which the body turns to face the way that it goes
+_MOST_LIMITS = 48
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _wall(
+    wall_distance: np.ndarray, frame: np.ndarray, x: float, y: float
+) -> tuple[float, float, float]:
+    """Distance to the nearest wall and its gradient; negative in a blocked cell."""
+    x, y = (x - frame[0]) / frame[4], (y - frame[1]) / frame[4]
+    u, v = frame[2] * x + frame[3] * y + 0.5, frame[2] * y - frame[3] * x + 0.5
+    if not (0 <= u < wall_distance.shape[1] - 1 and 0 <= v < wall_distance.shape[0] - 1):
+        return -1.0, 0.0, 0.0
+    if wall_distance[int(v + 0.5), int(u + 0.5)] < 0:
+        return -1.0, 0.0, 0.0
+    column, row = int(u), int(v)
+    u, v = u - column, v - row
+    a, b = wall_distance[row, column], wall_distance[row, column + 1]
+    c, d = wall_distance[row + 1, column], wall_distance[row + 1, column + 1]
+    low, high = a + u * (b - a), c + u * (d - c)
+    du, dv = (b - a + v * (d - c - b + a)) / frame[4], (high - low) / frame[4]
+    distance = max(low + v * (high - low), 0.0)
+    return distance, frame[2] * du - frame[3] * dv, frame[3] * du + frame[2] * dv
+
+
+@njit(cache=True, error_model="numpy")
+def sense_walls(people: np.ndarray, wall_distance: np.ndarray, frame: np.ndarray) -> None:
+    """Note the nearest wall of people who have just been placed."""
+    for person in people:
+        person.wall, person.wall_x, person.wall_y = _wall(wall_distance, frame, person.x, person.y)
+
+
+@njit(cache=True, error_model="numpy")
+def _accelerate(person: Any, how: Any, response: float, dt: float) -> tuple[float, float]:
+    """The velocity after `dt` of following the wanted one, within human limits."""
+    x, y = person.wanted_x, person.wanted_y
+    squared = x * x + y * y
+    if not squared <= MAX_SPEED**2:
+        scale = MAX_SPEED / math.sqrt(squared)
+        x, y = (x * scale, y * scale) if squared < math.inf else (0.0, 0.0)
+    dx, dy = (x - person.vx) * response, (y - person.vy) * response
+    speeding_up = dx * person.vx + dy * person.vy >= 0
+    most = (how.acceleration if speeding_up else how.braking) * dt
+    if dx * dx + dy * dy > most * most:
+        scale = most / math.sqrt(dx * dx + dy * dy)
+        dx, dy = dx * scale, dy * scale
+    return person.vx + dx, person.vy + dy
+
+
+@njit(cache=True, error_model="numpy")
+def _take_stock(person: Any, dt: float) -> None:
+    """Update where a person faces, and how long they have been getting nowhere."""
+    progress = person.vx * person.route_x + person.vy * person.route_y
+    if person.steered or person.pace < 0.05 or progress > _FREE * person.pace:
+        person.stalled = max(min(person.stalled, 3.0) - 2 * dt, 0.0)
+    elif progress < _SLOW * person.pace:
+        person.stalled = min(person.stalled + dt, _MOST_STALLED)
+    person.waited = person.waited + dt if person.stalled > 0 else 0.0
+    if person.vx**2 + person.vy**2 > 0.01 and not person.yields:
+        x = person.facing_x + _TURN_RATE * dt * person.vx
+        y = person.facing_y + _TURN_RATE * dt * person.vy
+        if x * person.vx + y * person.vy < 0:  # an about-turn has to start to one side
+            x, y = x + _TURN_RATE * dt * person.vy, y - _TURN_RATE * dt * person.vx
+        scale = 1 / (math.sqrt(x * x + y * y) + 1e-9)
+        person.facing_x, person.facing_y = x * scale, y * scale
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def move(
+    people: np.ndarray,
+    bodies: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    robots: np.ndarray,
+    wall_distance: np.ndarray,
+    frame: np.ndarray,
+    behaviour: np.ndarray,
+    dt: float,
+) -> None:
+    """Advance everyone by `dt`, sliding along whatever they touch.
+
+    Each person may use up half of the gap to each neighbour, so two can never come closer
+    than CLOSEST, whatever either does.
+    """
+    how = behaviour[0]
+    response = 1 - math.exp(-dt / how.reaction_time)
+    left, bottom, scale, columns, rows = cells[0], cells[1], cells[2], int(cells[3]), int(cells[4])
+    limits = np.empty((_MOST_LIMITS + len(robots) + 1, 3))  # a direction, the most to go along it
+    for person in people:
+        if person.status == REPLAYED:
+            continue
+        vx, vy = _accelerate(person, how, response, dt)
+        dx, dy = vx * dt, vy * dt
+        stride = math.sqrt(dx * dx + dy * dy)
+        count = 0
+        for k in range(len(robots)):
+            x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y + 1e-12
+            distance = math.sqrt(x * x + y * y)
+            gap = max(distance - robots[k, ROBOT_RADIUS] - person.radius, -MAX_SPEED * dt)
+            if gap < stride:
+                stride += max(-gap, 0.0)
+                limits[count, 0], limits[count, 1], limits[count, 2] = (
+                    x / distance,
+                    y / distance,
+                    gap,
+                )
+                count += 1
+
+        reach = CLOSEST + 2 * stride
+        u, v = (person.x - left) * scale, (person.y - bottom) * scale
+        first, last = max(int(u - reach * scale), 0), min(int(u + reach * scale), columns - 1)
+        for row in range(max(int(v - reach * scale), 0), min(int(v + reach * scale) + 1, rows)):
+            for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
+                x, y = bodies[j].x - person.x, bodies[j].y - person.y
+                if 0 < x * x + y * y < reach * reach and count < len(limits) - 1:
+                    distance = math.sqrt(x * x + y * y)
+                    limits[count, 0], limits[count, 1] = x / distance, y / distance
+                    limits[count, 2] = max(0.5 * (distance - CLOSEST), 0.0)
+                    count += 1
+
+        for sweep in range(3 if count or person.wall < WALL_CLOSEST + stride else 0):
+            for k in range(count):
+                excess = max(dx * limits[k, 0] + dy * limits[k, 1] - limits[k, 2], 0.0)
+                dx, dy = dx - excess * limits[k, 0], dy - excess * limits[k, 1]
+            if sweep < 2:
+                excess = -dx * person.wall_x - dy * person.wall_y
+                excess = max(excess - max(person.wall - WALL_CLOSEST, 0.0), 0.0)
+                dx, dy = dx + excess * person.wall_x, dy + excess * person.wall_y
+        length = math.sqrt(dx * dx + dy * dy) + 1e-30
+        share = min(stride / length, 1.0)
+        for k in range(count):
+            along, most = dx * limits[k, 0] + dy * limits[k, 1], max(limits[k, 2], 0.0)
+            if along * share > most + 1e-12:
+                share = most / along
+
+        # Advancing by less than the clearance at a time cannot skip a wall, however thin.
+        floor, done = min(_WALL_FLOOR, person.wall - 1e-6), 0.0
+        while done < share:
+            trial = min(done + max(0.7 * person.wall, 0.005) / length, share)
+            wall, x, y = _wall(wall_distance, frame, person.x + trial * dx, person.y + trial * dy)
+            if wall < floor:
+                break
+            done, person.wall, person.wall_x, person.wall_y = trial, wall, x, y
+        person.x, person.y = person.x + done * dx, person.y + done * dy
+        person.vx, person.vy = done * dx / dt, done * dy / dt
+        _take_stock(person, dt)

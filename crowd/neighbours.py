@@ -1,0 +1,88 @@
+"""Finding who is near whom: people sorted into the cells of a coarse grid."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from crowd.state import ROUTED
+
+_CELL = 1.0  # m; wider when a few people are spread over a large map
+_CELLS_PER_PERSON = 6
+
+# What others can tell about a person. Kernels read these copies and write only their own
+# person, so the order of people and the number of threads change nothing.
+BODY = np.dtype(
+    [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("id", "i8"),
+        ("vx", "f4"),
+        ("vy", "f4"),
+        ("intent_x", "f4"),
+        ("intent_y", "f4"),
+        ("radius", "f4"),
+        ("to_go", "f4"),
+        ("claim", "f4"),  # negative unless they are pressing to get through
+        ("field", "i4"),
+        ("group", "i4"),
+        ("yields", "?"),
+        ("walking", "?"),
+    ],
+    align=True,
+)
+ROBOT_X, ROBOT_Y, ROBOT_VX, ROBOT_VY, ROBOT_RADIUS = range(5)
+_PRESSING = 0.8  # s of stalling after which people ask for room
+
+
+class Neighbourhood:
+    """The bodies that people must mind: each other, sorted by cell, and the robots."""
+
+    def __init__(self) -> None:
+        self.robots = np.zeros((0, 5))
+        self.cells = np.zeros(5)  # left, bottom, cells a metre, columns, rows
+        self._reserve(32)
+
+    def update(self, people: np.ndarray) -> None:
+        """Sort the people as they stand now."""
+        if len(people) > len(self.bodies):
+            self._reserve(2 * len(people))
+        _sort(people, self.cells, self.starts, self.bodies)
+
+    def _reserve(self, count: int) -> None:
+        self.bodies = np.zeros(count, BODY)
+        self.starts = np.zeros(3 * _CELLS_PER_PERSON * count + 8, np.int32)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.ndarray) -> None:
+    """Counting sort; the bodies in cell c are `bodies[starts[c]:starts[c + 1]]`."""
+    left = right = people[0].x if len(people) else 0.0
+    bottom = top = people[0].y if len(people) else 0.0
+    for person in people:
+        left, right = min(left, person.x), max(right, person.x)
+        bottom, top = min(bottom, person.y), max(top, person.y)
+    width, height, most = right - left, top - bottom, _CELLS_PER_PERSON * max(len(people), 1)
+    scale = 1 / max(_CELL, math.sqrt(width * height / most), max(width, height) / most)
+    columns, rows = int(width * scale) + 1, int(height * scale) + 1
+    cells[0], cells[1], cells[2], cells[3], cells[4] = left, bottom, scale, columns, rows
+
+    for cell in range(columns * rows + 2):
+        starts[cell] = 0
+    for person in people:
+        starts[int((person.y - bottom) * scale) * columns + int((person.x - left) * scale) + 2] += 1
+    total = 0
+    for cell in range(columns * rows + 2):
+        total += starts[cell]
+        starts[cell] = total
+    for person in people:
+        cell = int((person.y - bottom) * scale) * columns + int((person.x - left) * scale) + 1
+        body = bodies[starts[cell]]
+        starts[cell] += 1
+        body.x, body.y, body.vx, body.vy = person.x, person.y, person.vx, person.vy
+        body.id, body.group, body.radius = person.id, person.group, person.radius
+        body.intent_x, body.intent_y = person.intent_x, person.intent_y
+        body.to_go, body.field, body.yields = person.to_go, person.field, person.yields
+        body.walking = person.status == ROUTED and not person.steered
+        pressing = person.yields or (body.walking and person.stalled > _PRESSING)
+        body.claim = person.claim if pressing else -1.0
