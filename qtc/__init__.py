@@ -1,1 +1,38 @@
-"""Trajectories, their qualitative relations (QTC), and models of the sequences."""
+"""Trajectories and their files, qualitative relations, and models of their sequences.
+
+`encode` turns two paths into QTC states, `HiddenMarkovModel` models sequences of them, and
+`EncounterClassifier` and `EncounterMonitor` tell what a person means to do, afterwards or live.
+"""
+
+from qtc.dataset import Dataset
+from qtc.encoder import StateSequence, encode
+from qtc.encounter import Encounter, Trajectory
+from qtc.files.options import ReadOptions
+from qtc.files.trajectories import read_encounter, read_encounters, read_trajectories
+from qtc.hmm.model import HiddenMarkovModel
+from qtc.intention.classifier import EncounterClassifier
+from qtc.intention.monitor import EncounterMonitor, FinishedEncounter, MonitorSettings
+from qtc.smoothing import Smoothing
+from qtc.states import State, neighbourhood, sequence_distance, state_labels
+
+__all__ = [
+    "Dataset",
+    "Encounter",
+    "EncounterClassifier",
+    "EncounterMonitor",
+    "FinishedEncounter",
+    "HiddenMarkovModel",
+    "MonitorSettings",
+    "ReadOptions",
+    "Smoothing",
+    "State",
+    "StateSequence",
+    "Trajectory",
+    "encode",
+    "neighbourhood",
+    "read_encounter",
+    "read_encounters",
+    "read_trajectories",
+    "sequence_distance",
+    "state_labels",
+]

@@ -1,0 +1,181 @@
+"""The paths of one person and one robot while they meet."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qtc.arrays import as_points, as_times
+from qtc.encoder import StateSequence, encode
+from qtc.smoothing import TIME_TOLERANCE, Smoothing
+from qtc.storage import PathLike, replacing
+
+CONTACT_DISTANCE = 0.5  # m between centres: a person's radius and a small robot's
+MAX_COORDINATE = 1e9  # m
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trajectory:
+    """The path of one agent on its own clock."""
+
+    times: np.ndarray  # s, increasing
+    xy: np.ndarray  # (n, 2) m; NaN where missing
+    yaw: np.ndarray | None = None  # rad
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "times", as_times(self.times))
+        object.__setattr__(self, "xy", as_points(self.xy, "xy", len(self.times)))
+        object.__setattr__(self, "yaw", _as_yaw(self.yaw, len(self.times)))
+
+
+@dataclass(frozen=True, slots=True, eq=False, init=False, repr=False)
+class Encounter:
+    """A person and a robot on one clock. A NaN position is a gap."""
+
+    times: np.ndarray  # s, increasing
+    human_xy: np.ndarray  # (n, 2) m
+    robot_xy: np.ndarray  # (n, 2) m
+    robot_yaw: np.ndarray | None  # rad; without it, the robot faces the way that it last drove
+
+    def __init__(
+        self,
+        times: ArrayLike,
+        human_xy: ArrayLike,
+        robot_xy: ArrayLike,
+        robot_yaw: ArrayLike | None = None,
+    ) -> None:
+        clock = as_times(times)
+        object.__setattr__(self, "times", clock)
+        for name, values in (("human_xy", human_xy), ("robot_xy", robot_xy)):
+            points = as_points(values, name, len(clock))
+            if (np.abs(points) > MAX_COORDINATE).any():
+                raise ValueError(
+                    f"{name} reaches {np.nanmax(np.abs(points)):g} m, over the limit of "
+                    f"{MAX_COORDINATE:g} m. Mark a missing position with NaN."
+                )
+            object.__setattr__(self, name, points)
+        object.__setattr__(self, "robot_yaw", _as_yaw(robot_yaw, len(clock)))
+        complete = int(np.isfinite(self.distances).sum())
+        if complete < 2:
+            raise ValueError(
+                f"An encounter needs at least 2 frames with both positions, not {complete}."
+            )
+
+    def __repr__(self) -> str:
+        return f"<Encounter of {self.duration:.1f} s in {len(self.times)} frames>"
+
+    @classmethod
+    def from_trajectories(
+        cls, human: Trajectory, robot: Trajectory, max_gap: float = 1.25
+    ) -> "Encounter":
+        """Join two clocks where they overlap, bridging no more than `max_gap` seconds."""
+        if np.array_equal(human.times, robot.times):
+            return cls(human.times, human.xy, robot.xy, robot.yaw)
+        origin = min([*human.times[:1], *robot.times[:1]])
+        times = np.union1d(human.times, robot.times)
+        times = times[np.diff(times, prepend=-math.inf) > TIME_TOLERANCE]
+        resampling = Smoothing(width=0.0, max_gap=max_gap)
+        human_xy, robot_xy = (
+            resampling.positions(agent.times - origin, agent.xy, times - origin)
+            for agent in (human, robot)
+        )
+        both = np.flatnonzero(np.isfinite(human_xy + robot_xy).all(axis=1))
+        if len(both) < 2:
+            raise ValueError(
+                f"The human ({_span(human)}) and the robot ({_span(robot)}) are never seen "
+                "together. Put both on the same time base."
+            )
+        shared = slice(both[0], both[-1] + 1)
+        yaw = None
+        if robot.yaw is not None and (known := np.isfinite(robot.yaw)).any():
+            yaw = np.interp(times[shared], robot.times[known], np.unwrap(robot.yaw[known]))
+        return cls(times[shared], human_xy[shared], robot_xy[shared], yaw)
+
+    @property
+    def duration(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def distances(self) -> np.ndarray:
+        """Metres between the two centres in each frame."""
+        offsets = self.human_xy - self.robot_xy
+        return np.hypot(offsets[:, 0], offsets[:, 1])
+
+    @property
+    def least_distance(self) -> float:
+        return float(np.nanmin(self.distances))
+
+    @property
+    def closest_time(self) -> float:
+        """When the two were closest, on the encounter's clock."""
+        return float(self.times[np.nanargmin(self.distances)])
+
+    def least_time_to_collision(self, contact_distance: float = CONTACT_DISTANCE) -> float:
+        """The least time in which the two would have touched, had both kept their velocity.
+
+        It is infinite if they were never on a collision course. Velocities are smoothed.
+        """
+        smoothing = Smoothing()
+        elapsed = self.times - self.times[0]
+        ticks = smoothing.ticks(self.duration)
+        offsets = smoothing.positions(elapsed, self.human_xy - self.robot_xy, ticks)
+        offsets, velocities = offsets[1:], np.diff(offsets, axis=0) / smoothing.step
+        clearance = (offsets**2).sum(axis=1) - contact_distance**2
+        if (clearance <= 0).any():
+            return 0.0
+        closing = -(offsets * velocities).sum(axis=1)
+        discriminant = closing**2 - (velocities**2).sum(axis=1) * clearance
+        hits = (closing > 0) & (discriminant >= 0)
+        waits = clearance[hits] / (closing[hits] + np.sqrt(discriminant[hits]))
+        return float(waits.min(initial=math.inf))
+
+    def encode(self, variant: str = "c", dead_band: float = 0.05) -> StateSequence:
+        """Its QTC states, after the default resampling and smoothing."""
+        return encode(
+            self.human_xy, self.robot_xy, self.times, variant, dead_band, smoothing=Smoothing()
+        )
+
+    def between(self, start: float = -math.inf, end: float = math.inf) -> "Encounter":
+        """The part from one time to another, both included."""
+        kept = (self.times >= start) & (self.times <= end)
+        yaw = None if self.robot_yaw is None else self.robot_yaw[kept]
+        return Encounter(self.times[kept], self.human_xy[kept], self.robot_xy[kept], yaw)
+
+    def mirrored(self) -> "Encounter":
+        """The same scene reflected in the x axis, so that left and right change places."""
+        yaw = None if self.robot_yaw is None else -self.robot_yaw
+        return Encounter(self.times, self.human_xy * (1, -1), self.robot_xy * (1, -1), yaw)
+
+    def rows(self) -> np.ndarray:
+        """(n, 6): time, human x and y, robot x and y, and the robot's yaw or NaN."""
+        yaw = np.full(len(self.times), np.nan) if self.robot_yaw is None else self.robot_yaw
+        return np.column_stack([self.times, self.human_xy, self.robot_xy, yaw])
+
+    def to_csv(self) -> str:
+        """The text of a file from which `read_encounter` gives back the same numbers."""
+        names = ["time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw"]
+        width = len(names) - (self.robot_yaw is None)
+        lines = [",".join(map(repr, row)) for row in self.rows()[:, :width].tolist()]
+        return "\n".join([",".join(names[:width]), *lines, ""]).replace("nan", "")
+
+    def save(self, path: PathLike) -> None:
+        """Write it as a CSV file."""
+        with replacing(Path(path)) as draft:
+            draft.write_text(self.to_csv(), encoding="utf-8")
+
+
+def _as_yaw(values: ArrayLike | None, count: int) -> np.ndarray | None:
+    if values is None:
+        return None
+    yaw = np.asarray(values, dtype=np.float64)
+    if yaw.shape not in ((), (count,)):
+        raise ValueError(
+            f"The yaw has shape {yaw.shape}. Give one angle for each of {count} times."
+        )
+    return yaw if yaw.ndim else np.full(count, yaw)
+
+
+def _span(agent: Trajectory) -> str:
+    return f"{agent.times[0]:.2f} to {agent.times[-1]:.2f} s" if len(agent.times) else "no frames"

@@ -1,0 +1,1 @@
+"""Reading trajectory files as people save them: text to cells, cells to times and paths."""

@@ -1,0 +1,86 @@
+"""The time of each row in seconds, however the file counts it."""
+
+import math
+import re
+import warnings
+from datetime import UTC, datetime
+
+import numpy as np
+
+from qtc.files.columns import Column
+from qtc.files.options import PER_SECOND, ReadOptions
+from qtc.files.tables import MISSING, Table
+
+# Unix times from 1973 on are at least this large in each unit.
+_UNIX_MAGNITUDES = (("ns", 1e17), ("us", 1e14), ("ms", 1e11))
+LONGEST_PLAIN_STEP = 4.0  # s between rows; longer steps suggest another unit
+_FRAME_RATE = re.compile(r"frame\s*rate\W{0,5}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?)")
+
+
+def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -> np.ndarray:
+    """Seconds for each row, and NaN where the cell is empty."""
+    if "time" in columns:
+        return _from_time_column(table, columns["time"], options)
+    stated = _FRAME_RATE.search(table.preamble)
+    rate = options.frame_rate or (float(stated[1].replace(",", ".")) if stated else None)
+    if "frame" in columns:
+        if not rate:
+            raise ValueError(
+                f"{table.path} counts frames in {table.title(columns['frame'].index)} but does "
+                "not say how many make a second. Give --frame-rate."
+            )
+        return table.numbers(columns["frame"].index) / rate
+    if "id" in columns and "x" in columns:
+        raise ValueError(f"{table.path} has no time column. Name it with --column time=TITLE.")
+    if not rate and "agent_1" not in columns:
+        raise ValueError(
+            f"{table.path} has no time column. Name it with --column time=TITLE, "
+            "or give --frame-rate if the rows are evenly spaced."
+        )
+    if not rate:
+        warnings.warn(
+            f"{table.path} has no times, so its rows are taken as one second apart. "
+            "Give --frame-rate if they are not.",
+            stacklevel=2,
+        )
+    return np.arange(len(table.rows)) / (rate or 1.0)
+
+
+def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.ndarray:
+    if any(":" in row[column.index] for row in table.rows[:20]):
+        cells = table.texts(column.index)
+        return np.array([_from_date(table, row, cell) for row, cell in enumerate(cells)])
+    values = table.numbers(column.index)
+    if unit := options.time_unit or (column.unit if column.unit in PER_SECOND else None):
+        return values / PER_SECOND[unit]
+    distinct = np.unique(values[np.isfinite(values)])
+    if len(distinct) < 2:
+        return values
+    for unit, magnitude in _UNIX_MAGNITUDES:
+        if distinct[0] >= magnitude:
+            return values / PER_SECOND[unit]
+    if options.frame_rate and (distinct == np.round(distinct)).all():
+        return values / options.frame_rate
+    step = float(np.median(np.diff(distinct)))
+    if step > LONGEST_PLAIN_STEP:
+        raise ValueError(
+            f"{table.path}: {table.title(column.index)} rises by {step:g} a row, which is long "
+            "for seconds. Give --time-unit (s, ms, us or ns), or --frame-rate for frame numbers."
+        )
+    return values
+
+
+def _from_date(table: Table, row: int, cell: str) -> float:
+    if cell.lower() in MISSING:
+        return math.nan
+    text = cell.replace(",", ".")
+    if clock := _TIME_OF_DAY.fullmatch(text):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3])
+    try:
+        moment = datetime.fromisoformat(text.replace("/", "-").removesuffix(" UTC"))
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        raise table.error(
+            row, f"{cell[:40]!r} is not a time. Write seconds, or a date as 2024-01-31T12:00:00.5."
+        ) from None

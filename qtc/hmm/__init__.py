@@ -1,0 +1,1 @@
+"""Hidden Markov models of symbol sequences, on a numba or a pomegranate back end."""

@@ -1,0 +1,216 @@
+"""The classifier of encounters, in the manner of scikit-learn."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qtc.encounter import Encounter
+from qtc.intention.examples import Example
+from qtc.intention.learning import Plan, learn
+from qtc.intention.model import Model
+from qtc.intention.novelty import is_unfamiliar
+from qtc.intention.observer import Measure, Observer
+from qtc.intention.online import OnlinePredictor, Timeline
+from qtc.storage import PathLike
+
+UNKNOWN = "unknown"
+DEFAULT_MODEL = Path(__file__).with_name("default_model.json")
+
+
+class EncounterClassifier:
+    """Tells kinds of encounter apart with an HMM for each, over QTC_C states and their context.
+
+    Args:
+        n_states: hidden states for each class.
+        context: whether the HMMs also read proxemic bands, directions, speeds and dwell times,
+            or the names of those to read. False gives plain QTC_C.
+        iterations: of Baum-Welch.
+        epochs: of refining all classes together afterwards; 0 keeps Baum-Welch's tables.
+        augment: also learn from mirrored, cropped, noisy, faster and slower copies.
+        unknown_rate: the share of ordinary encounters that may be called "unknown"; 0 for none.
+        backend: "numba" or "pomegranate", for Baum-Welch.
+        seed: for the augmentation and the order of refinement.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_states: int = 8,
+        context: bool | Sequence[str] = True,
+        iterations: int = 8,
+        epochs: int = 30,
+        augment: bool = True,
+        unknown_rate: float = 0.002,
+        backend: str = "numba",
+        seed: int = 0,
+    ) -> None:
+        self.n_states = n_states
+        self.context = context
+        self.iterations = iterations
+        self.epochs = epochs
+        self.augment = augment
+        self.unknown_rate = unknown_rate
+        self.backend = backend
+        self.seed = seed
+
+    @classmethod
+    def default(cls) -> "EncounterClassifier":
+        """The model that ships with the package, trained on simulation alone."""
+        return cls.load(DEFAULT_MODEL)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "EncounterClassifier":
+        model, settings = Model.load(Path(path))
+        try:
+            classifier = cls().set_params(**settings)
+            classifier._plan()
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"{path} is a damaged model: {error}") from None
+        classifier.model_ = model
+        return classifier
+
+    def save(self, path: PathLike) -> None:
+        """Write one JSON file with the tables and the settings of the encoding."""
+        settings = {name: np.asarray(value).tolist() for name, value in self.get_params().items()}
+        self._fitted().save(Path(path), settings | {"n_states": self._fitted().hmms[0].n_states})
+
+    def fit(
+        self,
+        encounters: Iterable[Encounter | None],
+        labels: Iterable[str],
+        intention_starts: ArrayLike | None = None,
+        *,
+        progress: Callable[[float], None] | None = None,
+    ) -> "EncounterClassifier":
+        """Learn from nothing.
+
+        `intention_starts` are times on each encounter's clock before which its label cannot be
+        seen, or NaN. An encounter that is None is left out.
+        """
+        examples = _examples(encounters, labels, intention_starts)
+        self.model_ = learn(examples, self._plan(), None, progress)
+        return self
+
+    def partial_fit(
+        self,
+        encounters: Iterable[Encounter | None],
+        labels: Iterable[str],
+        intention_starts: ArrayLike | None = None,
+        *,
+        progress: Callable[[float], None] | None = None,
+    ) -> "EncounterClassifier":
+        """Learn from more encounters, also of new classes, and keep what was learnt before."""
+        examples = _examples(encounters, labels, intention_starts)
+        self.model_ = learn(examples, self._plan(), getattr(self, "model_", None), progress)
+        return self
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The labels that it was trained on, in the order of its probabilities."""
+        return np.array(self._fitted().classes, dtype=object)
+
+    def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
+        """The label of each encounter, which is "unknown" if it fits no class."""
+        return np.array([self.timeline(each).label for each in _listed(encounters)], dtype=object)
+
+    def predict_proba(self, encounters: Iterable[Encounter]) -> np.ndarray:
+        """(encounters, classes) probabilities, given that each belongs to some class."""
+        rows = [self.timeline(each).at() for each in _listed(encounters)]
+        return np.array(rows).reshape(len(rows), len(self.classes_))
+
+    def score(self, encounters: Iterable[Encounter], labels: Iterable[str]) -> float:
+        """The share of right labels."""
+        pairs = zip(self.predict(encounters), labels, strict=True)
+        return float(np.mean([found == str(label) for found, label in pairs]))
+
+    def timeline(self, encounter: Encounter) -> Timeline:
+        """Classify one encounter, and keep what was believed at every moment and why."""
+        model = self._fitted()
+        frames = Observer().push(_checked(encounter).rows())
+        symbols = model.quantiser.symbols(frames)
+        belief = model.chain.first_belief()
+        prior = model.chain.by_class(belief)
+        probabilities = model.chain.by_class(model.chain.filter(symbols, belief))
+        last = probabilities[-1] if len(frames) else prior
+        best = int(np.argmax(last))
+        unknown = not len(frames) or is_unfamiliar(model, best, symbols, self.unknown_rate)
+        label = UNKNOWN if unknown else model.classes[best]
+        times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
+        return Timeline(label, float(last[best]), times, states, probabilities, prior)
+
+    def online(self) -> OnlinePredictor:
+        """A predictor to feed with the observations of one encounter as they come."""
+        return OnlinePredictor(self._fitted())
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **settings: Any) -> "EncounterClassifier":
+        known = self.get_params()
+        for name, value in settings.items():
+            if name not in known:
+                raise ValueError(f"{name!r} is no setting. Choose from {', '.join(known)}.")
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = type(self)().get_params()
+        changed = [f"{k}={v!r}" for k, v in self.get_params().items() if v != defaults[k]]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(two_d_array=False),
+        )
+
+    def _plan(self) -> Plan:
+        return Plan(**self.get_params())
+
+    def _fitted(self) -> Model:
+        if not hasattr(self, "model_"):
+            raise NotFittedError("Call fit first, or use EncounterClassifier.default() or .load().")
+        return self.model_
+
+
+class NotFittedError(ValueError, AttributeError):
+    """Both kinds, as in scikit-learn, so that `hasattr(model, "classes_")` works."""
+
+
+def _checked(encounter: Encounter) -> Encounter:
+    if not isinstance(encounter, Encounter):
+        raise ValueError(f"An Encounter is needed, not a {type(encounter).__name__}.")
+    return encounter
+
+
+def _listed(encounters: Iterable[Any]) -> list[Any]:
+    if isinstance(encounters, Encounter):
+        raise ValueError("Give a list of encounters; put a single one in a list.")
+    return list(encounters)
+
+
+def _examples(
+    encounters: Iterable[Encounter | None], labels: Iterable[str], starts: ArrayLike | None
+) -> list[Example]:
+    encounters, names = _listed(encounters), [str(label) for label in labels]
+    began = np.full(len(names), np.nan) if starts is None else np.asarray(starts, dtype=float)
+    if not len(encounters) == len(names) == len(began):
+        raise ValueError(
+            f"There are {len(encounters)} encounters, {len(names)} labels and {len(began)} "
+            "intention starts. Give one each."
+        )
+    if UNKNOWN in names:
+        raise ValueError(f'"{UNKNOWN}" is the answer for what fits no class. Use another label.')
+    return [
+        Example.of(_checked(encounter), label, float(start))
+        for encounter, label, start in zip(encounters, names, began, strict=True)
+        if encounter is not None
+    ]

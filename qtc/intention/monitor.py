@@ -1,0 +1,237 @@
+"""Finding where each encounter starts and ends in a stream of tracked people."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qtc.encounter import Encounter
+from qtc.intention.classifier import UNKNOWN, EncounterClassifier
+from qtc.intention.observer import Measure, Observer
+from qtc.intention.online import OnlinePredictor
+
+Row = tuple[float, ...]  # as in `Encounter.rows`
+SNAPSHOT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MonitorSettings:
+    """What counts as one encounter."""
+
+    start_distance: float = 5.0  # m
+    end_distance: float = 5.5  # m; further, so that someone at the edge is not met again and again
+    lost_after: float = 2.0  # s without the track
+    join_distance: float = 0.6  # m from where a lost track should be to a new one that continues it
+    join_spread: float = 0.5  # m/s by which that grows while it is lost
+    min_duration: float = 1.0  # s; anything shorter is a flicker
+    max_duration: float = 60.0  # s, after which a new encounter begins
+
+    def __post_init__(self) -> None:
+        distances = 0 < self.start_distance <= self.end_distance
+        if not (distances and 0 < self.min_duration <= self.max_duration and self.lost_after >= 0):
+            raise ValueError(
+                f"{self} needs 0 < start_distance <= end_distance, "
+                "0 < min_duration <= max_duration and lost_after >= 0."
+            )
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FinishedEncounter:
+    """An encounter with its label, and its timeline as it stood online."""
+
+    id: int  # counted from 0 in the order of finishing
+    tracks: tuple[int, ...]  # several if the person's track broke
+    encounter: Encounter
+    label: str
+    probability: float  # of the likeliest class; NaN without a model
+    times: np.ndarray  # s
+    states: np.ndarray  # QTC_C numbers, 1 to 81
+    probabilities: np.ndarray  # (times, classes)
+
+    @property
+    def track(self) -> int:
+        """The first of its tracks."""
+        return self.tracks[0]
+
+    @property
+    def start(self) -> float:
+        return float(self.encounter.times[0])
+
+    @property
+    def end(self) -> float:
+        return float(self.encounter.times[-1])
+
+    @property
+    def least_distance(self) -> float:
+        return self.encounter.least_distance
+
+
+@dataclass(slots=True, eq=False)
+class _Open:
+    tracks: list[int]
+    rows: list[Row]
+    predictor: OnlinePredictor | None = field(default=None)
+    predicted: int = 0  # rows that the predictor has had
+
+
+class EncounterMonitor:
+    """Follows every tracked person near one robot. Without a model it only finds encounters."""
+
+    def __init__(
+        self, model: EncounterClassifier | None = None, settings: MonitorSettings | None = None
+    ) -> None:
+        self.model = model
+        self.settings = settings or MonitorSettings()
+        self._open: dict[int, _Open] = {}  # by their newest track
+        self._time = -math.inf
+        self._finished = 0
+
+    def update(
+        self,
+        time: float,
+        robot_xy: ArrayLike,
+        robot_yaw: float | None,
+        ids: Sequence[int] | np.ndarray,
+        positions: ArrayLike,
+    ) -> list[FinishedEncounter]:
+        """Take in the people tracked at one moment, and return the encounters that have ended."""
+        if not self._time <= time < math.inf:
+            raise ValueError(f"Time goes from {self._time} s to {time} s. Call finish() first.")
+        tracks, points = _as_list(ids), _as_list(positions)
+        if len(tracks) != len(points):
+            raise ValueError(f"There are {len(tracks)} ids for {len(points)} positions.")
+        if time == self._time:
+            return []
+        self._time = time
+        robot_x, robot_y = _as_list(robot_xy)
+        yaw = math.nan if robot_yaw is None else robot_yaw
+        settings, ended = self.settings, []
+        for track, (x, y) in zip(tracks, points, strict=True):
+            distance = math.hypot(x - robot_x, y - robot_y)
+            current = self._open.get(track)
+            if current is None:
+                if distance <= settings.start_distance:
+                    self._open[track] = _Open([int(track)], [(time, x, y, robot_x, robot_y, yaw)])
+            elif (
+                distance > settings.end_distance
+                or time - current.rows[0][0] > settings.max_duration
+            ):
+                ended.append(self._open.pop(track))
+            elif not math.isnan(distance) and current.rows[-1][0] < time:
+                current.rows.append((time, x, y, robot_x, robot_y, yaw))
+        for lost in [each for each in self._open.values() if each.rows[-1][0] < time]:
+            if not self._join(lost) and time - lost.rows[-1][0] > settings.lost_after:
+                ended.append(self._open.pop(lost.tracks[-1]))
+        return self._report(ended) if ended else []
+
+    def finish(self) -> list[FinishedEncounter]:
+        """End the encounters that are still open, as at the end of a recording."""
+        ended, self._open, self._time = list(self._open.values()), {}, -math.inf
+        return self._report(ended)
+
+    @property
+    def active(self) -> dict[int, np.ndarray]:
+        """The present class probabilities of each open encounter, by its newest track.
+
+        They are worked out when asked for, from the rows that have come since the last time.
+        """
+        if self.model is None:
+            return {track: np.empty(0) for track in self._open}
+        result = {}
+        for track, current in self._open.items():
+            current.predictor = current.predictor or self.model.online()
+            if unread := current.rows[current.predicted :]:
+                current.predictor.push(np.array(unread, dtype=np.float64))
+                current.predicted = len(current.rows)
+            result[track] = current.predictor.probabilities
+        return result
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """The whole state as arrays, for a checkpoint."""
+        opened = self._open.values()
+        return {
+            "version": np.array(SNAPSHOT_VERSION),
+            "time": np.array(self._time, dtype=np.float64),
+            "finished": np.array(self._finished),
+            "sizes": np.array([(len(each.tracks), len(each.rows)) for each in opened], dtype=int),
+            "tracks": np.array([track for each in opened for track in each.tracks], dtype=int),
+            "rows": np.array([row for each in opened for row in each.rows], dtype=np.float64),
+        }
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Carry on from a snapshot of a monitor that was built with the same arguments."""
+        if snapshot["version"] != SNAPSHOT_VERSION:
+            raise ValueError(f"The snapshot has version {snapshot['version']}. Upgrade hrsi-sim.")
+        self._time, self._finished = float(snapshot["time"]), int(snapshot["finished"])
+        tracks, rows = iter(snapshot["tracks"].tolist()), map(tuple, snapshot["rows"].tolist())
+        opened = [
+            _Open(
+                [next(tracks) for _ in range(track_count)], [next(rows) for _ in range(row_count)]
+            )
+            for track_count, row_count in snapshot["sizes"]
+        ]
+        self._open = {each.tracks[-1]: each for each in opened}
+
+    def _join(self, lost: _Open) -> bool:
+        """Continue a lost encounter with a new track that began where the person should be."""
+        settings, last = self.settings, lost.rows[-1]
+        best, least = None, 1.0
+        for new in self._open.values():
+            first = new.rows[0]
+            # A tracker may start the new track while it still coasts the old one.
+            recent = lost.rows[0][0] < first[0] > last[0] - settings.lost_after / 2
+            if not recent or new.rows[-1][0] < self._time:
+                continue
+            seen = next(row for row in new.rows if row[0] > last[0])
+            gap = seen[0] - last[0]
+            miss = math.dist(_expected_position(lost.rows, gap), seen[1:3])
+            if (share := miss / (settings.join_distance + settings.join_spread * gap)) < least:
+                best, least = new, share
+        if best is None:
+            return False
+        del self._open[lost.tracks[-1]]
+        earlier = [row for row in lost.rows if row[0] < best.rows[0][0]]
+        self._open[best.tracks[-1]] = _Open(lost.tracks + best.tracks, earlier + best.rows)
+        return True
+
+    def _report(self, ended: list[_Open]) -> list[FinishedEncounter]:
+        finished = []
+        for each in ended:
+            if each.rows[-1][0] - each.rows[0][0] >= self.settings.min_duration:
+                finished.append(self._classify(each))
+                self._finished += 1
+        return finished
+
+    def _classify(self, ended: _Open) -> FinishedEncounter:
+        rows = np.array(ended.rows, dtype=np.float64)
+        yaw = None if np.isnan(rows[:, 5]).all() else rows[:, 5].copy()
+        encounter = Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], yaw)
+        identity = self._finished, tuple(ended.tracks), encounter
+        if self.model is None:
+            frames = Observer().push(rows)
+            times, states = frames[:, Measure.TIME], frames[:, Measure.STATE].astype(int) + 1
+            return FinishedEncounter(
+                *identity, UNKNOWN, math.nan, times, states, np.empty((len(times), 0))
+            )
+        found = self.model.timeline(encounter)
+        return FinishedEncounter(
+            *identity,
+            found.label,
+            found.probability,
+            found.times,
+            found.states,
+            found.probabilities,
+        )
+
+
+def _as_list(values: ArrayLike) -> list:
+    """Plain Python numbers, which are far quicker than NumPy's for a handful of people."""
+    return values.tolist() if isinstance(values, np.ndarray) else values  # type: ignore[return-value]
+
+
+def _expected_position(rows: list[Row], gap: float) -> tuple[float, float]:
+    earlier, last = rows[max(len(rows) - 8, 0)], rows[-1]
+    share = gap / max(last[0] - earlier[0], 0.5)
+    return last[1] + share * (last[1] - earlier[1]), last[2] + share * (last[2] - earlier[2])

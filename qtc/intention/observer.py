@@ -1,0 +1,256 @@
+"""Positions on any clock as frames of smoothed measures, using nothing from the future."""
+
+import math
+from enum import IntEnum, auto
+
+import numpy as np
+from numba import njit
+
+STEP = 0.1  # s between frames
+MAX_GAP = 2.6  # s; a longer gap is not bridged, and smoothing starts again after it
+QUICK_MEMORY = 6  # frames over which a line is fitted for the present velocity
+STEADY_MEMORY = 20  # and for the general direction of travel
+SETTLING_FRAMES = 2  # before a velocity means anything
+TAKE_SIGN, KEEP_SIGN = 0.14, 0.08  # m/s: the dead band of QTC, with hysteresis
+DRIVING_SPEED = 0.06  # m/s above which the robot's motion shows which way it faces
+HEADING_MEMORY = 0.35  # m of travel
+STANDING_SPEED = 0.2  # m/s
+LANE_HALF_WIDTH = 0.55  # m
+
+
+class Measure(IntEnum):
+    """The columns of a frame. Ahead, left and angles are relative to the way the robot faces."""
+
+    TIME = 0
+    STATE = auto()  # the QTC_C symbol
+    DWELL = auto()  # s that the state has lasted
+    DISTANCE = auto()  # m
+    AHEAD = auto()  # m
+    LEFT = auto()  # m
+    SPEED = auto()  # m/s of the person
+    HEADING = auto()  # rad of the person's motion
+    STEADY_SPEED = auto()
+    STEADY_HEADING = auto()
+    SIDESTEP = auto()  # m/s of the person to the left
+    SWERVE = auto()  # m/s by which that exceeds the steady value
+    AIM = auto()  # rad from the person's motion to their line of sight to the robot
+    MISS = auto()  # m by which the two would miss each other; the sign gives the side
+    TIME_TO_CLOSEST = auto()  # s, negative once they part
+    ROBOT_SPEED = auto()  # m/s
+    ROBOT_TURN = auto()  # rad by which the robot's heading has lately changed
+    ADVANCE = auto()  # m that the person has moved ahead since first seen
+    DRIFT = auto()  # m that they have moved to the left
+    COURSE = auto()  # rad of that displacement
+    TRAVEL = auto()  # m of that displacement
+    PACE = auto()  # the person's share of the displacements of both
+    STANDING_TIME = auto()  # s for which the person has stood
+    LANE_TIME = auto()  # s for which they have been in the robot's way
+    LEAST_DISTANCE = auto()  # m so far, negative if that was on the right
+    AGE = auto()  # s since first seen
+
+
+# The observer's memory is one array. Points take two places, and lines four: position, velocity.
+_ORIGIN_TIME, _TICK, _FRAMES, _YAW, _DWELL, _STANDING, _IN_LANE, _LEAST, _STATE, _AGE = range(10)
+_LAST_ROW, _SIGNS, _QUICK, _STEADY, _ROBOT, _ROBOT_STEADY = 10, 16, 20, 24, 28, 32
+_FACING, _FACED, _HUMAN_START, _ROBOT_START, _MEMORY_SIZE = 36, 38, 40, 42, 44
+_MEASURES = len(Measure)
+
+
+class Observer:
+    """Turns rows of `Encounter.rows` into frames. How the rows are split up changes nothing."""
+
+    __slots__ = ("_memory",)
+
+    def __init__(self) -> None:
+        self._memory = np.zeros(_MEMORY_SIZE)
+        self._memory[_ORIGIN_TIME] = math.nan
+
+    def push(self, rows: np.ndarray) -> np.ndarray:
+        """The (frames, measures) that these rows complete."""
+        return _observe(rows, self._memory)
+
+
+@njit(cache=True)
+def _observe(rows: np.ndarray, memory: np.ndarray) -> np.ndarray:
+    frames = np.empty((_most_frames(rows, memory), _MEASURES))
+    count = 0
+    for row in rows:
+        if math.isnan(row[1] + row[2] + row[3] + row[4]):
+            continue
+        last = memory[_LAST_ROW:]
+        if math.isnan(memory[_ORIGIN_TIME]) or row[0] - last[0] > MAX_GAP:
+            _restart(row, memory)
+        span = row[0] - last[0]
+        while memory[_TICK] * STEP <= row[0] - memory[_ORIGIN_TIME] + 1e-5:
+            late = row[0] - memory[_ORIGIN_TIME] - memory[_TICK] * STEP
+            back = late / span if late > 1e-5 else 0.0
+            human_x, human_y = (
+                row[1] - back * (row[1] - last[1]),
+                row[2] - back * (row[2] - last[2]),
+            )
+            robot_x, robot_y = (
+                row[3] - back * (row[3] - last[3]),
+                row[4] - back * (row[4] - last[4]),
+            )
+            _follow(memory, _QUICK, human_x, human_y, QUICK_MEMORY)
+            _follow(memory, _STEADY, human_x, human_y, STEADY_MEMORY)
+            _follow(memory, _ROBOT, robot_x, robot_y, QUICK_MEMORY)
+            _follow(memory, _ROBOT_STEADY, robot_x, robot_y, STEADY_MEMORY)
+            _face(memory, row[5] - back * _wrap(row[5] - last[5]))
+            if memory[_FRAMES] >= SETTLING_FRAMES:
+                _describe(memory, frames[count])
+                count += 1
+            memory[_FRAMES] += 1
+            memory[_TICK] += 1
+        for column in range(6):
+            last[column] = row[column]
+    return frames[:count]
+
+
+@njit(cache=True)
+def _most_frames(rows: np.ndarray, memory: np.ndarray) -> int:
+    seconds, before = 0.0, memory[_LAST_ROW]
+    for row in rows:
+        if not math.isnan(row[1] + row[2] + row[3] + row[4]):
+            seconds += min(abs(row[0] - before), MAX_GAP)
+            before = row[0]
+    return int(seconds / STEP) + 2
+
+
+@njit(cache=True)
+def _restart(row: np.ndarray, memory: np.ndarray) -> None:
+    if math.isnan(memory[_ORIGIN_TIME]):
+        for axis in range(2):
+            memory[_HUMAN_START + axis], memory[_ROBOT_START + axis] = row[1 + axis], row[3 + axis]
+        # Until it moves, a robot of unknown yaw is taken to face the person.
+        known = math.isfinite(row[5])
+        yaw = row[5] if known else math.atan2(row[2] - row[4], row[1] - row[3])
+        trust = 0.03 if known else 0.0005  # m of travel that it is worth
+        memory[_FACING], memory[_FACING + 1] = trust * math.cos(yaw), trust * math.sin(yaw)
+        memory[_LEAST] = math.inf
+    memory[_ORIGIN_TIME], memory[_YAW] = row[0], row[5]
+    memory[_TICK] = memory[_FRAMES] = 0.0
+    for column in range(6):
+        memory[_LAST_ROW + column] = row[column]
+
+
+@njit(cache=True)
+def _follow(memory: np.ndarray, line: int, x: float, y: float, longest: int) -> None:
+    """An alpha-beta filter with the gains of a least-squares line through the last frames."""
+    n = min(memory[_FRAMES] + 1, longest)
+    alpha, beta = 2 * (2 * n - 1) / (n * (n + 1)), 6 / (n * (n + 1))
+    for place, seen in ((line, x), (line + 1, y)):
+        if n == 1:
+            memory[place], memory[place + 2] = seen, 0.0
+        surprise = seen - memory[place] - memory[place + 2] * STEP
+        memory[place] += memory[place + 2] * STEP + alpha * surprise
+        memory[place + 2] += beta * surprise / STEP
+
+
+@njit(cache=True)
+def _face(memory: np.ndarray, yaw: float) -> None:
+    """The robot faces the way it drives. The yaw adds its turns, so an offset in it is harmless."""
+    x, y = memory[_FACING], memory[_FACING + 1]
+    turn = yaw - memory[_YAW]
+    if math.isfinite(turn) and turn != 0:
+        x, y = x * math.cos(turn) - y * math.sin(turn), x * math.sin(turn) + y * math.cos(turn)
+    vx, vy = memory[_ROBOT + 2], memory[_ROBOT + 3]
+    speed = _length(vx, vy)
+    if min(speed, _length(memory[_ROBOT_STEADY + 2], memory[_ROBOT_STEADY + 3])) > DRIVING_SPEED:
+        reversing = vx * math.cos(yaw) + vy * math.sin(yaw) < -0.95 * speed
+        kept, ahead = math.exp(-speed * STEP / HEADING_MEMORY), -STEP if reversing else STEP
+        x, y = kept * x + ahead * vx, kept * y + ahead * vy
+    memory[_FACING], memory[_FACING + 1], memory[_YAW] = x, y, yaw
+
+
+@njit(cache=True)
+def _describe(memory: np.ndarray, frame: np.ndarray) -> None:
+    size = max(_length(memory[_FACING], memory[_FACING + 1]), 1e-12)
+    facing = memory[_FACING] / size, memory[_FACING + 1] / size
+    x, y = _turned(facing, memory[_QUICK] - memory[_ROBOT], memory[_QUICK + 1] - memory[_ROBOT + 1])
+    vx, vy = _turned(facing, memory[_QUICK + 2], memory[_QUICK + 3])
+    steady_x, steady_y = _turned(facing, memory[_STEADY + 2], memory[_STEADY + 3])
+    robot_vx, robot_vy = _turned(facing, memory[_ROBOT + 2], memory[_ROBOT + 3])
+    distance, speed = _length(x, y), _length(vx, vy)
+    frame[Measure.TIME.value] = memory[_ORIGIN_TIME] + memory[_TICK] * STEP
+    frame[Measure.DISTANCE.value], frame[Measure.AHEAD.value] = distance, x
+    frame[Measure.LEFT.value], frame[Measure.SPEED.value] = y, speed
+    frame[Measure.HEADING.value] = math.atan2(vy, vx)
+    frame[Measure.STEADY_SPEED.value] = _length(steady_x, steady_y)
+    frame[Measure.STEADY_HEADING.value] = math.atan2(steady_y, steady_x)
+    frame[Measure.SIDESTEP.value], frame[Measure.SWERVE.value] = vy, vy - steady_y
+    frame[Measure.AIM.value] = math.atan2(vy * x - vx * y, -vx * x - vy * y)
+    frame[Measure.ROBOT_SPEED.value] = _length(robot_vx, robot_vy)
+
+    closing_x, closing_y = vx - robot_vx, vy - robot_vy
+    closing = max(_length(closing_x, closing_y), 1e-6)
+    frame[Measure.MISS.value] = (x * closing_y - y * closing_x) / closing
+    frame[Measure.TIME_TO_CLOSEST.value] = -(x * closing_x + y * closing_y) / closing**2
+
+    sight = -x / max(distance, 1e-12), -y / max(distance, 1e-12)
+    human_along, human_across = _turned(sight, vx, vy)
+    robot_along, robot_across = _turned(sight, robot_vx, robot_vy)
+    state = _state(memory, (-human_along, robot_along, -human_across, robot_across))
+    memory[_DWELL] = memory[_DWELL] + 1 if state == memory[_STATE] else 0.0
+    memory[_STATE] = frame[Measure.STATE.value] = state
+    frame[Measure.DWELL.value] = memory[_DWELL] * STEP
+    _describe_history(memory, facing, frame)
+
+
+@njit(cache=True)
+def _describe_history(memory: np.ndarray, facing: tuple[float, float], frame: np.ndarray) -> None:
+    advance, drift = _turned(
+        facing, memory[_QUICK] - memory[_HUMAN_START], memory[_QUICK + 1] - memory[_HUMAN_START + 1]
+    )
+    travel = _length(advance, drift)
+    robot_travel = _length(
+        memory[_ROBOT] - memory[_ROBOT_START], memory[_ROBOT + 1] - memory[_ROBOT_START + 1]
+    )
+    frame[Measure.ADVANCE.value], frame[Measure.DRIFT.value] = advance, drift
+    frame[Measure.COURSE.value], frame[Measure.TRAVEL.value] = math.atan2(drift, advance), travel
+    frame[Measure.PACE.value] = travel / max(travel + robot_travel, 1e-6)
+
+    for axis in range(2):
+        memory[_FACED + axis] += (facing[axis] - memory[_FACED + axis]) / STEADY_MEMORY
+    along, across = _turned(facing, memory[_FACED], memory[_FACED + 1])
+    frame[Measure.ROBOT_TURN.value] = math.atan2(-across, along)
+
+    left, distance = frame[Measure.LEFT.value], frame[Measure.DISTANCE.value]
+    standing = frame[Measure.SPEED.value] < STANDING_SPEED
+    in_lane = frame[Measure.AHEAD.value] > 0 and abs(left) < LANE_HALF_WIDTH
+    memory[_STANDING] = memory[_STANDING] + 1 if standing else 0.0
+    memory[_IN_LANE] = memory[_IN_LANE] + 1 if in_lane else 0.0
+    memory[_AGE] += 1
+    if distance < abs(memory[_LEAST]):
+        memory[_LEAST] = math.copysign(distance, left)
+    frame[Measure.STANDING_TIME.value] = memory[_STANDING] * STEP
+    frame[Measure.LANE_TIME.value] = memory[_IN_LANE] * STEP
+    frame[Measure.LEAST_DISTANCE.value] = memory[_LEAST]
+    frame[Measure.AGE.value] = memory[_AGE] * STEP
+
+
+@njit(cache=True)
+def _state(memory: np.ndarray, speeds: tuple[float, float, float, float]) -> float:
+    symbol = 0.0
+    for place in range(4):
+        speed = speeds[place]
+        if speed * memory[_SIGNS + place] <= KEEP_SIGN:
+            memory[_SIGNS + place] = math.copysign(1.0, speed) if abs(speed) > TAKE_SIGN else 0.0
+        symbol = 3 * symbol + memory[_SIGNS + place] + 1
+    return symbol
+
+
+@njit(cache=True)
+def _turned(axis: tuple[float, float], x: float, y: float) -> tuple[float, float]:
+    """A vector's parts along a unit axis and to its left."""
+    return axis[0] * x + axis[1] * y, axis[0] * y - axis[1] * x
+
+
+@njit(cache=True)
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@njit(cache=True)
+def _wrap(angle: float) -> float:
+    return (angle + math.pi) % (2 * math.pi) - math.pi

@@ -1,0 +1,105 @@
+"""The qualitative streams that the HMMs read: the QTC_C state, and its context."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numba import njit
+
+from qtc.intention.observer import Measure
+
+# A stream is one or more measures, each cut into bands at the given edges.
+Stream = Mapping[str, Sequence[float]]
+
+
+def _both_sides(*edges: float) -> list[float]:
+    return sorted({*edges, *(-edge for edge in edges)})
+
+
+def _angles(*degrees: float) -> list[float]:
+    return _both_sides(*(round(math.radians(each), 4) for each in degrees))
+
+
+# Hall's zones end at 0.45, 1.2 and 3.6 m. The other edges halve them.
+_PROXEMICS = [0.45, 0.8, 1.2, 1.8, 2.6, 3.6]
+_LANES = _both_sides(0.0, 0.2, 0.4, 0.65, 1.0, 1.5, 2.3)
+_DIRECTIONS = _angles(12, 28, 48, 70, 95, 120, 142, 158, 171)
+
+QTC_STREAM: Stream = {"state": [symbol + 0.5 for symbol in range(80)]}
+CONTEXT: dict[str, Stream] = {
+    "proxemics": {"distance": _PROXEMICS, "time_to_closest": [-1.5, 0, 0.7, 1.4, 2.5, 5]},
+    "place": {"ahead": [-1.5, -0.4, 0.4, 1.0, 1.7, 2.6, 3.6], "left": _LANES},
+    "heading": {"heading": _DIRECTIONS, "speed": [0.15, 0.35, 0.7]},
+    "steady_heading": {"steady_heading": _DIRECTIONS, "steady_speed": [0.08, 0.25, 0.6]},
+    "speeds": {
+        "speed": [0.1, 0.2, 0.35, 0.55, 0.8, 1.1, 1.45],
+        "robot_speed": [0.08, 0.22, 0.4, 0.6, 0.85],
+    },
+    "sidestep": {
+        "left": _both_sides(0.0, 0.3, 0.65, 1.2, 2.0),
+        "sidestep": _both_sides(0.1, 0.25, 0.45, 0.8),
+    },
+    "swerve": {"left": _both_sides(0.3, 0.8, 1.6), "swerve": _both_sides(0.1, 0.22, 0.4)},
+    "aim": {"aim": _angles(5, 12, 22, 35, 55, 90, 135), "distance": [1.2, 2.2, 3.4]},
+    "miss": {"miss": _both_sides(0.0, 0.25, 0.5, 0.8, 1.2, 2.0), "time_to_closest": [0, 1.4, 3]},
+    "course": {"course": _DIRECTIONS, "travel": [0.3, 0.9, 2.2]},
+    "pace": {"pace": [0.12, 0.28, 0.42, 0.5, 0.6, 0.75], "age": [0.75, 2.05, 5.05]},
+    "drift": {"drift": _both_sides(0.25, 0.6, 1.2, 2.2), "left": _both_sides(0.0, 0.45, 1.2)},
+    "dwell": {
+        "dwell": [0.45, 1.45],
+        "standing_time": [0.05, 0.95, 2.95],
+        "lane_time": [0.05, 0.95, 2.95],
+    },
+    "closest": {"least_distance": _both_sides(0.0, 0.7, 1.1, 1.6, 2.4), "ahead": [-0.4, 0.4]},
+    "robot_turn": {"robot_turn": _both_sides(0.08, 0.25, 0.6), "left": _both_sides(0.5)},
+}
+
+
+def choose_streams(context: bool | Sequence[str]) -> dict[str, Stream]:
+    """The QTC_C stream with all of the context, none, or the named parts."""
+    names = list(CONTEXT) if context is True else list(context or ())
+    for name in names:
+        if name not in CONTEXT:
+            raise ValueError(f"{name!r} is no context. Choose from {', '.join(CONTEXT)}.")
+    return {"qtc": QTC_STREAM} | {name: CONTEXT[name] for name in names}
+
+
+class Quantiser:
+    """Turns frames of measures into one symbol for each stream."""
+
+    def __init__(self, streams: Mapping[str, Stream]) -> None:
+        self.streams = dict(streams)
+        self.sizes = tuple(
+            math.prod(len(edges) + 1 for edges in stream.values()) for stream in streams.values()
+        )
+        factors, self._edges = [], np.empty(0)
+        for index, stream in enumerate(streams.values()):
+            for measure, edges in stream.items():
+                first = len(self._edges)
+                factors.append((index, Measure[measure.upper()], first, first + len(edges)))
+                self._edges = np.append(self._edges, np.array(edges, dtype=float))
+        self._factors = np.array(factors, dtype=np.int64)
+
+    def symbols(self, frames: np.ndarray) -> np.ndarray:
+        """(frames, streams)."""
+        symbols = np.zeros((len(frames), len(self.sizes)), dtype=np.int32)
+        _quantise(frames, self._factors, self._edges, symbols)
+        return symbols
+
+
+@njit(cache=True)
+def _quantise(
+    frames: np.ndarray, factors: np.ndarray, edges: np.ndarray, symbols: np.ndarray
+) -> None:
+    for factor in range(len(factors)):
+        stream, measure = factors[factor, 0], factors[factor, 1]
+        bands = edges[factors[factor, 2] : factors[factor, 3]]
+        band = 0
+        for frame in range(len(frames)):
+            # Measures change slowly, so the search starts from the band of the frame before.
+            value = frames[frame, measure]
+            while band < len(bands) and value > bands[band]:
+                band += 1
+            while band > 0 and value <= bands[band - 1]:
+                band -= 1
+            symbols[frame, stream] = symbols[frame, stream] * (len(bands) + 1) + band

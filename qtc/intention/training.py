@@ -1,0 +1,65 @@
+"""The two stages of training: Baum-Welch for each class, then refinement of all together."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from qtc.hmm.model import HiddenMarkovModel
+from qtc.intention.joint import JointChain
+
+EMISSION_PRIOR = 0.5  # frames
+FIRST_STAY = 0.9  # chance of keeping a state, before training
+BATCH_SIZE = 32
+LEARNING_RATE = 0.02
+DECAY = 0.02  # of the weights towards where they began, for each unit of learning rate
+
+Lesson = tuple[np.ndarray, int, np.ndarray]  # symbols, class, and a weight for each frame
+
+
+def first_hmm(
+    sequences: Sequence[np.ndarray], n_states: int, sizes: tuple[int, ...], backend: str
+) -> HiddenMarkovModel:
+    """An HMM whose states are successive phases of the sequences, for Baum-Welch to start from."""
+    hmm = HiddenMarkovModel(n_states, sizes, backend=backend, prior=EMISSION_PRIOR)
+    phases = np.concatenate([np.arange(len(each)) * n_states // len(each) for each in sequences])
+    symbols = np.concatenate(sequences)
+    tables = []
+    for stream, size in enumerate(sizes):
+        counts = np.bincount(phases * size + symbols[:, stream], minlength=n_states * size)
+        padded = counts.reshape(n_states, size) + EMISSION_PRIOR
+        tables.append(padded / padded.sum(axis=1, keepdims=True))
+    hmm.emissions = np.hstack(tables)
+    hmm.transitions = FIRST_STAY * np.eye(n_states) + (1 - FIRST_STAY) / n_states
+    hmm.start = np.full(n_states, 1 / n_states)
+    return hmm
+
+
+def refine(
+    chain: JointChain,
+    draw: Callable[[int], list[Lesson]],
+    lessons: int,
+    progress: Callable[[float], None],
+    rate: float = LEARNING_RATE,
+) -> None:
+    """Raise the probability of the right class at every frame, with Adam.
+
+    Baum-Welch fits each class alone, and counts streams and frames as independent evidence.
+    This stage learns what tells the classes apart, and how sure to be.
+    """
+    anchors = [table.copy() for table in chain.tables]
+    means = [np.zeros_like(table) for table in chain.tables]
+    squares = [np.zeros_like(table) for table in chain.tables]
+    steps = math.ceil(lessons / BATCH_SIZE)
+    for step in range(1, steps + 1):
+        _, slopes = chain.gradient(draw(BATCH_SIZE))
+        size = rate * min(step / 20, 1 - (step - 1) / steps)
+        unbiased = size * math.sqrt(1 - 0.999**step) / (1 - 0.9**step)
+        parts = zip(chain.tables, slopes, anchors, means, squares, (3, 3, 0.3), strict=True)
+        for table, slope, anchor, mean, square, gain in parts:
+            mean += 0.1 * (slope - mean)
+            square += 0.001 * (slope * slope - square)
+            table -= gain * unbiased * mean / (np.sqrt(square) + 1e-3)
+            table -= size * DECAY * (table - anchor)
+        chain.refresh()
+        progress(step / steps)

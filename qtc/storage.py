@@ -1,0 +1,59 @@
+"""Writing files whole or not at all, and reading the versioned JSON that we store."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+MAX_JSON_BYTES = 50_000_000
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary name for a file or folder, which takes the place of `path` on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft, former = (path.with_name(f".{uuid.uuid4().hex}.{end}") for end in ("tmp", "old"))
+    try:
+        yield draft
+        if path.is_dir() and not draft.is_dir():
+            raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+        if path.is_dir():
+            path.replace(former)
+        draft.replace(path)
+        shutil.rmtree(former, ignore_errors=True)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
+    document = {"format": f"hrsi-sim {kind}", "version": version, **content}
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(document, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+def read_document(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    with path.open("rb") as file:
+        data = file.read(MAX_JSON_BYTES + 1)
+    if len(data) > MAX_JSON_BYTES:
+        raise ValueError(f"{path} is over the limit of {MAX_JSON_BYTES:,} bytes for a {kind}.")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not a {kind} file: it is not JSON ({error}).") from None
+    if not isinstance(document, dict) or document.get("format") != f"hrsi-sim {kind}":
+        raise ValueError(f'{path} is not a {kind} file: its "format" is not "hrsi-sim {kind}".')
+    if document.get("version") not in range(1, newest_version + 1):
+        raise ValueError(
+            f"{path} has version {document.get('version')!r}, and this release reads up to "
+            f"{newest_version}. Upgrade hrsi-sim."
+        )
+    return document
