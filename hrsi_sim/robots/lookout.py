@@ -1,0 +1,80 @@
+"""What the laser sees that the map does not explain."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from crowd import GridMap
+from tracking import Scan
+
+LOOKOUT_RANGE = 3.0  # m
+WALL_TOLERANCE = 0.08  # m; a return this near a mapped wall is the wall
+
+
+class Sighting(NamedTuple):
+    """Unmapped returns in front of the laser. Distances are inf where there is none."""
+
+    nearest: float  # m, in any forward direction
+    in_lane: float  # m ahead, within the strip that the robot is about to sweep
+    in_lane_left: float  # m to the left of the heading, of that same return
+
+
+class Lookout:
+    def __init__(self, grid: GridMap, half_lane: float) -> None:
+        self._open_floor = grid.clearance > WALL_TOLERANCE + grid.resolution / 2
+        self._origin = grid.origin
+        self._resolution = grid.resolution
+        self._half_lane = half_lane
+
+    def watch(self, scan: Scan) -> Sighting:
+        if scan.pose is None:
+            raise ValueError("The scan has no pose. Give it the laser's, to compare it to the map.")
+        origin_x, origin_y, origin_yaw = self._origin
+        x, y = scan.pose[0] - origin_x, scan.pose[1] - origin_y
+        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
+        return Sighting(
+            *_watch(
+                scan.ranges,
+                scan.angle_min,
+                scan.angle_increment,
+                cos * x + sin * y,
+                cos * y - sin * x,
+                scan.pose[2] - origin_yaw,
+                self._open_floor,
+                self._resolution,
+                self._half_lane,
+            )
+        )
+
+
+@njit(cache=True)
+def _watch(
+    ranges: np.ndarray,
+    angle_min: float,
+    increment: float,
+    x: float,
+    y: float,
+    yaw: float,
+    open_floor: np.ndarray,
+    resolution: float,
+    half_lane: float,
+) -> tuple[float, float, float]:
+    nearest, in_lane, in_lane_left = np.inf, np.inf, 0.0
+    cos_yaw, sin_yaw = math.cos(yaw), math.sin(yaw)
+    cos_step, sin_step = math.cos(increment), math.sin(increment)
+    cos, sin = math.cos(angle_min - increment), math.sin(angle_min - increment)
+    for distance in ranges:
+        cos, sin = cos * cos_step - sin * sin_step, sin * cos_step + cos * sin_step
+        if cos <= 0.0 or not distance < LOOKOUT_RANGE:
+            continue
+        ahead, left = distance * cos, distance * sin
+        column = int((x + cos_yaw * ahead - sin_yaw * left) / resolution)
+        row = int((y + sin_yaw * ahead + cos_yaw * left) / resolution)
+        inside = 0 <= row < open_floor.shape[0] and 0 <= column < open_floor.shape[1]
+        if inside and open_floor[row, column]:
+            nearest = min(nearest, distance)
+            if abs(left) < half_lane and ahead < in_lane:
+                in_lane, in_lane_left = ahead, left
+    return nearest, in_lane, in_lane_left

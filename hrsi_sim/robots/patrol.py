@@ -1,0 +1,140 @@
+"""A robot that drives from waypoint to waypoint along planned paths."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowd import GridMap, NavigationField
+from hrsi_sim.robots.lookout import Lookout, Sighting
+from hrsi_sim.robots.manners import Driving, Manner
+from hrsi_sim.world.robot import RobotModel, RobotState
+from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, Route
+from tracking import Scan
+
+WALL_MARGIN = 0.05  # m added to the robot's radius when planning
+LANE_MARGIN = 0.12  # m; people are wider than their legs
+LOOK_AHEAD = 0.5  # m along the route to the point that it steers for
+ARRIVAL = 0.3  # m from the end of the route
+STEERING_GAIN = 2.5  # 1/s
+TURN_ON_THE_SPOT = 0.9  # rad of heading error at which it no longer moves forward
+CRAWL = 0.04  # m/s; slower than this, it stops
+SWERVE_DISTANCE = 2.2  # m
+SWERVE_BERTH = 0.5  # m beside its body
+SWERVE_RATE = 0.3  # m/s sideways
+SWERVE_MEMORY = 3.0  # s that it stays out after the way has cleared
+
+
+@dataclass(slots=True)
+class Progress:
+    """Where the patrol stands."""
+
+    manner: Manner
+    target: int = 0  # index of the waypoint ahead
+    direction: int = 1  # -1 when it goes round the other way
+    along: float = 0.0  # m along the route
+    lane: float = 0.0  # m left of the route that it steers for
+    wanted_lane: float = 0.0
+    clear_for: float = 0.0  # s since anything was in its lane
+    blocked_for: float = 0.0  # s
+    company_for: float = 0.0  # s that someone has been within the courtesy distance
+    turns_back: int = 0
+
+
+class Patrol:
+    """Visits the waypoints in turn. It stops for what its laser sees, and turns back if need be."""
+
+    def __init__(
+        self,
+        grid: GridMap,
+        waypoints: np.ndarray,
+        robot: RobotModel,
+        driving: Driving,
+        random: np.random.Generator,
+    ) -> None:
+        self.random = random
+        self._grid = grid
+        self._robot = robot
+        self._driving = driving
+        self._lookout = Lookout(grid, robot.radius + LANE_MARGIN)
+        self._fields = [planning_field(grid, robot, waypoint) for waypoint in waypoints]
+        self.progress = Progress(Manner.draw(driving, random))
+        self._set_out(*waypoints[0])
+
+    @property
+    def cruise_speed(self) -> float:
+        return min(self.progress.manner.pace, 1.0) * self._robot.max_speed
+
+    def start(self) -> RobotState:
+        """At the first waypoint, facing the way to go."""
+        return RobotState(*self.route.point(0.0), self.route.heading(0.0))
+
+    def command(self, state: RobotState, scan: Scan, dt: float) -> tuple[float, float]:
+        """The speed and turn rate for the next `dt`."""
+        progress = self.progress
+        progress.along, left = self.route.locate(state.x, state.y, progress.along)
+        if progress.along > self.route.length - ARRIVAL:
+            self._set_out(state.x, state.y)
+        elif progress.blocked_for > progress.manner.patience:
+            progress.direction *= -1
+            progress.turns_back += 1
+            self._set_out(state.x, state.y)
+        sighting = self._lookout.watch(scan)
+        if progress.manner.swerves:
+            self._choose_lane(sighting, left, dt)
+        return self._steer(state, self._safe_speed(sighting, dt))
+
+    def _set_out(self, x: float, y: float) -> None:
+        progress = self.progress
+        progress.target = (progress.target + progress.direction) % len(self._fields)
+        progress.along = progress.blocked_for = 0.0
+        self.route = Route(self._fields[progress.target].path((x, y)), self._grid)
+        progress.manner = Manner.draw(self._driving, self.random)
+        progress.lane = progress.wanted_lane = progress.company_for = 0.0
+
+    def _safe_speed(self, sighting: Sighting, dt: float) -> float:
+        progress, manner, robot = self.progress, self.progress.manner, self._robot
+        gap = max(sighting.in_lane + robot.laser_offset - robot.radius - manner.stop_gap, 0.0)
+        speed = min(gap / max(manner.headway, dt), math.sqrt(robot.max_acceleration * gap))
+        if speed < CRAWL:
+            progress.blocked_for += dt
+            return 0.0
+        # Waning, not reset: a swinging leg opens the lane for a moment.
+        progress.blocked_for = max(progress.blocked_for - 2 * dt, 0.0)
+        if sighting.nearest < manner.courtesy_distance:
+            progress.company_for += dt
+            if progress.company_for < manner.courtesy_time:
+                return 0.0
+        elif sighting.nearest > manner.courtesy_distance + 0.3:
+            progress.company_for = 0.0
+        return min(speed, self.cruise_speed)
+
+    def _choose_lane(self, sighting: Sighting, left: float, dt: float) -> None:
+        progress = self.progress
+        progress.clear_for += dt
+        if sighting.in_lane < SWERVE_DISTANCE:
+            progress.clear_for = 0.0
+            obstacle = left + sighting.in_lane_left
+            away = RIGHT if obstacle > progress.lane else LEFT
+            berth = self._robot.radius + SWERVE_BERTH
+            progress.wanted_lane = obstacle + away * berth
+        elif progress.clear_for > SWERVE_MEMORY and sighting.nearest > 1.0:
+            progress.wanted_lane = 0.0
+        change = progress.wanted_lane - progress.lane
+        lane = progress.lane + min(max(change, -SWERVE_RATE * dt), SWERVE_RATE * dt)
+        if lane:
+            side = LEFT if lane > 0 else RIGHT
+            room = self.route.room(side, progress.along - 0.3, progress.along + 2.0)
+            extra_width = self._robot.radius + 3 * WALL_MARGIN - SHOULDER
+            lane = side * min(abs(lane), max(room - extra_width, 0.0))
+        progress.lane = lane
+
+    def _steer(self, state: RobotState, speed: float) -> tuple[float, float]:
+        x, y = self.route.point(self.progress.along + LOOK_AHEAD, self.progress.lane)
+        error = math.remainder(math.atan2(y - state.y, x - state.x) - state.yaw, math.tau)
+        return speed * max(1.0 - (error / TURN_ON_THE_SPOT) ** 2, 0.0), STEERING_GAIN * error
+
+
+def planning_field(grid: GridMap, robot: RobotModel, waypoint: np.ndarray) -> NavigationField:
+    """The way to a waypoint for a body as wide as the robot's."""
+    return NavigationField(grid, tuple(waypoint), radius=robot.radius + WALL_MARGIN)

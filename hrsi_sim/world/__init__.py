@@ -1,0 +1,1 @@
+"""Bodies and sensors: the robot's drive, people's legs, and the laser that sees them."""

@@ -1,0 +1,75 @@
+"""Two legs for each person, which take turns to stand and to swing."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+STANCE_SHARE = 0.6  # of a gait cycle
+USUAL_STRIDE = 1.44  # m, at the usual speed
+USUAL_SPEED = 1.35  # m/s
+SHIN_SWING = 0.65  # how far a shin swings at a laser's height, as a share of the foot's swing
+LEG_RADII = (0.05, 0.07)  # m
+HALF_STANCE_WIDTHS = (0.07, 0.13)  # m
+STATURES = (0.9, 1.1)  # relative to the usual stride
+TURNING_RATE = 6.0  # 1/m; the hips follow the direction of travel within a step
+
+PHASE, HEADING, RADIUS, HALF_WIDTH, STATURE = range(5)
+
+
+class Gait:
+    """Follows a crowd from step to step, and says where its legs are."""
+
+    def __init__(self, random: np.random.Generator) -> None:
+        self.random = random
+        self.ids = np.empty(0, np.int64)
+        self.bodies = np.empty((0, 5))
+
+    def step(
+        self, ids: np.ndarray, positions: np.ndarray, velocities: np.ndarray, dt: float
+    ) -> np.ndarray:
+        """Advance by `dt`, and give x, y and radius of each person's left leg, then right leg."""
+        if ids.tobytes() != self.ids.tobytes():
+            self._follow(ids)
+        legs = np.empty((2 * len(ids), 3))
+        _place_legs(self.bodies, positions, velocities, dt, legs)
+        return legs
+
+    def _follow(self, ids: np.ndarray) -> None:
+        """Forget those who left, and give newcomers a body."""
+        low, high = np.transpose(
+            [(0, 1), (-math.pi, math.pi), LEG_RADII, HALF_STANCE_WIDTHS, STATURES]
+        )
+        _, stayed, rows = np.intersect1d(ids, self.ids, return_indices=True)
+        bodies = self.random.uniform(low, high, (len(ids), 5))
+        bodies[stayed] = self.bodies[rows]
+        self.ids, self.bodies = ids.copy(), bodies
+
+
+@njit(cache=True)
+def _place_legs(
+    bodies: np.ndarray, positions: np.ndarray, velocities: np.ndarray, dt: float, legs: np.ndarray
+) -> None:
+    for person in range(len(bodies)):
+        body = bodies[person]
+        vx, vy = velocities[person, 0], velocities[person, 1]
+        speed = math.sqrt(vx * vx + vy * vy)
+        # People speed up by lengthening and by quickening their steps in equal measure.
+        stride = body[STATURE] * USUAL_STRIDE * math.sqrt(speed / USUAL_SPEED)
+        if stride > 0.0:
+            body[PHASE] = (body[PHASE] + speed * dt / stride) % 1.0
+            turn = (math.atan2(vy, vx) - body[HEADING] + math.pi) % (2 * math.pi) - math.pi
+            body[HEADING] += turn * min(TURNING_RATE * speed * dt, 1.0)
+        cos, sin = math.cos(body[HEADING]), math.sin(body[HEADING])
+        for leg in range(2):
+            phase = (body[PHASE] + 0.5 * leg) % 1.0
+            if phase < STANCE_SHARE:
+                lead = 0.5 - phase / STANCE_SHARE
+            else:
+                swung = (phase - STANCE_SHARE) / (1.0 - STANCE_SHARE)
+                lead = swung * swung * (3.0 - 2.0 * swung) - 0.5
+            ahead = lead * STANCE_SHARE * stride * SHIN_SWING
+            left = body[HALF_WIDTH] * (1 - 2 * leg)
+            legs[2 * person + leg, 0] = positions[person, 0] + cos * ahead - sin * left
+            legs[2 * person + leg, 1] = positions[person, 1] + sin * ahead + cos * left
+            legs[2 * person + leg, 2] = body[RADIUS]

@@ -1,0 +1,111 @@
+"""A planar laser scanner that sees walls and legs."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+
+from hrsi_sim.settings import Settings
+from hrsi_sim.world.walls import Walls
+from tracking import Scan
+
+MOST_BEAMS = 20_000
+
+
+class LaserModel(Settings):
+    """A scanner's data sheet. The default is a SICK S300."""
+
+    field_of_view: Annotated[float, Field(gt=0, le=2 * math.pi + 1e-3)] = math.radians(270)  # rad
+    beams: Annotated[int, Field(ge=2, le=MOST_BEAMS)] = 541
+    min_range: Annotated[float, Field(ge=0, le=1)] = 0.05  # m
+    max_range: Annotated[float, Field(gt=1, le=65)] = 30.0  # m
+    range_noise: Annotated[float, Field(ge=0, le=1)] = 0.015  # m, one standard deviation
+    dropout: Annotated[float, Field(ge=0, le=1)] = 0.01  # share of beams that return nothing
+
+    @property
+    def angle_increment(self) -> float:
+        return self.field_of_view / (self.beams - 1)
+
+    def scan(self, time: float, ranges: np.ndarray, pose: tuple[float, float, float]) -> Scan:
+        """Wrap ranges from this scanner as a scan."""
+        return Scan(
+            time=time,
+            ranges=ranges,
+            angle_min=-self.field_of_view / 2,
+            angle_increment=self.angle_increment,
+            range_min=self.min_range,
+            range_max=self.max_range,
+            pose=pose,
+        )
+
+
+class Laser:
+    """Casts a scanner's beams into the world. A beam that returns nothing reads inf."""
+
+    def __init__(self, model: LaserModel, walls: Walls, random: np.random.Generator) -> None:
+        self.model = model
+        self.random = random
+        self._walls = walls
+        angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
+        self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def scan(self, time: float, pose: tuple[float, float, float], discs: np.ndarray) -> Scan:
+        """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
+        model = self.model
+        ranges = self._walls.cast(pose, self._directions, model.max_range)
+        _strike_discs(ranges, self._directions, model.angle_increment, *pose, discs)
+        _corrupt(
+            ranges,
+            self.random.standard_normal(model.beams),
+            self.random.random(model.beams),
+            model.range_noise,
+            model.dropout,
+            model.max_range,
+        )
+        return model.scan(time, ranges, pose)
+
+
+@njit(cache=True, error_model="numpy")
+def _strike_discs(
+    ranges: np.ndarray,
+    directions: np.ndarray,
+    increment: float,
+    x: float,
+    y: float,
+    yaw: float,
+    discs: np.ndarray,
+) -> None:
+    """Shorten the beams that meet a disc first. Each disc visits only the beams that it spans."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    beams = len(ranges)
+    for disc in range(len(discs)):
+        dx, dy, radius = discs[disc, 0] - x, discs[disc, 1] - y, discs[disc, 2]
+        ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+        tangent_squared = ahead * ahead + left * left - radius * radius
+        if tangent_squared <= 0.0:
+            continue
+        span = radius / math.sqrt(tangent_squared) / increment
+        bearing = math.atan2(left, ahead)
+        for turn in range(-1, 2):  # a disc may lie across the seam of a full circle
+            centre = (bearing + 2 * math.pi * turn) / increment + (beams - 1) / 2
+            for beam in range(max(int(centre - span), 0), min(int(centre + span) + 1, beams)):
+                along = ahead * directions[beam, 0] + left * directions[beam, 1]
+                depth_squared = along * along - tangent_squared
+                if depth_squared >= 0.0 and along > 0.0:
+                    ranges[beam] = min(ranges[beam], along - math.sqrt(depth_squared))
+
+
+@njit(cache=True)
+def _corrupt(
+    ranges: np.ndarray,
+    normal: np.ndarray,
+    uniform: np.ndarray,
+    noise: float,
+    dropout: float,
+    max_range: float,
+) -> None:
+    for beam in range(len(ranges)):
+        reading = max(ranges[beam] + noise * normal[beam], 0.0)
+        ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading

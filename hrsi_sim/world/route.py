@@ -1,0 +1,80 @@
+"""A planned path as a frame of reference: how far along it, and how far to its left."""
+
+import math
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from crowd import GridMap
+
+SPACING = 0.1  # m between stations
+WIDEST_ROOM = 3.0  # m; free space further to the side does not matter
+BEND_SMOOTHING = 0.5  # m; keeps lanes beside the path from kinking at its bends
+SHOULDER = 0.25  # m that a body's centre keeps from walls
+
+LEFT, RIGHT = 1, -1
+
+
+class Route:
+    """Evenly spaced stations along a path, with the free room on either side of each."""
+
+    def __init__(self, path: np.ndarray, grid: GridMap) -> None:
+        self.path = path
+        travelled = np.append(0.0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
+        stations = np.arange(max(round(travelled[-1] / SPACING), 1) + 1) * SPACING
+        points = np.column_stack([np.interp(stations, travelled, axis) for axis in path.T])
+        steps = gaussian_filter1d(
+            np.gradient(points, axis=0), BEND_SMOOTHING / SPACING, axis=0, mode="nearest"
+        )
+        headings = np.arctan2(steps[:, 1], steps[:, 0])
+        tangents = np.column_stack([np.cos(headings), np.sin(headings)])
+        normals = np.column_stack([-tangents[:, 1], tangents[:, 0]])
+        self.length = float(stations[-1])
+        # Plain lists, because single stations are read many times a step.
+        self._stations: list[list[float]] = np.hstack([points, tangents]).tolist()
+        self._room: dict[int, list[float]] = {
+            side: free_run(grid, points, side * normals, WIDEST_ROOM).tolist()
+            for side in (LEFT, RIGHT)
+        }
+
+    def point(self, along: float, left: float = 0.0) -> tuple[float, float]:
+        x, y, cos, sin = self._stations[self._index(along)]
+        return x - left * sin, y + left * cos
+
+    def heading(self, along: float) -> float:
+        _, _, cos, sin = self._stations[self._index(along)]
+        return math.atan2(sin, cos)
+
+    def room(self, side: int, start: float, end: float) -> float:
+        """How far to one side a person can walk, all the way from `start` to `end`."""
+        first, last = self._index(min(start, end)), self._index(max(start, end))
+        return min(self._room[side][first : last + 1])
+
+    def fit(self, left: float, start: float, end: float) -> float:
+        """The nearest offset to `left` at which a person can walk from `start` to `end`."""
+        side = LEFT if left > 0 else RIGHT
+        return side * min(abs(left), self.room(side, start, end))
+
+    def locate(self, x: float, y: float, near: float) -> tuple[float, float]:
+        """How far along and how far left a point is, searching outwards from `near`."""
+        index, last = self._index(near), len(self._stations) - 1
+        previous_step = 0
+        while True:
+            station_x, station_y, cos, sin = self._stations[index]
+            ahead = (x - station_x) * cos + (y - station_y) * sin
+            step = (ahead > SPACING / 2 and index < last) - (ahead < -SPACING / 2 and index > 0)
+            if step == 0 or step == -previous_step:
+                return index * SPACING + ahead, (y - station_y) * cos - (x - station_x) * sin
+            index, previous_step = index + step, step
+
+    def _index(self, along: float) -> int:
+        return min(max(int(along / SPACING + 0.5), 0), len(self._stations) - 1)
+
+
+def free_run(grid: GridMap, starts: np.ndarray, directions: np.ndarray, limit: float) -> np.ndarray:
+    """How far a person can walk straight from each start along its unit direction."""
+    step = SPACING / 2
+    distances = np.arange(1, round(limit / step) + 1) * step
+    probes = starts[:, None] + distances[:, None] * directions[:, None]
+    fits = grid.clearance_at(probes.reshape(-1, 2)).reshape(len(starts), -1) >= SHOULDER
+    return np.logical_and.accumulate(fits, axis=1).sum(axis=1) * step
