@@ -1,0 +1,116 @@
+"""A scenario's ground, made ready: the map, and checked or chosen points on it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from crowd import GridMap, NavigationField
+from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field
+from hrsi_sim.scenarios.scenario import Scenario
+
+NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
+CANDIDATE_PITCH = 0.4  # m
+TURNING_ROOM = 0.25  # m beyond the robot's radius, at a chosen waypoint
+WAYPOINT_COUNT = 5
+PLACE_COUNT = 12
+OUT_OF_THE_WAY = 1.5  # m from the robot's routes, where possible, for a chosen place
+SHORTEST_LEG = 1.0  # m
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    grid: GridMap
+    places: dict[str, tuple[float, float]]
+    waypoints: np.ndarray  # (n, 2)
+
+    @classmethod
+    def prepare(cls, scenario: Scenario, random: np.random.Generator) -> Self:
+        grid = scenario.floor.to_grid() if scenario.floor else GridMap.load(str(scenario.map))
+        waypoints = np.array(scenario.robot.waypoints).reshape(-1, 2)
+        places = dict(scenario.places)
+        _check_points(scenario, grid, waypoints)
+        if not (len(waypoints) and places):
+            anchors = np.array([*waypoints, *places.values()]).reshape(-1, 2)
+            candidates = _neighbourhood(scenario, grid, anchors, random)
+            if not len(waypoints):
+                waypoints = _spread_out(candidates, WAYPOINT_COUNT, random)
+            if not places:
+                aside = _out_of_the_way(scenario, grid, candidates, waypoints)
+                chosen = _spread_out(aside, PLACE_COUNT, random).tolist()
+                places = {f"place {number}": (x, y) for number, (x, y) in enumerate(chosen, 1)}
+        return cls(grid, places, waypoints)
+
+
+def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> None:
+    places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
+    stops = {f"waypoint {n}": xy for n, xy in enumerate(scenario.robot.waypoints, 1)}
+    for points, radius in (places, 0.2), (stops, scenario.robot.body.radius + WALL_MARGIN):
+        field = None
+        for name, xy in points.items():
+            subject = f"{scenario.name}: {name}, at {list(xy)},"
+            if not grid.clearance_at(np.array([xy]))[0] >= radius:
+                raise ValueError(
+                    f"{subject} is in a wall, within {radius:.2f} m of one, or off the map. "
+                    "Move it onto open floor."
+                )
+            field = field or NavigationField(grid, xy, radius=radius)
+            if not np.isfinite(field.distance(np.array([xy]))[0]):
+                raise ValueError(
+                    f"{subject} cannot be reached from {next(iter(points))}. "
+                    f"Move it, or open a way at least {2 * radius:.2f} m wide."
+                )
+    for number, leg in enumerate(np.hypot(*(waypoints - np.roll(waypoints, 1, axis=0)).T)):
+        if leg < SHORTEST_LEG:
+            raise ValueError(
+                f"{scenario.name}: waypoint {number + 1} is {leg:.2f} m from waypoint "
+                f"{number or len(waypoints)}. Keep them {SHORTEST_LEG} m apart; "
+                "the patrol returns to the first by itself."
+            )
+
+
+def _neighbourhood(
+    scenario: Scenario, grid: GridMap, anchors: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Open points in one part of the map that the robot can roam."""
+    body = scenario.robot.body
+    roomy = grid.clearance >= body.radius + TURNING_ROOM
+    if not len(anchors):
+        roomy &= grid.largest_region(body.radius + 2 * WALL_MARGIN)
+    pitch = max(round(CANDIDATE_PITCH / grid.resolution), 1)
+    rows, columns = np.nonzero(roomy[::pitch, ::pitch])
+    points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5).round(3)
+    if len(points):
+        centre = anchors[0] if len(anchors) else points[random.integers(len(points))]
+        points = points[planning_field(grid, body, centre).distance(points) < NEIGHBOURHOOD]
+    if len(points) < 2 or np.ptp(points, axis=0).max() < 2 * SHORTEST_LEG:
+        raise ValueError(
+            f"{scenario.map or scenario.name}: there is no stretch of free space in which a robot "
+            f"{2 * body.radius:.2f} m wide can patrol. Check the map's resolution and thresholds."
+        )
+    return points
+
+
+def _out_of_the_way(
+    scenario: Scenario, grid: GridMap, candidates: np.ndarray, waypoints: np.ndarray
+) -> np.ndarray:
+    """The candidates at which someone can stand without blocking the patrol."""
+    routes = [
+        planning_field(grid, scenario.robot.body, end).path(start)
+        for start, end in zip(np.roll(waypoints, 1, axis=0), waypoints, strict=True)
+    ]
+    distances = KDTree(np.vstack(routes)).query(candidates)[0]
+    aside = candidates[distances >= min(OUT_OF_THE_WAY, np.quantile(distances, 0.8))]
+    return aside if np.ptp(aside, axis=0).max() > 2 * SHORTEST_LEG else candidates
+
+
+def _spread_out(candidates: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Up to `count` points, each as far as it can be from those before it."""
+    chosen: list[np.ndarray] = []
+    distances = np.hypot(*(candidates - candidates[random.integers(len(candidates))]).T)
+    while len(chosen) < 2 or (len(chosen) < count and distances.max() > 2 * SHORTEST_LEG):
+        chosen.append(candidates[distances.argmax()])
+        from_latest = np.hypot(*(candidates - chosen[-1]).T)
+        distances = np.minimum(distances, from_latest) if len(chosen) > 1 else from_latest
+    return np.array(chosen)

@@ -1,0 +1,152 @@
+"""Reads settings from YAML, and points at the line of whatever is wrong with them."""
+
+import difflib
+import typing
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+LARGEST_FILE = 1_000_000  # bytes
+DEEPEST_NESTING = 20
+MOST_VALUES = 200_000  # after aliases are expanded
+MERGE_KEY = "<<"
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+Model = TypeVar("Model", bound=BaseModel)
+Place = tuple[str | int, ...]
+
+
+def read_settings(path: Path, model: type[Model]) -> Model:
+    document = _Document(path)
+    try:
+        return model.model_validate(document.values)
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, and is the better thing to report.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise ValueError(f"{document.locate(fault['loc'])}: {explain(fault, model)}") from None
+
+
+def explain(fault: Any, model: type[BaseModel]) -> str:
+    """One of pydantic's errors as a sentence."""
+    place = fault["loc"]
+    name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+    if fault["type"] == "extra_forbidden":
+        keys = _keys_at(model, place[:-1])
+        if nearest := difflib.get_close_matches(str(place[-1]), keys, n=1):
+            return f'unknown key "{name}". Did you mean "{nearest[0]}"?'
+        return f'unknown key "{name}". The keys here are {", ".join(keys)}.'
+    if fault["type"] == "missing":
+        return f"{name} is missing. Add it."
+    value = f"{fault['input']!r:.60}"
+    if fault["type"] == "model_type":
+        return f'{name or "the file"} is {value}. It should hold "key: value" lines.'
+    advice = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if isinstance(fault["input"], dict) and fault["type"] == "value_error":
+        return f"in {name}, {advice}." if name else f"{advice}."
+    return f"{name} is {value}; {advice}."
+
+
+def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
+    for part in place:
+        if part in model.model_fields:
+            model = _model_within(model.model_fields[str(part)].annotation) or model
+    return list(model.model_fields)
+
+
+def _model_within(annotation: Any) -> type[BaseModel] | None:
+    inner = typing.get_args(annotation)
+    if not inner and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, inner)), None)
+
+
+class _Document:
+    """A YAML file as plain values, with the line of each.
+
+    Scalars stay text, and the setting's own type reads them. YAML's guesses would make text of
+    `1e-2`, 510 of `8:30` and False of a place called `no`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines: dict[Place, int] = {}
+        self._count = 0
+        text = self._read_text()
+        try:
+            self._check_depth(text)
+            root = yaml.compose(text, LOADER)
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            where = f"{path}, line {mark.line + 1}" if mark else path
+            problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+            raise ValueError(
+                f"{where}: this is not valid YAML ({problem}). "
+                "Check the brackets and quotes, and indent with spaces."
+            ) from None
+        if root is None:
+            raise ValueError(f'{path}: the file is empty. It should hold "key: value" lines.')
+        self.values = self._plain(root, ())
+
+    def locate(self, place: Place) -> str:
+        while place and place not in self._lines:
+            place = place[:-1]
+        return f"{self._path}, line {self._lines[place]}" if place else str(self._path)
+
+    def _read_text(self) -> str:
+        with self._path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            raise ValueError(
+                f"{self._path}: the file is over the limit of {LARGEST_FILE:,} bytes. "
+                "Keep large floor plans in a map file."
+            )
+        try:
+            return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        except UnicodeDecodeError:
+            return data.decode("cp1252", errors="replace")
+
+    def _check_depth(self, text: str) -> None:
+        """Refuse deep nesting before the loader, which recurses, meets it."""
+        depth = 0
+        for event in yaml.parse(text, LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > DEEPEST_NESTING:
+                raise self._too_deep(event)
+
+    def _plain(self, node: yaml.Node, place: Place, depth: int = 0) -> Any:
+        self._count += 1
+        if self._count > MOST_VALUES:
+            raise self._fault(node, f"there are over {MOST_VALUES:,} values. Use fewer aliases.")
+        if depth > DEEPEST_NESTING:
+            raise self._too_deep(node)
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*place, i), depth + 1) for i, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place, depth + 1)
+        return None if node.tag.endswith(":null") else node.value
+
+    def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._fault(key, "a key must be a plain name.")
+            if key.value in values:
+                raise self._fault(key, f'"{key.value}" appears twice. Keep one of them.')
+            self._lines[(*place, key.value)] = key.start_mark.line + 1
+            values[key.value] = self._plain(item, (*place, key.value), depth)
+        merged = values.pop(MERGE_KEY, [])
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(defaults, dict):
+                raise self._fault(node, f'"{MERGE_KEY}" takes an alias of "key: value" lines.')
+            values = defaults | values
+        return values
+
+    def _too_deep(self, where: Any) -> ValueError:
+        return self._fault(where, f"values nest over {DEEPEST_NESTING} deep. Flatten them.")
+
+    def _fault(self, where: Any, problem: str) -> ValueError:
+        return ValueError(f"{self._path}, line {where.start_mark.line + 1}: {problem}")
