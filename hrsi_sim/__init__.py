@@ -1,1 +1,34 @@
-"""The simulated world, its scenarios and experiments, and the command line."""
+"""A light 2-D world with people, a robot and a laser, and the experiments that run in it.
+
+`Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
+`make_dataset` stages labelled encounters for training and testing classifiers.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hrsi_sim.experiments.datasets import make_dataset
+    from hrsi_sim.experiments.run import Run
+    from hrsi_sim.experiments.simulation import simulate
+    from hrsi_sim.scenarios import Scenario
+
+__all__ = ["Run", "Scenario", "make_dataset", "simulate"]
+
+# Loaded on first use, so that `hrsi --help` does not wait for numba.
+_HOMES = {
+    "Run": "experiments.run",
+    "Scenario": "scenarios",
+    "make_dataset": "experiments.datasets",
+    "simulate": "experiments.simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,6 +8,7 @@ import warnings
 
 import typer
 
+from hrsi_sim.cli import dataset, run
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
@@ -20,6 +21,11 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 @app.callback()
 def hrsi() -> None:
     """Simulate, track and classify encounters between people and a robot."""
+
+
+app.command()(run.demo)
+app.command()(run.run)
+app.command()(dataset.dataset)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,46 @@
+"""`hrsi dataset`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.run import SeedOption
+
+
+def dataset(
+    count: Annotated[int, typer.Option(help="How many encounters to stage.")],
+    out: Annotated[Path, typer.Option(help="The folder to store them in.")],
+    maps: Annotated[
+        list[Path] | None, typer.Option("--map", help="A ROS map_server YAML file. Repeatable.")
+    ] = None,
+    scenarios: Annotated[
+        list[str] | None,
+        typer.Option("--scenario", help="Gives the robot, its laser and a map. Repeatable."),
+    ] = None,
+    seed: SeedOption = 0,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Stage labelled encounters, and store them as the laser and the tracker saw them."""
+    from hrsi_sim.experiments.datasets import describe
+
+    chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
+    if maps:
+        chosen = [scenario.on_map(path) for scenario in chosen for path in maps]
+    with progress_bar("Staging encounters") as progress:
+        encounters = hrsi_sim.make_dataset(count, chosen, seed, out, force=force, progress=progress)
+    labels = describe(encounters)
+    if json:
+        print_json({"count": len(encounters.labels), "dataset": str(out), "labels": labels})
+        return
+    print_table(
+        ["label", "encounters", "missed", "robot stopped"],
+        (
+            (label, group["count"], group["missed"], f"{group['robot_stopped']:.0%}")
+            for label, group in labels.items()
+        ),
+    )
+    say(f"\nStored {len(encounters.labels)} encounters in {out}")

@@ -1,0 +1,146 @@
+"""`hrsi run` and `hrsi demo`."""
+
+import itertools
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from hrsi_sim import Run
+
+SeedOption = Annotated[int, typer.Option(help="The same seed gives the same results.")]
+
+DEMO_FOLDER = Path("runs/demo")
+DEMO_SECONDS = 900.0
+DEMO_ROWS = 20
+
+
+def run(
+    scenario: Annotated[str, typer.Argument(help="A YAML file, or corridor, office or hall.")],
+    out: Annotated[Path, typer.Option(help="The folder to store the run in.")],
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="A ROS map_server YAML file to run on instead.")
+    ] = None,
+    people: Annotated[int | None, typer.Option(help="How many people are present.")] = None,
+    seed: SeedOption = 0,
+    duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A classifier from `hrsi train`.")] = None,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Simulate a scenario, track the people in it, and classify and record each encounter."""
+    from hrsi_sim.experiments.summary import summarise
+    from qtc import EncounterClassifier
+
+    chosen = hrsi_sim.Scenario.load(scenario)
+    if map_file:
+        chosen = chosen.on_map(map_file)
+    if people is not None:
+        chosen = chosen.changed({"people.count": people})
+    classifier = EncounterClassifier.load(model) if model else None
+    with progress_bar("Simulating") as progress:
+        result = hrsi_sim.simulate(
+            chosen, seed, duration, out, model=classifier, force=force, progress=progress
+        )
+    if json:
+        print_json(summarise(result))
+    else:
+        _print_summary(summarise(result))
+        say(f"Open the replay with: {_view_command(result)}")
+
+
+def demo(
+    out: Annotated[
+        Path | None, typer.Option(help="The folder to store the run in.", show_default="runs/demo")
+    ] = None,
+    seed: SeedOption = 0,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Patrol an office for a quarter of an hour, and see what the robot makes of its encounters."""
+    from hrsi_sim.experiments.summary import summarise
+    from hrsi_sim.rendering import save_picture
+
+    out = out or (DEMO_FOLDER if force else _unused(DEMO_FOLDER))
+    office = hrsi_sim.Scenario.load("office")
+    with progress_bar("Simulating (the first run also compiles)") as progress:
+        result = hrsi_sim.simulate(office, seed, DEMO_SECONDS, out, force=force, progress=progress)
+    summary, picture = summarise(result), out / "replay.png"
+    if not json:
+        _print_encounters(result)
+        _print_summary(summary)
+    save_picture(result, picture)
+    if json:
+        print_json(summary | {"picture": str(picture)})
+    else:
+        say(f"Saved a picture as {picture}")
+        say(f"Open the replay with: {_view_command(result)}")
+
+
+def _print_encounters(result: "Run") -> None:
+    from hrsi_sim.experiments.summary import with_intention
+
+    first = with_intention(result.table("encounters")).sort_values("start").head(DEMO_ROWS)
+    print_table(
+        ["start", "true label", "predicted", "p", "right", "closest", "robot"],
+        (
+            (
+                f"{row.start:.0f} s",
+                row.true_label,
+                row.label,
+                f"{row.probability:.2f}",
+                "yes" if row.label == row.true_label else "NO",
+                f"{row.least_distance:.1f} m",
+                row.outcome.replace("_", " "),
+            )
+            for row in first.itertuples()
+        ),
+        title=f"The first {len(first)} encounters with people who had an intention:\n",
+    )
+    say()
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    say(
+        f"{summary['encounters']} encounters in {summary['simulated_seconds']:g} simulated seconds."
+    )
+    if not summary["encounters"]:
+        return
+    groups = summary["by_true_label"] | {
+        "all with an intention": summary["with_intention"],
+        "all, with bystanders": summary,
+    }
+    say()
+    print_table(
+        ["true label", "encounters", "accuracy"],
+        (
+            (name, group["encounters"], f"{group['accuracy']:.0%}")
+            for name, group in groups.items()
+            if group["encounters"]
+        ),
+    )
+    say()
+
+
+def _view_command(result: "Run") -> str:
+    """A command that works even if this environment is not activated."""
+    here = Path(sys.argv[0])
+    if here.stem != "hrsi":
+        program = [sys.executable, "-m", "hrsi_sim"]
+    elif shutil.which("hrsi") == str(here):
+        program = ["hrsi"]
+    else:
+        program = [str(here.relative_to(Path.cwd()) if here.is_relative_to(Path.cwd()) else here)]
+    return shlex.join([*program, "view", str(result.path)])
+
+
+def _unused(folder: Path) -> Path:
+    numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([folder], numbered) if not path.exists())

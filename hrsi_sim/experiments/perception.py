@@ -1,0 +1,18 @@
+"""The perceiving half of the pipeline. It gets scans, the robot's pose and its map, no more."""
+
+from crowd import GridMap
+from hrsi_sim.world.robot import RobotState
+from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
+from tracking import LegTracker, Scan, StaticMap, Track
+
+
+class Perception:
+    def __init__(self, grid: GridMap, model: EncounterClassifier | None) -> None:
+        self.tracker = LegTracker(StaticMap(grid.free, grid.resolution, grid.origin))
+        self.monitor = EncounterMonitor(model)
+
+    def update(self, scan: Scan, robot: RobotState) -> tuple[list[Track], list[FinishedEncounter]]:
+        """The people in sight, and the encounters that have just ended."""
+        tracks = self.tracker.update(scan)
+        ids, positions = [track.id for track in tracks], [track.position for track in tracks]
+        return tracks, self.monitor.update(scan.time, robot[:2], robot.yaw, ids, positions)

@@ -1,0 +1,147 @@
+"""Compares what was perceived with what happened. Nothing here feeds back into perception."""
+
+import bisect
+from collections import Counter
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from hrsi_sim.experiments.bystanders import label_from_routes
+from hrsi_sim.experiments.world import Moment, World
+from hrsi_sim.people.director import Intention
+from qtc import Encounter
+
+MEMORY = 150.0  # s; longer than any encounter
+MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
+MATCH_SAMPLES = 12
+STANDSTILL = 0.02  # m/s
+NOBODY = -1
+IGNORING, FALSE_TRACK = "ignoring", "false_track"  # the variants of encounters with no intention
+
+time_of = attrgetter("time")
+
+
+class Plans(NamedTuple):
+    """Where everyone's route leads at one moment."""
+
+    time: float  # s
+    ids: np.ndarray
+    offsets: np.ndarray  # from the robot
+    directions: np.ndarray  # zero for those who mean to stand
+    robot_heading: float  # rad
+    turns_back: int  # by the robot, so far
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The truth about one perceived encounter."""
+
+    person: int  # NOBODY for a false track
+    label: str
+    variant: str
+    intention_start: float  # s
+    outcome: str  # "went_on", "stopped" or "turned_back"
+
+
+class Referee:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.moments: list[Moment] = []
+        self.plans: list[Plans] = []
+
+    def observe(self, moment: Moment) -> None:
+        self.moments.append(moment)
+        world = self._world
+        if not world.is_thinking:
+            return
+        progress = world.patrol.progress
+        self.plans.append(
+            Plans(
+                moment.time,
+                moment.ids,
+                moment.positions - moment.robot[:2],
+                world.crowd.route_directions * ~world.crowd.arrived[:, None],
+                world.patrol.route.heading(progress.along),
+                progress.turns_back,
+            )
+        )
+        if self.plans[0].time < moment.time - 1.2 * MEMORY:
+            self._forget(before=moment.time - MEMORY)
+
+    def judge(self, encounter: Encounter) -> Verdict:
+        start, end = float(encounter.times[0]), float(encounter.times[-1])
+        person, outcome = self._identify(encounter), self.outcome(start, end)
+        if person == NOBODY:
+            return Verdict(NOBODY, "none", FALSE_TRACK, start, outcome)
+        intention = self._intention_during(person, encounter)
+        if intention and intention.began is not None:
+            return Verdict(person, intention.label, intention.variant, intention.began, outcome)
+        return Verdict(person, self._bystander_label(person, start, end), IGNORING, start, outcome)
+
+    def outcome(self, start: float, end: float) -> str:
+        plans = _between(self.plans, start, end)
+        if plans and plans[-1].turns_back > plans[0].turns_back:
+            return "turned_back"
+        moments = _between(self.moments, start, end)
+        stopped = any(moment.robot.speed < STANDSTILL for moment in moments)
+        return "stopped" if stopped else "went_on"
+
+    def true_encounter(self, person: int, start: float, end: float) -> Encounter | None:
+        """The exact positions of a person and the robot, or None if the person was not there."""
+        rows = [
+            (moment.time, *moment.positions[row], *moment.robot[:3])
+            for moment in _between(self.moments, start, end)
+            for row in np.flatnonzero(moment.ids == person)
+        ]
+        if len(rows) < 2:
+            return None
+        table = np.array(rows)
+        return Encounter(table[:, 0], table[:, 1:3], table[:, 3:5], robot_yaw=table[:, 5])
+
+    def _identify(self, encounter: Encounter) -> int:
+        """The person whom the track followed for the most time."""
+        seen = np.flatnonzero(np.isfinite(encounter.human_xy[:, 0]))
+        samples = seen[:: max(len(seen) // MATCH_SAMPLES, 1)]
+        votes: Counter[int] = Counter()
+        for time, xy in zip(encounter.times[samples], encounter.human_xy[samples], strict=True):
+            index = bisect.bisect_left(self.moments, time - 1e-6, key=time_of)
+            moment = self.moments[min(index, len(self.moments) - 1)]
+            distances = np.hypot(*(moment.positions - xy).T)
+            if len(distances) and distances.min() < MATCH_DISTANCE:
+                votes[int(moment.ids[distances.argmin()])] += 1
+        return votes.most_common(1)[0][0] if 2 * votes.total() > len(samples) else NOBODY
+
+    def _intention_during(self, person: int, encounter: Encounter) -> Intention | None:
+        """The intention that the person held when the two were closest, or for most of the time."""
+        times = encounter.times
+        closest = times[np.nanargmin(np.hypot(*(encounter.human_xy - encounter.robot_xy).T))]
+        for intention in self._world.director.intentions:
+            if intention.person != person or intention.began is None or intention.began > times[-1]:
+                continue
+            end = np.inf if intention.end is None else intention.end
+            held = (intention.start <= times) & (times <= end)
+            if intention.start <= closest <= end or held.mean() > 0.5:
+                return intention
+        return None
+
+    def _bystander_label(self, person: int, start: float, end: float) -> str:
+        rows = [
+            (*plans.offsets[row], *plans.directions[row], plans.robot_heading)
+            for plans in _between(self.plans, start, end)
+            for row in np.flatnonzero(plans.ids == person)
+        ]
+        table = np.array(rows).reshape(-1, 5)
+        return label_from_routes(table[:, :2], table[:, 2:4], table[:, 4])
+
+    def _forget(self, before: float) -> None:
+        self.moments = _between(self.moments, before, np.inf)
+        self.plans = _between(self.plans, before, np.inf)
+        intentions = self._world.director.intentions
+        intentions[:] = [held for held in intentions if held.end is None or held.end > before]
+
+
+def _between(history: list, start: float, end: float) -> list:
+    first = bisect.bisect_left(history, start - 1e-6, key=time_of)
+    return history[first : bisect.bisect_right(history, end + 1e-6, key=time_of)]

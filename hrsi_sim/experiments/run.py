@@ -1,0 +1,149 @@
+"""A stored run."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel, Field, ValidationError
+
+from crowd import GridMap
+from hrsi_sim.experiments import tables
+from hrsi_sim.scenarios import Scenario
+from tracking import Scan
+
+
+class Manifest(BaseModel):
+    """The contents of run.json. It is written last, so it lists only complete chunks."""
+
+    format: Literal["hrsi-run"] = "hrsi-run"
+    version: int = tables.VERSION
+    seed: int
+    classes: list[str]
+    packages: dict[str, str]
+    chunk_seconds: float = Field(default=tables.CHUNK_SECONDS, gt=0)
+    chunks: int = Field(default=0, ge=0)
+    simulated_seconds: float = 0.0
+    finished: bool = False
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / tables.MANIFEST
+        if not path.is_file():
+            raise FileNotFoundError(
+                f"{folder}: there is no {tables.MANIFEST}, so this is not a run. "
+                "Give a folder that `hrsi run` wrote."
+            )
+        try:
+            text = path.read_bytes()
+            version = _Header.model_validate_json(text).version
+            if version > tables.VERSION:
+                raise ValueError(
+                    f"{path}: the run has format version {version}, and this release reads "
+                    f"up to {tables.VERSION}. Upgrade hrsi-sim to open it."
+                )
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+            raise ValueError(f"{path} is damaged ({problem}). Restore it, or run again.") from None
+
+
+class _Header(BaseModel):
+    version: int
+
+
+class Run:
+    """The tables, map and scenario of one simulation, read as they are needed."""
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.seed = manifest.seed
+        self.classes = manifest.classes
+        self.simulated_seconds = manifest.simulated_seconds
+        self.finished = manifest.finished
+        self._manifest = manifest
+        self._latest: dict[str, tuple[int, pa.Table]] = {}
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        return cls(Path(path), Manifest.read(Path(path)))
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The scenario as it ran. With `seed`, it repeats the run."""
+        return Scenario.load(self.path / tables.SCENARIO)
+
+    @cached_property
+    def grid(self) -> GridMap:
+        return GridMap.load(self.path / tables.MAP)
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def robot_radius(self) -> float:
+        return self.scenario.robot.body.radius
+
+    @property
+    def goals(self) -> np.ndarray:
+        """The places that people walk to."""
+        return np.array(list(self.scenario.places.values()))
+
+    def table(
+        self, name: str, start: float | None = None, end: float | None = None
+    ) -> pd.DataFrame:
+        """The rows of a table from `start` to `end` seconds, both included.
+
+        The tables are "truth", "robot", "tracks", "scans", "states" and "encounters".
+        An encounter is included if any of it lies in the range.
+        """
+        if name not in tables.COLUMNS:
+            raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
+        start, end = -np.inf if start is None else start, np.inf if end is None else end
+        last = self._chunk_at(end) + (name in tables.WRITTEN_AT_THE_END)
+        parts = [tables.schema(name, self.classes).empty_table()]
+        for chunk in range(self._chunk_at(start), min(last + 1, self._manifest.chunks)):
+            rows = self._read(name, chunk)
+            begins, ends = ("start", "end") if name == "encounters" else ("time", "time")
+            wanted = (rows[ends].to_numpy() >= start) & (rows[begins].to_numpy() <= end)
+            parts.append(rows if wanted.all() else rows.filter(wanted))
+        return pa.concat_tables(parts).to_pandas(use_threads=False)
+
+    def scan_at(self, time: float) -> Scan | None:
+        """The last recorded scan up to `time`."""
+        here = self._chunk_at(time)
+        for chunk in (here, here - 1):
+            if not 0 <= chunk < self._manifest.chunks:
+                continue
+            rows = self._read("scans", chunk)
+            if count := int(np.searchsorted(rows["time"].to_numpy(), time + 1e-6)):
+                row = rows.slice(count - 1, 1).to_pylist()[0]
+                counts = np.frombuffer(row["ranges"], tables.RANGE_TYPE)
+                ranges = np.where(counts, counts * tables.RANGE_UNIT, np.inf)
+                pose = (row["x"], row["y"], row["yaw"])
+                return self.scenario.robot.laser.scan(row["time"], ranges, pose)
+        return None
+
+    def _chunk_at(self, time: float) -> int:
+        """A chunk holds the times after its start, up to and including its end."""
+        chunk = np.ceil(time / self._manifest.chunk_seconds) - 1
+        return int(np.clip(chunk, 0, max(self._manifest.chunks - 1, 0)))
+
+    def _read(self, name: str, chunk: int) -> pa.Table:
+        if self._latest.get(name, (None,))[0] != chunk:
+            path = tables.chunk_path(self.path, name, chunk)
+            try:
+                with path.open("rb") as file:
+                    rows = pq.ParquetFile(file).read(use_threads=False)
+                self._latest[name] = chunk, rows.cast(tables.schema(name, self.classes))
+            except (pa.ArrowException, ValueError) as error:
+                raise ValueError(
+                    f"{path} is damaged ({error}). Restore it, or run again."
+                ) from None
+        return self._latest[name][1]

@@ -1,0 +1,58 @@
+"""The layout of a run folder."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+FORMAT = "hrsi-run"
+VERSION = 1
+MANIFEST = "run.json"
+SCENARIO = "scenario.yaml"
+MAP = "map.yaml"
+MODEL = "model.json"
+CHUNK_SECONDS = 600.0
+RANGE_UNIT = 0.001  # m; ranges are stored as 16-bit counts of it, and 0 is no return
+RANGE_TYPE = np.dtype("<u2")
+
+NUMBER, INTEGER, TEXT = pa.float64(), pa.int64(), pa.string()
+
+
+def _numbers(*names: str) -> dict[str, pa.DataType]:
+    return dict.fromkeys(names, NUMBER)
+
+
+COLUMNS: dict[str, dict[str, pa.DataType]] = {
+    "truth": {"time": NUMBER, "id": INTEGER, **_numbers("x", "y", "vx", "vy")},
+    "robot": {"time": NUMBER, "id": INTEGER, **_numbers("x", "y", "yaw", "speed", "turn_rate")},
+    "tracks": {
+        "time": NUMBER,
+        "robot": INTEGER,
+        "id": INTEGER,
+        **_numbers("x", "y", "vx", "vy", "var_x", "cov_xy", "var_y"),
+    },
+    "scans": {"time": NUMBER, "robot": INTEGER, **_numbers("x", "y", "yaw"), "ranges": pa.binary()},
+    "states": {"time": NUMBER, "encounter": INTEGER, "state": INTEGER},
+    "encounters": {
+        **dict.fromkeys(["id", "robot", "track", "person"], INTEGER),
+        **_numbers("start", "end"),
+        "label": TEXT,
+        "probability": NUMBER,
+        "true_label": TEXT,
+        "variant": TEXT,
+        "intention_start": NUMBER,
+        "outcome": TEXT,
+        "least_distance": NUMBER,
+    },
+}
+WRITTEN_AT_THE_END = ("states", "encounters")  # of an encounter, so perhaps in the next chunk
+
+
+def schema(table: str, classes: list[str]) -> pa.Schema:
+    if table == "states" and (taken := set(classes) & set(COLUMNS[table])):
+        raise ValueError(f'A run cannot record a class called "{min(taken)}". Rename the class.')
+    return pa.schema(COLUMNS[table] | (_numbers(*classes) if table == "states" else {}))
+
+
+def chunk_path(folder: Path, table: str, chunk: int) -> Path:
+    return folder / table / f"{chunk:06d}.parquet"

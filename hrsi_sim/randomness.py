@@ -1,0 +1,12 @@
+"""One stream of random numbers for each component."""
+
+import zlib
+
+import numpy as np
+
+
+def stream(seed: int, component: str) -> np.random.Generator:
+    """Named, not numbered, so that adding a component leaves the others' streams as they were."""
+    if seed < 0:
+        raise ValueError(f"The seed is {seed}. Give a whole number from 0 up.")
+    return np.random.default_rng([zlib.crc32(component.encode()), seed])

@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from hrsi_sim import Run
+
+
+def test_the_demo_shows_encounters_saves_a_picture_and_names_the_replay(hrsi, tmp_path):
+    code, output, _ = hrsi("demo", "--out", tmp_path / "demo")
+    assert code == 0
+    for expected in ("passing_", "blocking", "accuracy", f"view {tmp_path / 'demo'}"):
+        assert expected in output
+    assert Image.open(tmp_path / "demo" / "replay.png").width >= 1000
+
+
+def test_run_takes_its_settings_from_the_flags(hrsi, tmp_path, room):
+    room.save(tmp_path / "room.yaml")
+    flags = ["--map", tmp_path / "room.yaml", "--people", 3, "--duration", "1min", "--seed", 9]
+    code, output, _ = hrsi("run", "office", *flags, "--out", tmp_path / "run", "--json")
+    run, report = Run.open(tmp_path / "run"), json.loads(output)
+    assert (code, run.seed, report["simulated_seconds"]) == (0, 9, 60)
+    assert report["encounters"] == len(run.table("encounters")) > 0
+    assert run.table("truth").id.nunique() == 3
+    assert run.grid.free.shape == room.free.shape
+
+
+def test_a_run_is_replaced_only_by_force_and_other_files_never(hrsi, tmp_path):
+    command = ["run", "corridor", "--out", tmp_path / "run", "--duration"]
+    hrsi(*command, 2)
+    (tmp_path / "run" / "notes.txt").write_text("mine")
+    code, _, errors = hrsi(*command, 1)
+    assert (code, Run.open(tmp_path / "run").simulated_seconds) == (2, 2)
+    assert "--force" in errors
+    assert hrsi(*command, 1, "--force")[0] == 0
+    assert Run.open(tmp_path / "run").simulated_seconds == 1
+    assert (tmp_path / "run" / "notes.txt").read_text() == "mine"
+    assert hrsi("run", "corridor", "--out", tmp_path, "--force")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "ofice"], "built-in scenarios: corridor"),
+        (["run", "junk.yaml"], "junk.yaml"),
+        (["run", "office", "--map", "absent.yaml"], "absent.yaml"),
+        (["run", "office", "--map", "junk.yaml"], "junk.yaml"),
+        (["run", "office", "--model", "junk.yaml"], "junk.yaml"),
+        (["run", "office", "--people", "-1"], "people.count is -1"),
+        (["run", "office", "--people", "90000"], "There is room for"),
+        (["run", "office", "--duration", "long"], "duration is 'long'"),
+        (["run", "office", "--seed", "-1"], "seed is -1"),
+        (["dataset", "--count", "0"], "count is 0"),
+        (["dataset", "--count", "5", "--map", "junk.yaml"], "junk.yaml"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_nothing(
+    hrsi, tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "junk.yaml").write_bytes(b"\x89PNG\x00: [")
+    code, output, errors = hrsi(*arguments, "--out", "result")
+    assert (code, output) == (2, "")
+    assert message in errors
+    assert len(errors.strip().splitlines()) == 1
+    assert not (tmp_path / "result").exists()
+
+
+def test_a_data_set_can_be_trained_on_and_evaluated(hrsi, tmp_path):
+    data, model = tmp_path / "data", tmp_path / "model.json"
+    assert json.loads(hrsi("dataset", "--count", 40, "--out", data, "--json")[1])["count"] == 40
+    assert "blocking" in json.loads(hrsi("train", data, "--out", model, "--json")[1])["classes"]
+    assert json.loads(hrsi("evaluate", data, "--model", model, "--json")[1])["accuracy"] > 0.7
+
+
+def test_help_loads_neither_numba_nor_qt():
+    command = [sys.executable, "-X", "importtime", "-m", "hrsi_sim", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "demo" in result.stdout
+    assert "numba" not in result.stderr
+    assert "PySide6" not in result.stderr
