@@ -23,10 +23,12 @@ KINDS = Intentions(
     passing=24, blocking=22, crossing=15, robot_overtaking=15, human_overtaking=15, none=9
 )
 MOST_BYSTANDERS = 6  # people on errands
-IGNORING_SHARE = 0.15  # of the encounters are with those people, at the most
+UNSTAGED = (IGNORING, FALSE_TRACK)
+UNSTAGED_SHARE = 0.15  # of all encounters, at the most
+TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
 HAND = 8  # roles that wait for a place in which they can be played
 LONGEST_WAIT = 25.0  # s without a performance, after which the oldest role is given up
-LONGEST_DROUGHT = 900.0  # s without an encounter, after which the site is given up
+LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
 SETTLING = 4.0  # s after a performance, in which perception closes its encounter
 
 
@@ -73,6 +75,22 @@ def make_dataset(
     return dataset
 
 
+@dataclass(slots=True)
+class _Quota:
+    """Holds some cases to a share of all."""
+
+    share: float
+    counted: int = 0
+    total: int = 0
+
+    def allows(self, counts: bool) -> bool:
+        return self.counted + counts <= self.share * (self.total + 1)
+
+    def add(self, counts: bool) -> None:
+        self.counted += counts
+        self.total += 1
+
+
 class _Shift:
     """One continuous simulation, in which newcomers play one role after another."""
 
@@ -83,58 +101,77 @@ class _Shift:
         self._pipeline = Pipeline(quiet, seed, model=None)
         self._world = self._pipeline.world
         self._hand = [self._draw() for _ in range(HAND)]
+        self._last_admitted = 0.0  # s
+        self._unstaged = _Quota(UNSTAGED_SHARE)
+        self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
 
     def examples(self) -> Iterator[Example]:
-        staged = ignoring = 0
         while True:
-            intention, seen = self._perform()
-            if intention.began is not None:
-                staged += 1
-                yield self._staged_example(intention, seen)
-            others = [pair for pair in seen if pair[1].person != intention.person]
-            for index in self._random.permutation(len(others)):
-                found, verdict = others[index]
-                room = ignoring + 1 <= IGNORING_SHARE * (staged + ignoring + 1)
-                if room and verdict.variant in (IGNORING, FALSE_TRACK):
-                    ignoring += 1
+            role, intention, seen = self._perform()
+            example = self._staged_example(intention, seen)
+            admitted = example is not None and self._admit(example.verdict)
+            self._hand.append(self._draw() if admitted else role)
+            if example and admitted:
+                yield example
+            for index in self._random.permutation(len(seen)):
+                found, verdict = seen[index]
+                unstaged = verdict.variant in UNSTAGED and verdict.person != intention.person
+                if unstaged and self._admit(verdict):
                     truth = self._truth(verdict.person, found.start, found.end)
                     yield Example(found.encounter, truth, verdict)
 
-    def _perform(self) -> tuple[Intention, Judged]:
+    def _admit(self, verdict: Verdict) -> bool:
+        """Keep to the quotas. They look at what the robot did, never at what it perceived."""
+        kind, stopped = verdict.label.split("_")[0], verdict.outcome != "went_on"
+        quotas = [(self._unstaged, verdict.variant in UNSTAGED)]
+        if kind in self._telling:
+            quotas.append((self._telling[kind], stopped == (kind == "blocking")))
+        if not all(quota.allows(counts) for quota, counts in quotas):
+            return False
+        for quota, counts in quotas:
+            quota.add(counts)
+        self._last_admitted = self._world.time
+        return True
+
+    def _perform(self) -> tuple[Role, Intention, Judged]:
         """Wait for a role to be playable, and see it through."""
         world, director = self._world, self._world.director
         seen: Judged = []
-        since = dealt = world.time
-        while not (world.is_thinking and self._play_a_role()):
+        dealt = world.time
+        while not (role := self._play_a_role() if world.is_thinking else None):
             seen += self._pipeline.step().encounters
             if world.time > dealt + LONGEST_WAIT:
                 self._hand, dealt = [*self._hand[1:], self._draw()], world.time
-            if world.time > since + LONGEST_DROUGHT:
-                raise ValueError(
-                    f"{world.scenario.map or world.scenario.name}: no encounter can be staged. "
-                    "The robot needs a route at least 7 m long, with room for a person beside it."
-                )
+            self._check_drought()
         intention = director.intentions[-1]
         while intention.end is None or world.time < intention.end + SETTLING:
             seen += self._pipeline.step().encounters
-        return intention, seen
+        return role, intention, seen
 
-    def _play_a_role(self) -> bool:
+    def _check_drought(self) -> None:
+        world = self._world
+        if world.time > self._last_admitted + LONGEST_DROUGHT:
+            raise ValueError(
+                f"{world.scenario.map or world.scenario.name}: no encounter can be staged. "
+                "The robot needs a route at least 7 m long, with room for a person beside it."
+            )
+
+    def _play_a_role(self) -> Role | None:
         stage = self._world.stage()
         for role in self._hand:
             if self._world.director.invite(self._world.time, stage, role):
                 self._hand.remove(role)
-                self._hand.append(self._draw())
-                return True
-        return False
+                return role
+        return None
 
     def _draw(self) -> Role:
         kinds, weights = zip(*KINDS, strict=True)
         kind = self._random.choice(kinds, p=np.divide(weights, sum(weights)))
         return self._world.director.draw_role(str(kind))
 
-    def _staged_example(self, intention: Intention, seen: Judged) -> Example:
-        assert intention.began is not None and intention.end is not None
+    def _staged_example(self, intention: Intention, seen: Judged) -> Example | None:
+        if intention.began is None or intention.end is None:
+            return None
         pieces = [found for found, verdict in seen if verdict.person == intention.person]
         found = max(pieces, key=lambda piece: piece.end - piece.start, default=None)
         start, end = (found.start, found.end) if found else (intention.start, intention.end)

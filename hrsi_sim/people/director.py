@@ -64,7 +64,7 @@ class Director:
 
     def recruit(self, time: float, stage: Stage, weights: Intentions) -> None:
         """Offer those near the robot the intentions that their situation allows."""
-        if self.performance:
+        if self.performance or not stage.under_way:
             return
         crowd = self._crowd
         offsets = crowd.positions - stage.route.point(stage.along, stage.left)
@@ -82,6 +82,8 @@ class Director:
 
     def invite(self, time: float, stage: Stage, role: Role) -> bool:
         """Bring in a newcomer to play a role, if there is a place for it now."""
+        if self.performance or not stage.under_way:
+            return False
         kind = BEHAVIOURS[role.kind]
         view = View(stage, *kind.mark(stage, role.variant, role.side, self.random))
         behaviour = kind.cast(view, role.variant, role.side, self.random)

@@ -19,7 +19,7 @@ class Driving(Settings):
     headway: Span = (0.8, 3.0)  # s; it slows to keep the stop at least this far off
     patience: Span = (4.0, 10.0)  # s that it waits when blocked, before it turns back
     swerve_chance: Chance = 0.5  # that it steers round what is in its lane
-    courtesy_chance: Chance = 0.36  # that it halts for anyone nearby, in its lane or not
+    courtesy_chance: Chance = 0.3  # that it halts for anyone nearby, in its lane or not
     courtesy_distance: Span = (1.2, 2.5)  # m
     courtesy_time: Span = (1.5, 5.0)  # s, the longest such halt
 

@@ -84,16 +84,18 @@ class Blocking:
                 return None
         tactic = random.choice(["stand", "back away", "give way"], p=[0.3, 0.35, 0.35])
         waits = post is not None or (tactic == "give way" and variant != "late")
+        backs_away = tactic == "back away" and post is None
+        stand_offs = (1.3, 1.9) if waits else (0.8, 1.5) if backs_away else (0.5, 1.4)
         return cls(
             speed=random.uniform(*WALKING_SPEEDS),
             lane=lane,
             aim=random.uniform(-0.15, 0.15),
             step_in_at=step_in_at,
             post=post,
-            stand_off=robot.radius + random.uniform(*((1.3, 1.9) if waits else (0.5, 1.4))),
+            stand_off=robot.radius + random.uniform(*stand_offs),
             hold=random.uniform(2.0, 9.0),
             reaction_time=random.uniform(0.2, 0.6) if variant == "mirror" else None,
-            backs_away=tactic == "back away" and post is None,
+            backs_away=backs_away,
             gives_way_at=(robot.radius + random.uniform(0.6, 1.0)) * (tactic != "stand"),
             leaves_ahead=random.random() < 0.25,
             committed=variant != "late",

@@ -36,6 +36,11 @@ class Stage(NamedTuple):
         return Stage(self.grid, self.route, along, left, course, self.cruise_speed, self.radius)
 
     @property
+    def under_way(self) -> bool:
+        """False while it turns at a waypoint, when nobody can tell which way it will go."""
+        return math.cos(self.course) > 0.9
+
+    @property
     def remaining(self) -> float:
         return self.route.length - self.along
 
