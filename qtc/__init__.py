@@ -7,6 +7,7 @@
 from qtc.dataset import Dataset
 from qtc.encoder import StateSequence, encode
 from qtc.encounter import Encounter, Trajectory
+from qtc.evaluation.report import evaluate
 from qtc.files.options import ReadOptions
 from qtc.files.trajectories import read_encounter, read_encounters, read_trajectories
 from qtc.hmm.model import HiddenMarkovModel
@@ -29,6 +30,7 @@ __all__ = [
     "StateSequence",
     "Trajectory",
     "encode",
+    "evaluate",
     "neighbourhood",
     "read_encounter",
     "read_encounters",

@@ -141,7 +141,7 @@ class Dataset:
             columns: dict[str, Sequence[Any]] = {"file": files, "label": self.labels, **details}
             if self.truths is not None:
                 columns["truth_file"] = _write_encounters(draft, "truths", self.truths)
-            measured = [measure(each) if each else {} for each in self.encounters]
+            measured = [each.measures() if each else {} for each in self.encounters]
             columns |= {name: [row.get(name) for row in measured] for name in MEASURES}
             with (draft / "index.csv").open("w", encoding="utf-8", newline="") as index:
                 rows = [columns, *zip(*columns.values(), strict=True)]
@@ -158,12 +158,6 @@ class Dataset:
             raise FileExistsError(f"{path} exists and is not a data set. Choose another folder.")
         if not force:
             raise FileExistsError(f"{path} already holds a data set. Give --force to replace it.")
-
-
-def measure(encounter: Encounter) -> dict[str, float]:
-    """Duration in seconds, least distance in metres and least time to collision in seconds."""
-    values = (encounter.duration, encounter.least_distance, encounter.least_time_to_collision())
-    return {name: round(value, 3) for name, value in zip(MEASURES, values, strict=True)}
 
 
 def _write_encounters(root: Path, folder: str, encounters: list[Encounter | None]) -> list[str]:

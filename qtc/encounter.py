@@ -131,6 +131,14 @@ class Encounter:
         waits = clearance[hits] / (closing[hits] + np.sqrt(discriminant[hits]))
         return float(waits.min(initial=math.inf))
 
+    def measures(self) -> dict[str, float]:
+        """Duration, least distance and least time to collision, rounded for a table."""
+        return {
+            "duration": round(self.duration, 3),
+            "least_distance": round(self.least_distance, 3),
+            "least_time_to_collision": round(self.least_time_to_collision(), 3),
+        }
+
     def encode(self, variant: str = "c", dead_band: float = 0.05) -> StateSequence:
         """Its QTC states, after the default resampling and smoothing."""
         return encode(

@@ -140,7 +140,7 @@ class EncounterClassifier:
         unknown = not len(frames) or is_unfamiliar(model, best, symbols, self.unknown_rate)
         label = UNKNOWN if unknown else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
-        return Timeline(label, float(last[best]), times, states, probabilities, prior)
+        return Timeline(label, float(last[best]), times, states, probabilities, prior, model.classes)
 
     def online(self) -> OnlinePredictor:
         """A predictor to feed with the observations of one encounter as they come."""

@@ -31,11 +31,16 @@ class Timeline:
     states: np.ndarray  # QTC_C numbers, 1 to 81
     probabilities: np.ndarray  # (times, classes)
     prior: np.ndarray  # (classes,) before the first frame
+    classes: list[str]
 
     def at(self, time: float = math.inf) -> np.ndarray:
         """The class probabilities as they stood at a time, or at the end."""
         known = np.searchsorted(self.times, time + 1e-6)
         return self.probabilities[known - 1] if known else self.prior
+
+    def likeliest(self, time: float = math.inf) -> str:
+        """The likeliest class at a time, or at the end."""
+        return self.classes[np.argmax(self.at(time))]
 
     def evidence(self) -> list[Evidence]:
         """The stretches of QTC states, from the strongest for the decision to those against."""

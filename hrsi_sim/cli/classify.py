@@ -1,0 +1,68 @@
+"""`hrsi classify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hrsi_sim.cli import reading
+from hrsi_sim.cli.output import JsonFlag, print_json, print_table
+
+if TYPE_CHECKING:
+    import qtc
+
+STATES_EXPLAINED = 3
+
+
+def classify(
+    files: Annotated[list[Path], typer.Argument(help="Trajectory files.")],
+    model: reading.ModelFile = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the states that drove each decision.")
+    ] = False,
+    columns: reading.Columns = None,
+    length_unit: reading.LengthUnit = None,
+    time_unit: reading.TimeUnit = None,
+    frame_rate: reading.FrameRate = None,
+    human: reading.HumanId = None,
+    robot: reading.RobotId = None,
+    robot_file: reading.RobotFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Label the encounters in trajectory files."""
+    import qtc
+
+    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
+    classifier = reading.load_model(model)
+    results = [
+        {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
+        for file in files
+        for name, encounter in qtc.read_encounters(file, options, robot_path=robot_file).items()
+    ]
+    if as_json:
+        print_json(results)
+        return
+    headings = ["file", "label", "probability", "duration, s", "least distance, m", "least TTC, s"]
+    print_table(headings + ["because of"] * explain, [_row(each, explain) for each in results])
+
+
+def _describe(classifier: "qtc.EncounterClassifier", encounter: "qtc.Encounter") -> dict[str, Any]:
+    timeline = classifier.timeline(encounter)
+    return {
+        "label": timeline.label,
+        "probability": timeline.probability,
+        "probabilities": dict(zip(timeline.classes, timeline.at(), strict=True)),
+        **encounter.measures(),
+        "evidence": [
+            {"state": each.state.label, "start": each.start, "end": each.end, "weight": each.weight}
+            for each in timeline.evidence()[:STATES_EXPLAINED]
+            if each.weight > 0
+        ],
+    }
+
+
+def _row(result: dict[str, Any], explain: bool) -> list[str]:
+    name = result["file"] + (f" ({result['encounter']})" if result["encounter"] else "")
+    numbers = ("probability", "duration", "least_distance", "least_time_to_collision")
+    reasons = ", ".join(f"{each['state']} at {each['start']:.1f} s" for each in result["evidence"])
+    return [name, result["label"], *(f"{result[key]:.2f}" for key in numbers), *[reasons] * explain]

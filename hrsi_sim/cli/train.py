@@ -1,0 +1,62 @@
+"""`hrsi train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hrsi_sim.cli import reading
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+
+
+def train(
+    dataset: reading.DatasetPath,
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    update: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help='Carry on from this model file, or from "default".'),
+    ] = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Read QTC_C without context.")] = False,
+    states: Annotated[int | None, typer.Option(help="Hidden states for each class.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="Passes of refinement; 0 for none.")] = None,
+    unknown_rate: Annotated[
+        float | None, typer.Option(help="Share of ordinary encounters that may be called unknown.")
+    ] = None,
+    backend: Annotated[str, typer.Option(help="numba or pomegranate.")] = "numba",
+    seed: Annotated[int, typer.Option(help="For the random parts of training.")] = 0,
+    label_column: reading.LabelColumn = "label",
+    columns: reading.Columns = None,
+    length_unit: reading.LengthUnit = None,
+    time_unit: reading.TimeUnit = None,
+    frame_rate: reading.FrameRate = None,
+    human: reading.HumanId = None,
+    robot: reading.RobotId = None,
+    force: ForceFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fit a classifier to labelled encounters."""
+    import qtc
+
+    if out.is_dir():
+        raise IsADirectoryError(f"{out} is a folder. Give --out the name of a file.")
+    if out.exists() and not force:
+        raise FileExistsError(f"{out} already exists. Give --force to replace it.")
+    if update and (plain or states):
+        raise ValueError("--update keeps the model's states and context. Drop --plain and --states.")
+    model = qtc.EncounterClassifier(context=not plain)
+    if update:
+        model = reading.load_model(None if update == "default" else Path(update))
+    given = {"n_states": states, "epochs": epochs, "unknown_rate": unknown_rate}
+    model.set_params(backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None})
+    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
+    with progress_bar("Reading") as progress:
+        data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)
+    with progress_bar("Training") as progress:
+        model.partial_fit(data.encounters, data.labels, data.intention_starts, progress=progress)
+    model.save(out)
+    count = sum(each is not None for each in data.encounters)
+    if as_json:
+        print_json({"classes": model.classes_, "encounters": count, "model": str(out)})
+    else:
+        say(f"Trained on {count} encounters and saved {out}.")
+        say(f"Classes: {', '.join(model.classes_)}")

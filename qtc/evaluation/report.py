@@ -1,0 +1,196 @@
+"""The evaluation of a classifier on a data set."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from qtc.dataset import Dataset, Progress
+from qtc.encounter import Encounter
+from qtc.evaluation.metrics import calibration, confusion, label_scores
+from qtc.evaluation.rule import GeometricRule
+from qtc.intention.classifier import EncounterClassifier
+from qtc.intention.online import Timeline
+
+MISSED = "missed"  # the answer for an encounter that perception did not see, or not yet
+LEAD_TIMES = (4.0, 3.0, 2.0, 1.5, 1.0, 0.5, 0.0)  # s before the closest approach
+DECISION_LEAD = 1.0  # s before the closest approach at which a robot must know
+DECISION_DELAY = 0.5  # s after the intention began, if that is later
+
+
+def evaluate(
+    model: EncounterClassifier,
+    dataset: Dataset,
+    *,
+    split_by: str | None = None,
+    folds: int = 5,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Score a model, as plain values ready for JSON. A missed encounter counts as an error.
+
+    With `split_by`, a column such as "person", "map" or "day", new models with this one's
+    settings are trained and tested in turn on folds that share no value of that column.
+    """
+    if not dataset:
+        raise ValueError("The data set is empty.")
+    report = progress or (lambda _: None)
+    models = [model] * len(dataset)
+    if split_by is not None:
+        models = _held_out_models(model, dataset, split_by, folds, report)
+    timelines = _timelines(models, dataset.encounters)
+    predicted = _labels(timelines)
+    rule = GeometricRule()
+    answers = {
+        "model": predicted,
+        "geometric_rule": [rule.label(each) if each else MISSED for each in dataset.encounters],
+    }
+    if dataset.truths is not None:
+        answers["ground_truth"] = _labels(_timelines(models, dataset.truths))
+    seen = [(each, true) for each, true in zip(timelines, dataset.labels, strict=True) if each]
+    result = {
+        "count": len(dataset),
+        "missed": predicted.count(MISSED),
+        **label_scores(dataset.labels, predicted),
+        "confusion": confusion(dataset.labels, predicted),
+        **{name: label_scores(dataset.labels, answers[name]) for name in list(answers)[1:]},
+        "variants": _by_variant(dataset, answers),
+        "calibration": calibration(
+            [each.probability for each, _ in seen], [each.likeliest() == true for each, true in seen]
+        ),
+        "first_half": _first_half(dataset, timelines),
+        "before_closest": _before_closest(dataset, timelines),
+        "passing_or_blocking": _passing_or_blocking(dataset, timelines),
+    }
+    report(1.0)
+    return result
+
+
+def decision_times(dataset: Dataset) -> np.ndarray:
+    """When passing must be told from blocking, on each encounter's clock."""
+    earliest = dataset.intention_starts + DECISION_DELAY
+    return np.fmax(_closest_times(dataset) - DECISION_LEAD, earliest)
+
+
+def kind_of(label: str) -> str:
+    return label.removesuffix("_left").removesuffix("_right")
+
+
+def _held_out_models(
+    model: EncounterClassifier, dataset: Dataset, column: str, folds: int, progress: Progress
+) -> list[EncounterClassifier]:
+    """For each encounter, a model that never saw its group."""
+    groups = defaultdict(list)
+    for index, value in enumerate(dataset.detail(column)):
+        groups[value].append(index)
+    if min(len(groups), folds) < 2:
+        raise ValueError(
+            f"Splitting needs at least 2 folds and 2 values of {column!r}, "
+            f"not {folds} and {len(groups)}."
+        )
+    members: list[list[int]] = [[] for _ in range(min(folds, len(groups)))]
+    for group in sorted(groups.values(), key=len, reverse=True):
+        min(members, key=len).extend(group)
+    models = {}
+    for done, held_out in enumerate(members, 1):
+        rest = dataset.subset(sorted(set(range(len(dataset))) - set(held_out)))
+        fresh = EncounterClassifier(**model.get_params())
+        fresh.fit(rest.encounters, rest.labels, rest.intention_starts)
+        models |= dict.fromkeys(held_out, fresh)
+        progress(0.95 * done / len(members))
+    return [models[index] for index in range(len(dataset))]
+
+
+def _timelines(
+    models: Sequence[EncounterClassifier], encounters: Sequence[Encounter | None]
+) -> list[Timeline | None]:
+    pairs = zip(models, encounters, strict=True)
+    return [model.timeline(encounter) if encounter else None for model, encounter in pairs]
+
+
+def _labels(timelines: Sequence[Timeline | None]) -> list[str]:
+    return [each.label if each else MISSED for each in timelines]
+
+
+def _has_answer(timeline: Timeline, time: float) -> bool:
+    return bool(len(timeline.times)) and timeline.times[0] <= time
+
+
+def _closest_times(dataset: Dataset) -> np.ndarray:
+    """From ground truth where there is any, so that a broken track cannot move the deadline."""
+    pairs = zip(dataset.truths or dataset.encounters, dataset.encounters, strict=True)
+    known = [truth or seen for truth, seen in pairs]
+    return np.array([each.closest_time if each else np.nan for each in known])
+
+
+def _by_variant(dataset: Dataset, answers: dict[str, list[str]]) -> list[dict[str, Any]]:
+    groups = defaultdict(list)
+    for index, variant in enumerate(dataset.details.get("variant", [])):
+        if variant is not None:
+            groups[kind_of(dataset.labels[index]), str(variant)].append(index)
+    return [
+        {"kind": kind, "variant": variant, "count": len(members)}
+        | {
+            name: float(np.mean([found[index] == dataset.labels[index] for index in members]))
+            for name, found in answers.items()
+        }
+        for (kind, variant), members in sorted(groups.items())
+    ]
+
+
+def _first_half(dataset: Dataset, timelines: Sequence[Timeline | None]) -> float:
+    hits = sum(
+        timeline.likeliest(encounter.times[0] + encounter.duration / 2) == label
+        for timeline, encounter, label in zip(
+            timelines, dataset.encounters, dataset.labels, strict=True
+        )
+        if timeline and encounter
+    )
+    return hits / len(dataset)
+
+
+def _before_closest(dataset: Dataset, timelines: Sequence[Timeline | None]) -> list[dict[str, Any]]:
+    """Accuracy against time, among the encounters that were under way by then."""
+    cases = list(zip(timelines, _closest_times(dataset), dataset.labels, strict=True))
+    curve = []
+    for lead in LEAD_TIMES:
+        hits = [
+            timeline.likeliest(closest - lead) == label
+            for timeline, closest, label in cases
+            if timeline and _has_answer(timeline, closest - lead)
+        ]
+        if hits:
+            curve.append({"seconds": lead, "accuracy": float(np.mean(hits)), "count": len(hits)})
+    return curve
+
+
+def _passing_or_blocking(
+    dataset: Dataset, timelines: Sequence[Timeline | None]
+) -> dict[str, Any] | None:
+    """The choice between the two at the decision time. No answer by then is a wrong one."""
+    kinds = [kind_of(label) for label in dataset.labels]
+    if "passing" not in kinds or "blocking" not in kinds:
+        return None
+    totals = {kind: kinds.count(kind) for kind in ("passing", "blocking")}
+    hits = dict.fromkeys(totals, 0)
+    confidences, right, right_among_all = [], [], 0
+    for timeline, time, kind in zip(timelines, decision_times(dataset), kinds, strict=True):
+        if kind not in totals or not timeline or not _has_answer(timeline, time):
+            continue
+        chances: dict[str, float] = defaultdict(float)
+        for label, chance in zip(timeline.classes, timeline.at(time), strict=True):
+            chances[kind_of(label)] += chance
+        right_among_all += max(chances, key=chances.__getitem__) == kind
+        share = chances[kind] / max(chances["passing"] + chances["blocking"], 1e-300)
+        confidences.append(max(share, 1 - share))
+        right.append(share > 0.5)
+        hits[kind] += int(share > 0.5)
+    count = sum(totals.values())
+    return {
+        "count": count,
+        "unanswered": count - len(right),
+        "accuracy": sum(hits.values()) / count,
+        "accuracy_among_all_kinds": right_among_all / count,
+        "recall": {kind: hits[kind] / totals[kind] for kind in totals},
+        "calibration": calibration(confidences, right),
+    }
