@@ -13,8 +13,10 @@ from qtc.files.trajectories import read_encounter, read_encounters, read_traject
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.monitor import EncounterMonitor, FinishedEncounter, MonitorSettings
+from qtc.pairs import encode_pairs
 from qtc.smoothing import Smoothing
 from qtc.states import State, neighbourhood, sequence_distance, state_labels
+from qtc.streaming import StreamingEncoder
 
 __all__ = [
     "Dataset",
@@ -28,8 +30,10 @@ __all__ = [
     "Smoothing",
     "State",
     "StateSequence",
+    "StreamingEncoder",
     "Trajectory",
     "encode",
+    "encode_pairs",
     "evaluate",
     "neighbourhood",
     "read_encounter",

@@ -14,6 +14,7 @@ from qtc.files.options import ReadOptions
 from qtc.files.tables import MISSING, Table, is_number, plain_name, read_table
 from qtc.files.trajectories import read_encounter, read_encounters
 from qtc.storage import PathLike, read_document, replacing, write_document
+from qtc.windows import Windows
 
 VERSION = 1
 MEASURES = ("duration", "least_distance", "least_time_to_collision")
@@ -117,10 +118,11 @@ class Dataset:
 
     def detail(self, name: str) -> list[Any]:
         """A column of details, or an error that lists the ones that there are."""
-        if name not in self.details:
+        matches = [known for known in self.details if plain_name(known) == plain_name(name)]
+        if not matches:
             known = ", ".join(self.details) or "none"
             raise ValueError(f"The data set has no column {name!r}. Its columns are: {known}.")
-        return self.details[name]
+        return self.details[name if name in matches else matches[0]]
 
     @property
     def intention_starts(self) -> np.ndarray:
@@ -129,6 +131,10 @@ class Dataset:
             return np.array(self.details.get("intention_start", [None] * len(self)), dtype=float)
         except ValueError as error:
             raise ValueError(f"The column intention_start must hold seconds: {error}.") from None
+
+    def windows(self, length: float = 2.0, stride: float = 0.5, step: float = 0.1) -> Windows:
+        """Pieces of `length` seconds, one every `stride`, with a frame every `step`."""
+        return Windows.cut(self.encounters, self.labels, length, stride, step)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Write a folder with `dataset.json`, `index.csv` and a CSV file for each encounter."""

@@ -31,6 +31,14 @@ class StateSequence:
     def __iter__(self) -> Iterator[State]:
         return map(State, self.labels)
 
+    def __getitem__(self, part: slice | np.ndarray) -> "StateSequence":
+        """The states in a slice or a mask, such as `sequence[sequence.durations > 0.4]`."""
+        if isinstance(part, int | np.integer):
+            raise TypeError("Index a sequence with a slice or a mask; for one state, use .labels.")
+        return StateSequence(
+            self.symbols[part], self.start_times[part], self.end_times[part], self.variant
+        )
+
     def __str__(self) -> str:
         return " ".join(self.labels)
 

@@ -8,7 +8,7 @@ import warnings
 
 import typer
 
-from hrsi_sim.cli import dataset, run
+from hrsi_sim.cli import classify, dataset, encode, evaluate, run, train
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
@@ -26,6 +26,10 @@ def hrsi() -> None:
 app.command()(run.demo)
 app.command()(run.run)
 app.command()(dataset.dataset)
+app.command()(encode.encode)
+app.command()(classify.classify)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -105,7 +105,10 @@ def _print_confusion(report: dict[str, Any]) -> None:
 def _print_timing(report: dict[str, Any]) -> None:
     print_table(
         ["s before closest", "under way", "accuracy"],
-        [(row["seconds"], row["count"], f"{row['accuracy']:.3f}") for row in report["before_closest"]],
+        [
+            (row["seconds"], row["count"], f"{row['accuracy']:.3f}")
+            for row in report["before_closest"]
+        ],
         "\nHow early",
     )
     say(f"From the first half of each encounter: {report['first_half']:.3f}")

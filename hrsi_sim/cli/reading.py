@@ -15,7 +15,9 @@ def _file_option(name: str, metavar: str, help_text: str) -> Any:
 
 Columns = Annotated[
     list[str] | None,
-    _file_option("--column", "ROLE=TITLE", "Name a column, as in human_x=px or time=1. Repeatable."),
+    _file_option(
+        "--column", "ROLE=TITLE", "Name a column, as in human_x=px or time=1. Repeatable."
+    ),
 ]
 LengthUnit = Annotated[str | None, _file_option("--length-unit", "UNIT", "m, cm, mm, ft or in.")]
 TimeUnit = Annotated[str | None, _file_option("--time-unit", "UNIT", "s, ms, us or ns.")]

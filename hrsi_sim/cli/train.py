@@ -42,12 +42,16 @@ def train(
     if out.exists() and not force:
         raise FileExistsError(f"{out} already exists. Give --force to replace it.")
     if update and (plain or states):
-        raise ValueError("--update keeps the model's states and context. Drop --plain and --states.")
+        raise ValueError(
+            "--update keeps the model's states and context. Drop --plain and --states."
+        )
     model = qtc.EncounterClassifier(context=not plain)
     if update:
         model = reading.load_model(None if update == "default" else Path(update))
     given = {"n_states": states, "epochs": epochs, "unknown_rate": unknown_rate}
-    model.set_params(backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None})
+    model.set_params(
+        backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None}
+    )
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     with progress_bar("Reading") as progress:
         data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)

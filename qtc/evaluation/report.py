@@ -56,7 +56,8 @@ def evaluate(
         **{name: label_scores(dataset.labels, answers[name]) for name in list(answers)[1:]},
         "variants": _by_variant(dataset, answers),
         "calibration": calibration(
-            [each.probability for each, _ in seen], [each.likeliest() == true for each, true in seen]
+            [each.probability for each, _ in seen],
+            [each.likeliest() == true for each, true in seen],
         ),
         "first_half": _first_half(dataset, timelines),
         "before_closest": _before_closest(dataset, timelines),
@@ -91,7 +92,7 @@ def _held_out_models(
     members: list[list[int]] = [[] for _ in range(min(folds, len(groups)))]
     for group in sorted(groups.values(), key=len, reverse=True):
         min(members, key=len).extend(group)
-    models = {}
+    models: dict[int, EncounterClassifier] = {}
     for done, held_out in enumerate(members, 1):
         rest = dataset.subset(sorted(set(range(len(dataset))) - set(held_out)))
         fresh = EncounterClassifier(**model.get_params())

@@ -46,7 +46,9 @@ class GeometricRule:
         travel = frames[-1, Measure.TRAVEL]
         if closest[Measure.DISTANCE] > self.clear_distance or travel < self.least_travel:
             return "none"
-        course = closest[Measure.COURSE] if closest[Measure.TRAVEL] > 1 else frames[-1, Measure.COURSE]
+        course = (
+            closest[Measure.COURSE] if closest[Measure.TRAVEL] > 1 else frames[-1, Measure.COURSE]
+        )
         angle = abs(math.degrees(course))
         side = "left" if closest[Measure.LEFT] > 0 else "right"
         if angle >= self.passing_angle:

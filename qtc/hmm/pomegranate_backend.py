@@ -6,12 +6,17 @@ import numpy as np
 
 from qtc.hmm.parameters import Batch, Tables
 
+
+class MissingExtraError(ImportError, ValueError):
+    """Also a ValueError, as it comes from the user's choice of back end."""
+
+
 try:
     import torch
     from pomegranate.distributions import Categorical
     from pomegranate.hmm import DenseHMM
 except ImportError as error:
-    raise ImportError(
+    raise MissingExtraError(
         'The pomegranate back end is an extra. Install it with: pip install "hrsi-sim[pomegranate]"'
     ) from error
 

@@ -76,7 +76,7 @@ class EncounterClassifier:
     def save(self, path: PathLike) -> None:
         """Write one JSON file with the tables and the settings of the encoding."""
         settings = {name: np.asarray(value).tolist() for name, value in self.get_params().items()}
-        self._fitted().save(Path(path), settings | {"n_states": self._fitted().hmms[0].n_states})
+        self._fitted().save(Path(path), settings)
 
     def fit(
         self,
@@ -140,7 +140,9 @@ class EncounterClassifier:
         unknown = not len(frames) or is_unfamiliar(model, best, symbols, self.unknown_rate)
         label = UNKNOWN if unknown else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
-        return Timeline(label, float(last[best]), times, states, probabilities, prior, model.classes)
+        return Timeline(
+            label, float(last[best]), times, states, probabilities, prior, model.classes
+        )
 
     def online(self) -> OnlinePredictor:
         """A predictor to feed with the observations of one encounter as they come."""

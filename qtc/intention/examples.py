@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from qtc.encounter import Encounter
-from qtc.intention.observer import Measure, Observer
+from qtc.intention.observer import STEP, Measure, Observer
 
 SYMMETRIC_LABELS = ("blocking", "none")
 MAX_STRETCH = 1.3  # of time, either way
@@ -48,6 +48,14 @@ class Example:
     def mirrored(self, label: str) -> "Example":
         rows = self.rows * (1, 1, -1, 1, -1, -1)
         return Example(rows, label, self.intention_start, self.closest_time)
+
+    def shortened(self, count: int) -> "Example":
+        """At most that many rows, about a frame apart, from around the closest approach."""
+        rows = self.rows[np.isfinite(self.rows[:, 1:5]).all(axis=1)]
+        ticks = np.floor(rows[:, 0] / STEP + 0.01)
+        rows = rows[np.append(np.diff(ticks) > 0, True)]
+        first = max(int(np.searchsorted(rows[:, 0], self.closest_time)) - count // 2, 0)
+        return replace(self, rows=rows[first : first + count])
 
     def varied(self, random: np.random.Generator) -> "Example":
         """A little faster or slower and noisier, perhaps without yaw or with a late start."""

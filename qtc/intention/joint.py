@@ -60,6 +60,14 @@ class JointChain:
     def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.start, self.transitions, self.emissions
 
+    def adopt(self, other: "JointChain", classes: Sequence[int]) -> None:
+        """Take over the weights of a chain whose classes are these of ours."""
+        states = np.arange(len(self.start)).reshape(self.n_classes, -1)[list(classes)].ravel()
+        self.start[states] = other.start
+        self.transitions[np.ix_(states, states)] = other.transitions
+        self.emissions[:, states] = other.emissions
+        self.refresh()
+
     def refresh(self) -> None:
         """Take up a change of the tables."""
         for table in (self.start, self.transitions):
@@ -123,7 +131,7 @@ def _filter(
     logs = np.empty(states, dtype=np.float32)
     for frame in range(len(symbols)):
         after = beliefs[frame]
-        _multiply(belief, moves, after)
+        np.dot(belief, moves, after)
         for state in range(states):
             logs[state] = 0.0
         for stream in range(len(offsets)):
@@ -173,10 +181,5 @@ def _propagate_back(
             row = emission_slopes[offsets[stream] + symbols[frame, stream]]
             for state in range(states):
                 row[state] += change[state]
-        _multiply(pull, arrivals, slope)
+        np.dot(pull, arrivals, slope)
     return slope
-
-
-@njit(cache=True, fastmath=True)
-def _multiply(vector: np.ndarray, matrix: np.ndarray, result: np.ndarray) -> None:
-    np.dot(vector, matrix, result)

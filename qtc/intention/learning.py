@@ -1,19 +1,24 @@
 """From examples to a model, from nothing or from an earlier model."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
 from qtc.intention.examples import Example, mirrored_label
 from qtc.intention.joint import JointChain
-from qtc.intention.model import QTC_STATES, Model, check_size
+from qtc.intention.model import MAX_REMEMBERED_FRAMES, QTC_STATES, ClassModel, Model, check_size
 from qtc.intention.novelty import QUANTILES, familiarity
 from qtc.intention.streams import Quantiser, choose_streams
 
 EVIDENCE = 1.0  # what all streams of a frame count for together, before refinement
-SWITCHING = 1e-3
+SWITCHING = 1e-3  # a frame's chance of a change of class, before refinement
+LEAST_EXAMPLES = 100  # in an epoch, so that a handful of encounters is refined too
+REMEMBERED = 24  # examples of each class
+UPDATE_RATE = 0.3  # of the learning rate, when an earlier model is carried on
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,44 +50,108 @@ def learn(
     progress: Callable[[float], None] | None,
 ) -> Model:
     report = progress or (lambda _: None)
-    random = np.random.default_rng(plan.seed)
     examples = [each for each in examples if len(each.frames())]
-    classes = sorted({each.label for each in examples})
-    check_size(len(classes), plan.n_states)
-    quantiser = Quantiser(choose_streams(plan.context))
-    counts = np.array([sum(each.label == label for each in examples) for label in classes])
-    pool = list(examples)
-    if plan.augment:
-        for each in examples:
-            twin = mirrored_label(each.label, classes)
-            pool.append(each.mirrored(twin) if twin else each)
+    if not examples:
+        raise ValueError("There is nothing to train on: no encounter lasts 0.2 s.")
+    known = earlier.class_models if earlier else {}
+    quantiser = earlier.quantiser if earlier else Quantiser(choose_streams(plan.context))
+    classes = sorted({each.label for each in examples} | set(known))
+    n_states = earlier.n_states if earlier else plan.n_states
+    check_size(len(classes), n_states)
+    teacher = _Teacher(plan, quantiser, classes, n_states)
 
-    def lesson(example: Example) -> training.Lesson:
-        shown = example.varied(random) if plan.augment else example
+    fresh, models = teacher.with_mirrors(examples), {}
+    for done, label in enumerate(classes, 1):
+        own = [each for each in fresh if each.label == label]
+        models[label] = teacher.fit_class(own, known.get(label))
+        report(0.1 * done / len(classes))
+    hmms = [each.hmm for each in models.values()]
+    if not plan.epochs:
+        return Model(models, quantiser, JointChain.join(hmms, quantiser.sizes))
+
+    chain = JointChain.join(hmms, quantiser.sizes, EVIDENCE / len(quantiser.sizes), SWITCHING)
+    pools = [fresh]
+    if earlier:
+        chain.adopt(earlier.chain, [classes.index(label) for label in known])
+        memory = [each for old in known.values() for each in old.memory]
+        pools.append(teacher.with_mirrors([each for each in memory if len(each.frames())] or fresh))
+    training.refine(
+        chain,
+        lambda count: teacher.draw(pools, count),
+        plan.epochs * max(len(examples), LEAST_EXAMPLES),
+        lambda done: report(0.1 + 0.9 * done),
+        training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
+    )
+    return Model(models, quantiser, chain)
+
+
+class _Teacher:
+    """Turns examples into lessons, a little different each time."""
+
+    def __init__(self, plan: Plan, quantiser: Quantiser, classes: list[str], n_states: int) -> None:
+        self._plan, self._quantiser = plan, quantiser
+        self._classes, self._n_states = classes, n_states
+        self._random = np.random.default_rng(plan.seed)
+
+    def with_mirrors(self, examples: list[Example]) -> list[Example]:
+        """An example with no known mirror image is doubled, which keeps the classes' shares."""
+        if not self._plan.augment:
+            return examples
+        twins = [mirrored_label(each.label, self._classes) for each in examples]
+        pairs = zip(examples, twins, strict=True)
+        return examples + [each.mirrored(twin) if twin else each for each, twin in pairs]
+
+    def lesson(self, example: Example) -> training.Lesson:
+        shown = example.varied(self._random) if self._plan.augment else example
         if not len(frames := shown.frames()):
             shown, frames = example, example.frames()
-        return quantiser.symbols(frames), classes.index(example.label), shown.weights(frames)
+        target = self._classes.index(example.label)
+        return self._quantiser.symbols(frames), target, shown.weights(frames)
 
-    hmms, familiarities = [], []
-    successions = np.zeros((len(classes), QTC_STATES, QTC_STATES))
-    for index, label in enumerate(classes):
-        sequences = [lesson(each)[0] for each in pool if each.label == label]
-        hmm = training.first_hmm(sequences, plan.n_states, quantiser.sizes, plan.backend)
-        hmms.append(hmm.fit(sequences, plan.iterations))
-        familiarities.append(np.quantile(familiarity(hmm, sequences), QUANTILES))
+    def draw(self, pools: list[list[Example]], count: int) -> list[training.Lesson]:
+        """As many from each pool."""
+        return [
+            self.lesson(pool[index])
+            for pool in pools
+            for index in self._random.integers(len(pool), size=count // len(pools))
+        ]
+
+    def fit_class(self, examples: list[Example], earlier: ClassModel | None) -> ClassModel:
+        if earlier and not examples:
+            return earlier
+        sequences = [self.lesson(each)[0] for each in examples]
+        successions = np.zeros((QTC_STATES, QTC_STATES))
         for symbols in sequences:
-            np.add.at(successions[index], (symbols[:-1, 0], symbols[1:, 0]), 1)
-        np.fill_diagonal(successions[index], 0)
-        report(0.1 * (index + 1) / len(classes))
-    if plan.epochs:
-        evidence = EVIDENCE / len(quantiser.sizes)
-        chain = JointChain.join(hmms, quantiser.sizes, evidence, SWITCHING)
-        training.refine(
-            chain,
-            lambda count: [lesson(pool[index]) for index in random.integers(len(pool), size=count)],
-            plan.epochs * len(examples),
-            lambda done: report(0.1 + 0.9 * done),
-        )
-    else:
-        chain = JointChain.join(hmms, quantiser.sizes)
-    return Model(classes, quantiser, hmms, chain, successions, np.array(familiarities), counts, [])
+            np.add.at(successions, (symbols[:-1, 0], symbols[1:, 0]), 1)
+        np.fill_diagonal(successions, 0)
+        count = len(examples) + (earlier.count if earlier else 0)
+        hmm = self._baum_welch(sequences, earlier, len(examples) / count)
+        quantiles = np.quantile(familiarity(hmm, sequences), QUANTILES)
+        memory = [
+            each.shortened(MAX_REMEMBERED_FRAMES) for each in self._some(examples, REMEMBERED)
+        ]
+        if earlier:
+            successions += earlier.successions
+            quantiles += (earlier.familiarities - quantiles) * earlier.count / count
+            memory = self._some(memory, REMEMBERED // 3)
+            memory += self._some(earlier.memory, REMEMBERED - len(memory))
+        return ClassModel(hmm, successions, quantiles, count, memory)
+
+    def _baum_welch(
+        self, sequences: list[np.ndarray], earlier: ClassModel | None, share: float
+    ) -> HiddenMarkovModel:
+        """`share` is the new sequences' part of all that the class has learnt from."""
+        plan = self._plan
+        if earlier is None:
+            hmm = training.first_hmm(sequences, self._n_states, self._quantiser.sizes, plan.backend)
+            return hmm.fit(sequences, plan.iterations)
+        hmm = copy.deepcopy(earlier.hmm)
+        hmm.backend = plan.backend
+        hmm.fit(sequences, 1)  # a step of online EM, after which the states still mean the same
+        for name in ("start", "transitions", "emissions"):
+            blended = share * getattr(hmm, name) + (1 - share) * getattr(earlier.hmm, name)
+            setattr(hmm, name, blended)
+        return hmm
+
+    def _some(self, examples: list[Example], count: int) -> list[Example]:
+        return [examples[index] for index in self._random.permutation(len(examples))[:count]]

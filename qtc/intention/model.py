@@ -14,6 +14,7 @@ from qtc.intention import observer
 from qtc.intention.examples import Example
 from qtc.intention.joint import JointChain
 from qtc.intention.streams import QTC_STREAM, Quantiser
+from qtc.intention.training import EMISSION_PRIOR
 from qtc.storage import read_document, write_document
 
 VERSION = 1
@@ -21,6 +22,9 @@ MAX_CLASSES = 100
 MAX_JOINT_STATES = 1600
 MAX_SYMBOLS = 20_000
 MAX_ARRAY_VALUES = 20_000_000
+MAX_REMEMBERED = 50
+MAX_REMEMBERED_FRAMES = 1200
+MEMORY_STEPS = 256  # in a metre, second or radian; remembered encounters are rounded to pack well
 QTC_STATES = 81
 
 # A model is only good for frames made as its training frames were.
@@ -32,35 +36,39 @@ OBSERVER_SETTINGS = {
 }
 
 
-@dataclass(eq=False)
-class Model:
-    classes: list[str]
-    quantiser: Quantiser
-    hmms: list[HiddenMarkovModel]  # from Baum-Welch: what each class looks like
-    chain: JointChain  # refined: what tells them apart
-    successions: np.ndarray  # (classes, 81, 81) counts of one QTC state following another
-    familiarities: np.ndarray  # (classes, quantiles) of the training encounters
-    counts: np.ndarray  # of the encounters of each class that it has learnt from
+@dataclass(frozen=True, eq=False)
+class ClassModel:
+    """What one class looks like."""
+
+    hmm: HiddenMarkovModel  # from Baum-Welch
+    successions: np.ndarray  # (81, 81) counts of one QTC state following another
+    familiarities: np.ndarray  # quantiles over the training encounters
+    count: int  # of the encounters learnt from, mirror images included
     memory: list[Example]  # a few of them, rehearsed in an update so that it does not forget
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    class_models: dict[str, ClassModel]
+    quantiser: Quantiser
+    chain: JointChain  # their HMMs joined and refined: what tells the classes apart
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.class_models)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.chain.start) // self.chain.n_classes
 
     def save(self, path: Path, settings: dict[str, Any]) -> None:
         content = {
             "classes": self.classes,
-            "settings": settings,
+            "settings": settings | {"n_states": self.n_states},
             "observer": OBSERVER_SETTINGS,
             "streams": self.quantiser.streams,
-            "counts": self.counts.tolist(),
-            "hmms": {
-                name: _pack(np.log([getattr(hmm, name) for hmm in self.hmms]), "<f2")
-                for name in ("start", "transitions", "emissions")
-            },
+            "class_models": [_class_entry(each) for each in self.class_models.values()],
             "chain": [_pack(table, "<f2") for table in self.chain.tables],
-            "successions": _pack(self.successions, "<f4"),
-            "familiarities": _pack(self.familiarities, "<f4"),
-            "memory": [
-                [_pack(each.rows, "<f4"), each.label, each.intention_start, each.closest_time]
-                for each in self.memory
-            ],
         }
         write_document(path, "model", VERSION, content)
 
@@ -99,39 +107,71 @@ def _model_from(document: dict[str, Any]) -> Model:
             f"its streams must begin with QTC_C and have at most {MAX_SYMBOLS} symbols"
         )
 
-    shapes = {"start": (states,), "transitions": (states, states), "emissions": (states, symbols)}
-    hmms = [HiddenMarkovModel(states, quantiser.sizes) for _ in classes]
-    for name, shape in shapes.items():
-        logs = _unpack(document["hmms"][name], (count, *shape))
-        for hmm, table in zip(hmms, np.exp(np.clip(logs, -100, 0)), strict=True):
-            parts = np.cumsum(quantiser.sizes[:-1] if name == "emissions" else (), dtype=int)
-            rows = [part / part.sum(-1, keepdims=True) for part in np.split(table, parts, axis=-1)]
-            setattr(hmm, name, np.concatenate(rows, axis=-1))
     total = count * states
+    shapes = [(total,), (total, total), (symbols, total)]
     start, transitions, emissions = (
-        _unpack(table, shape)
-        for table, shape in zip(
-            document["chain"], [(total,), (total, total), (symbols, total)], strict=True
-        )
+        _unpack(table, shape) for table, shape in zip(document["chain"], shapes, strict=True)
     )
+    models = {
+        label: _class_from(entry, label, states, quantiser.sizes)
+        for label, entry in zip(classes, document["class_models"], strict=True)
+    }
+    if len(models) != count:
+        raise ValueError("two of its classes have the same name")
     return Model(
-        classes,
-        quantiser,
-        hmms,
-        JointChain(start, transitions, emissions, quantiser.sizes, count),
-        _unpack(document["successions"], (count, QTC_STATES, QTC_STATES)),
-        _unpack(document["familiarities"], (count, 101)),
-        np.array(document["counts"], dtype=np.int64).reshape(count),
-        [_example_from(entry, classes) for entry in document["memory"]],
+        models, quantiser, JointChain(start, transitions, emissions, quantiser.sizes, count)
     )
 
 
-def _example_from(entry: list[Any], classes: list[str]) -> Example:
-    packed, label, intention_start, closest_time = entry
-    rows = _unpack(packed, (packed["shape"][0], 6), finite=False)
-    if label not in classes or not (np.diff(rows[:, 0]) >= 0).all() or np.isinf(rows).any():
+def _class_entry(model: ClassModel) -> dict[str, Any]:
+    hmm = model.hmm
+    tables = (hmm.start, hmm.transitions, hmm.emissions)
+    return {
+        "count": model.count,
+        "hmm": [_pack(np.log(table), "<f2") for table in tables],
+        "successions": _pack(model.successions, "<f4"),
+        "familiarities": _pack(model.familiarities, "<f4"),
+        "memory": [
+            {
+                "rows": _pack(np.round(each.rows.T * MEMORY_STEPS) / MEMORY_STEPS, "<f4"),
+                "intention_start": each.intention_start,
+                "closest_time": each.closest_time,
+            }
+            for each in model.memory
+        ],
+    }
+
+
+def _class_from(
+    entry: dict[str, Any], label: str, states: int, sizes: tuple[int, ...]
+) -> ClassModel:
+    hmm = HiddenMarkovModel(states, sizes, prior=EMISSION_PRIOR)
+    shapes = [(states,), (states, states), (states, sum(sizes))]
+    start, transitions, emissions = (
+        np.exp(np.clip(_unpack(table, shape), -30, 0))
+        for table, shape in zip(entry["hmm"], shapes, strict=True)
+    )
+    # Half precision leaves each row a little off 1.
+    hmm.start, hmm.transitions = start / start.sum(), transitions / transitions.sum(1)[:, None]
+    streams = np.split(emissions, np.cumsum(sizes[:-1], dtype=int), axis=1)
+    hmm.emissions = np.hstack([table / table.sum(1)[:, None] for table in streams])
+    if not 0 < len(entry["memory"]) <= MAX_REMEMBERED:
+        raise ValueError(f"a class must remember 1 to {MAX_REMEMBERED} encounters")
+    return ClassModel(
+        hmm,
+        np.abs(_unpack(entry["successions"], (QTC_STATES, QTC_STATES))),
+        _unpack(entry["familiarities"], (101,)),
+        max(int(entry["count"]), 1),
+        [_example_from(each, label) for each in entry["memory"]],
+    )
+
+
+def _example_from(entry: dict[str, Any], label: str) -> Example:
+    frames = min(entry["rows"]["shape"][1], MAX_REMEMBERED_FRAMES)
+    rows = _unpack(entry["rows"], (6, frames), finite=False).T.copy()
+    if not (np.diff(rows[:, 0]) >= 0).all() or np.isinf(rows).any():
         raise ValueError("one of its remembered encounters is not valid")
-    return Example(rows, label, float(intention_start), float(closest_time))
+    return Example(rows, label, float(entry["intention_start"]), float(entry["closest_time"]))
 
 
 def _pack(array: np.ndarray, dtype: str) -> dict[str, Any]:

@@ -107,7 +107,8 @@ class OnlinePredictor:
         if self._symbol is None:
             return []
         legal = neighbourhood("c")[self._symbol]
-        counts = self._model.successions[:, self._symbol] + legal / legal.sum()
+        seen = [each.successions[self._symbol] for each in self._model.class_models.values()]
+        counts = np.array(seen) + legal / legal.sum()
         chances = self.probabilities @ (counts / counts.sum(axis=1, keepdims=True))
         likeliest = np.argsort(-chances, kind="stable")[:count]
         return [(State.from_number(symbol + 1), float(chances[symbol])) for symbol in likeliest]

@@ -1,0 +1,10 @@
+import pytest
+
+import qtc
+from tests.qtc.scenes import varied_scenes
+
+
+@pytest.fixture(scope="session")
+def model():
+    """A small classifier of the drawn scenes. Tests must not change it."""
+    return qtc.EncounterClassifier(n_states=4, epochs=10).fit(*varied_scenes(20))
