@@ -113,6 +113,12 @@ class EncounterClassifier:
         """The labels that it was trained on, in the order of its probabilities."""
         return np.array(self._fitted().classes, dtype=object)
 
+    @property
+    def state_transitions_(self) -> dict[str, np.ndarray]:
+        """For each class, how often in an encounter one QTC_C state follows another: (81, 81)."""
+        models = self._fitted().class_models
+        return {label: each.successions / each.count for label, each in models.items()}
+
     def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """The label of each encounter, which is "unknown" if it fits no class."""
         return np.array([self.timeline(each).label for each in _listed(encounters)], dtype=object)
