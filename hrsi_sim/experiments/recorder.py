@@ -10,6 +10,7 @@ from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Judged, Step
 from hrsi_sim.experiments.world import Moment
 from hrsi_sim.scenarios import Scenario
+from qtc import FinishedEncounter
 from tracking import Scan, Track
 
 ROBOT = 0  # the id of the only robot
@@ -114,8 +115,15 @@ def _states(encounters: Judged) -> Columns:
         np.concatenate([one.times for one in found]),
         np.repeat([one.id for one in found], [len(one.times) for one in found]),
         np.concatenate([one.states for one in found]),
+        *np.concatenate([_poses(one) for one in found]).T,
         *np.concatenate([one.probabilities for one in found]).T,
     )
+
+
+def _poses(found: FinishedEncounter) -> np.ndarray:
+    """Where the two were seen last, at the time of each state."""
+    rows = found.encounter.rows
+    return rows[np.searchsorted(rows[:, 0], found.times + 1e-6) - 1, 1:]
 
 
 def _encounters(encounters: Judged) -> Columns:

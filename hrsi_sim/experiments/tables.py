@@ -32,7 +32,12 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         **_numbers("x", "y", "vx", "vy", "var_x", "cov_xy", "var_y"),
     },
     "scans": {"time": NUMBER, "robot": INTEGER, **_numbers("x", "y", "yaw"), "ranges": pa.binary()},
-    "states": {"time": NUMBER, "encounter": INTEGER, "state": INTEGER},
+    "states": {
+        "time": NUMBER,
+        "encounter": INTEGER,
+        "state": INTEGER,
+        **_numbers("human_x", "human_y", "robot_x", "robot_y", "robot_yaw"),
+    },
     "encounters": {
         **dict.fromkeys(["id", "robot", "track", "person"], INTEGER),
         **_numbers("start", "end"),
