@@ -122,7 +122,7 @@ def _states(encounters: Judged) -> Columns:
 
 def _poses(found: FinishedEncounter) -> np.ndarray:
     """Where the two were seen last, at the time of each state."""
-    rows = found.encounter.rows
+    rows = found.encounter.rows()
     return rows[np.searchsorted(rows[:, 0], found.times + 1e-6) - 1, 1:]
 
 
