@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qtc.hmm import numba_backend, paths
+from qtc.hmm import many_states, paths
 from qtc.hmm.parameters import Backend, Batch, Tables
 from qtc.states import neighbourhood
 
@@ -132,7 +132,7 @@ class HiddenMarkovModel:
 
         From the frame at which a sequence becomes impossible, they are all zero.
         """
-        return numba_backend.forward(self._tables(), Batch.pack([sequence], self._sizes))
+        return many_states.forward(self._tables(), Batch.pack([sequence], self._sizes))
 
     def viterbi(self, sequence: ArrayLike) -> tuple[np.ndarray, float]:
         """The likeliest hidden states, and their joint log-probability with the sequence."""

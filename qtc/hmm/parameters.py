@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+TINY = 1e-290  # a step less likely than this is impossible, as its inverse could overflow
 
 
 class Tables(NamedTuple):
@@ -26,30 +28,27 @@ class Batch:
 
     @classmethod
     def pack(cls, sequences: Iterable[ArrayLike], sizes: tuple[int, ...]) -> "Batch":
-        arrays = [np.asarray(getattr(each, "symbols", each)) for each in sequences]
+        arrays: list[Any] = list(sequences)
+        if set(map(type, arrays)) != {np.ndarray}:
+            arrays = [np.asarray(getattr(each, "symbols", each)) for each in arrays]
         try:
-            bounds = np.cumsum([0, *map(len, arrays)])
+            lengths = np.fromiter(map(len, arrays), np.int64, len(arrays))
         except TypeError:
             raise ValueError("Give a list of sequences; put a single one in a list.") from None
+        bounds = np.append(0, lengths.cumsum())
         if not bounds[-1]:
             return cls(np.empty((0, len(sizes)), dtype=np.int32), bounds, sizes)
-        symbols = np.concatenate([each for each in arrays if len(each)])
+        symbols = np.concatenate(
+            arrays if lengths.all() else [each for each in arrays if len(each)]
+        )
         if symbols.size != bounds[-1] * len(sizes) or symbols.dtype.kind not in "iuf":
             raise ValueError(
                 f"Each frame needs {len(sizes)} whole number(s), but the sequences hold "
                 f"{symbols.dtype} values of shape {symbols.shape[1:]}."
             )
         symbols = symbols.reshape(-1, len(sizes))
-        valid = (symbols >= 0) & (symbols < np.array(sizes))
-        if symbols.dtype.kind == "f":
-            valid &= symbols == np.round(symbols)
-        if not valid.all():
-            frame, stream = np.argwhere(~valid)[0]
-            index = np.searchsorted(bounds, frame, side="right") - 1
-            raise ValueError(
-                f"Sequence {index}, frame {frame - bounds[index]}: {symbols[frame, stream]} is not "
-                f"a symbol from 0 to {sizes[stream] - 1}. Use `.symbols` and not `.numbers`."
-            )
+        if symbols.dtype.kind == "f" or symbols.min() < 0 or symbols.max() >= min(sizes):
+            _check_symbols(symbols, bounds, sizes)
         return cls(np.ascontiguousarray(symbols, dtype=np.int32), bounds, sizes)
 
     @property
@@ -59,7 +58,18 @@ class Batch:
     @property
     def offsets(self) -> np.ndarray:
         """The column of the emission table at which each stream begins."""
-        return np.cumsum([0, *self.sizes[:-1]])
+        return np.cumsum([0, *self.sizes[:-1]], dtype=np.int32)
+
+
+def _check_symbols(symbols: np.ndarray, bounds: np.ndarray, sizes: tuple[int, ...]) -> None:
+    valid = (symbols >= 0) & (symbols < np.array(sizes)) & (symbols == np.round(symbols))
+    if not valid.all():
+        frame, stream = np.argwhere(~valid)[0]
+        index = np.searchsorted(bounds, frame, side="right") - 1
+        raise ValueError(
+            f"Sequence {index}, frame {frame - bounds[index]}: {symbols[frame, stream]} is not "
+            f"a symbol from 0 to {sizes[stream] - 1}. Use `.symbols` and not `.numbers`."
+        )
 
 
 class Backend(Protocol):

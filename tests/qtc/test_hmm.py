@@ -34,11 +34,12 @@ def test_a_case_that_can_be_checked_on_paper(backend):
     assert (path.tolist(), np.exp(log_probability)) == ([0, 0, 1], pytest.approx(0.01512))
 
 
-def test_training_and_scoring_agree_with_hmmlearn(backend):
+@pytest.mark.parametrize("states", [3, 8, 11])
+def test_training_and_scoring_agree_with_hmmlearn(backend, states):
     hmmlearn = pytest.importorskip("hmmlearn.hmm")
     sequences = random_sequences(7)
-    hmm = qtc.HiddenMarkovModel(4, 7, backend=backend, prior=0)
-    peer = hmmlearn.CategoricalHMM(4, n_features=7, n_iter=5, tol=-np.inf, init_params="")
+    hmm = qtc.HiddenMarkovModel(states, 7, backend=backend, prior=0)
+    peer = hmmlearn.CategoricalHMM(states, n_features=7, n_iter=5, tol=-np.inf, init_params="")
     peer.startprob_, peer.transmat_, peer.emissionprob_ = hmm.start, hmm.transitions, hmm.emissions
     peer.fit(np.concatenate(sequences)[:, None], [len(each) for each in sequences])
     hmm.fit(sequences, iterations=5)
@@ -48,8 +49,9 @@ def test_training_and_scoring_agree_with_hmmlearn(backend):
     assert hmm.score(sequences) == pytest.approx([peer.score(each[:, None]) for each in sequences])
 
 
-def test_streams_multiply(backend):
-    hmm = qtc.HiddenMarkovModel(2, (2, 3), backend=backend)
+@pytest.mark.parametrize("states", [2, 9])
+def test_streams_multiply(backend, states):
+    hmm = qtc.HiddenMarkovModel(states, (2, 3), backend=backend)
     sequence = np.array([[0, 2], [1, 0], [1, 1]])
     hmm.fit([sequence, sequence[::-1]], iterations=2)
     emitted = hmm.emissions[:, sequence[:, 0]] * hmm.emissions[:, 2 + sequence[:, 1]]
@@ -58,7 +60,7 @@ def test_streams_multiply(backend):
         * hmm.transitions[a, b]
         * hmm.transitions[b, c]
         * emitted[[a, b, c], [0, 1, 2]].prod()
-        for a, b, c in product(range(2), repeat=3)
+        for a, b, c in product(range(states), repeat=3)
     )
     assert hmm.score([sequence])[0] == pytest.approx(np.log(every_path))
 
@@ -76,6 +78,16 @@ def test_impossible_sequences_and_unvisited_states_give_no_nan(backend):
     assert hmm.score([[2, 0], [0, 0]]).tolist() == [-np.inf, pytest.approx(2 * np.log(0.75))]
     assert hmm.filter([0, 2, 0]).tolist() == [[1, 0], [0, 0], [0, 0]]
     assert hmm.viterbi([2])[1] == -np.inf
+
+
+@pytest.mark.parametrize("states", [2, 9])
+def test_a_state_that_fits_well_but_cannot_be_reached_does_not_overflow(states):
+    hmm = qtc.HiddenMarkovModel(states, 2, prior=0)
+    hmm.start, hmm.transitions = np.eye(states)[0], np.eye(states)
+    hmm.emissions = np.array([[0.001, 0.999]] + [[1, 0]] * (states - 1))
+    hmm.fit([[0] * 2000], iterations=1)
+    assert hmm.history == pytest.approx([2000 * np.log(0.001)])
+    assert hmm.emissions[0].tolist() == [1, 0]
 
 
 def test_a_million_samples_give_back_the_model():
