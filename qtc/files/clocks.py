@@ -15,6 +15,7 @@ from qtc.files.tables import MISSING, Table
 _UNIX_MAGNITUDES = (("ns", 1e17), ("us", 1e14), ("ms", 1e11))
 LONGEST_PLAIN_STEP = 4.0  # s between rows; longer steps suggest another unit
 _FRAME_RATE = re.compile(r"frame\s*rate\W{0,5}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
+_LOCAL_DAY = re.compile(r"\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4},? ")
 _TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?)")
 
 
@@ -50,6 +51,10 @@ def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -
 def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.ndarray:
     if any(":" in row[column.index] for row in table.rows[:20]):
         cells = table.texts(column.index)
+        # 05/03/2024 could be in March or in May, which does not matter within one day.
+        days = {match[0] for match in map(_LOCAL_DAY.match, cells) if match}
+        if len(days) == 1:
+            cells = [cell.removeprefix(*days) for cell in cells]
         return np.array([_from_date(table, row, cell) for row, cell in enumerate(cells)])
     values = table.numbers(column.index)
     if unit := options.time_unit or (column.unit if column.unit in PER_SECOND else None):

@@ -21,7 +21,8 @@ MAX_LINE_LENGTH = 100_000
 HEADER_SEARCH_LINES = 200
 
 DELIMITERS = ("\t", ";", ",", "|", " ")  # on a tie, the earlier one wins
-COMMENT_MARKS = ("#", "//", "%")
+# A row that begins with a spreadsheet's error, such as #N/A or #DIV/0!, is no comment.
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|```)")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "–", "—"})  # noqa: RUF001
 _ENCODING_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -216,7 +217,7 @@ def _find_numbers(path: Path, lines: list[str], start: int) -> tuple[int, str]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(COMMENT_MARKS) and not line.lstrip().startswith("#N/A")
+    return _COMMENT.match(line) is not None
 
 
 def _read_rows(

@@ -1,6 +1,7 @@
 """Trajectory files of every layout, as trajectories and encounters."""
 
 import re
+import unicodedata
 import warnings
 from collections import defaultdict
 from pathlib import Path
@@ -80,6 +81,9 @@ def _read_recordings(path: Path, options: ReadOptions) -> dict[str, Agents]:
     recordings = _group(table, columns.get("encounter"), np.flatnonzero(np.isfinite(times)))
     if not recordings:
         raise ValueError(f"{path}: no row has a time.")
+    if (timeless := np.flatnonzero(np.isnan(times))).size:
+        problem = f"there is no time. {len(timeless)} such rows are left out."
+        warnings.warn(str(table.error(timeless[0], problem)), stacklevel=2)
     read = _read_wide if wide else _read_long
     result = read(table, columns, options, times, recordings)
     unit_given = options.length_unit or columns["human_x" if wide else "x"].unit
@@ -112,10 +116,10 @@ def _read_wide(
 ) -> dict[str, Agents]:
     names = ["human", "robot"]
     if "agent_1" in columns and "agent_2" in columns:
-        given = [table.rows[0][columns[role].index].strip() for role in ("agent_1", "agent_2")]
-        first_is_robot = given[0] == options.robot or _is_named(given[0], ROBOT)
-        chosen = options.human or options.robot
-        names = given if chosen in given else names[::-1] if first_is_robot else names
+        given = [_plain_id(table.rows[0][columns[role].index]) for role in ("agent_1", "agent_2")]
+        first_is_robot = _is_named(given[0], ROBOT)
+        chosen = _plain_id(options.human or options.robot or "")
+        names = given if chosen and chosen in given else names[::-1] if first_is_robot else names
     first, second = (_positions(table, columns, options, agent) for agent in ("human_", "robot_"))
     yaw = _angles(table, columns.get("robot_yaw") or columns.get("yaw"))
     result = {}
@@ -164,8 +168,10 @@ def _group(table: Table, column: Column | None, rows: np.ndarray) -> dict[str, n
 
 
 def _plain_id(cell: str) -> str:
-    """ETH and UCY files write person 1 as 1.0 or as 1.0000000e+00."""
-    cell = cell.strip()
+    """One spelling of an id: "Robot" is "robot", and ETH's person 1.0000000e+00 is "1"."""
+    cell = unicodedata.normalize("NFKC", cell).strip()
+    if _is_named(cell, f"(?:{HUMAN}|{ROBOT})") and len(cell) > 3:
+        return cell.lower()
     if re.fullmatch(r"\d{1,15}[.,]\d+(e\+?\d\d?)?", cell, re.IGNORECASE):
         number = float(cell.replace(",", "."))
         return str(int(number)) if number.is_integer() else cell

@@ -64,6 +64,8 @@ SAME_AS_CLEAN = {
     "unix milliseconds": table(row="170000000{ms:04},{hx},{hy},{rx},{ry}"),
     "unix nanoseconds": table(row="170000000{ns},{hx},{hy},{rx},{ry}"),
     "iso dates": table(row="2024-01-31T12:00:0{t}Z,{hx},{hy},{rx},{ry}"),
+    "one local day": table(row="05.03.2024 12:00:0{t},{hx},{hy},{rx},{ry}"),
+    "code fence": f"```csv\n{CLEAN}```",
     "time of day": table(row="12:00:0{t},{hx},{hy},{rx},{ry}"),
 }
 # Each is ambiguous: the text, what the message must say, and the options that settle it.
@@ -201,7 +203,7 @@ def test_an_empty_cell_is_a_gap(write, cell):
         (CLEAN.replace(",", " ").replace("3.5", ""), "line 3: the row has 4 cells"),
         (CLEAN + table(""), "line 6: time goes back from 1.50 s to 0.00 s"),
         (table(row="1,{hx},{hy},{rx},{ry}"), "comes again"),
-        (table(row="31/01/2024 12:00:0{t},{hx},{hy},{rx},{ry}"), "line 2: .* is not a time"),
+        (table(row="1{n}/01/2024 12:00:0{t},{hx},{hy},{rx},{ry}"), "line 2: .* is not a time"),
         (table(HEADER + ",Human X", "{t},{hx},{hy},{rx},{ry},0"), "could both be human_x"),
         ("x" * 200_000, "line of over"),
     ],
