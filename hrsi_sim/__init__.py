@@ -2,6 +2,7 @@
 
 `Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
 `make_dataset` stages labelled encounters for training and testing classifiers.
+`PeriodicModel` learns what comes and goes with the day and the week.
 """
 
 from importlib import import_module
@@ -11,12 +12,14 @@ if TYPE_CHECKING:
     from hrsi_sim.experiments.datasets import make_dataset
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
+    from hrsi_sim.periodic import PeriodicModel
     from hrsi_sim.scenarios import Scenario
 
-__all__ = ["Run", "Scenario", "make_dataset", "simulate"]
+__all__ = ["PeriodicModel", "Run", "Scenario", "make_dataset", "simulate"]
 
 # Loaded on first use, so that `hrsi --help` does not wait for numba.
 _HOMES = {
+    "PeriodicModel": "periodic",
     "Run": "experiments.run",
     "Scenario": "scenarios",
     "make_dataset": "experiments.datasets",
