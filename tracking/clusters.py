@@ -19,10 +19,11 @@ MOST_CLUSTERS = 400
 
 # The profile is the nearest return in each of these bands to either side of a cluster's centre.
 BANDS = np.array([0.02, 0.04, 0.06, 0.08, 0.105, 0.135, 0.17, 0.21, 0.26, 0.32, 0.39, 0.47, 0.56,
-                  0.67, 0.8, 1.0])  # m  # fmt: skip
-PROFILE_DEPTH = 0.25  # m; depths are squashed, so that detail counts most near the cluster
+                  0.67, 0.8, 1.0, 1.3, 1.8])  # m  # fmt: skip
+EDGE_DEPTH = 0.25  # m; depths are squashed on this scale at the edges
+FINEST_DEPTH = 0.05  # m; and on this scale plus the band's offset in the profile
 (WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL, PARTNER_DISTANCE, PARTNER_WIDTH,
- COMPANY, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(14)  # fmt: skip
+ COMPANY, NEAR_CLUTTER, FAR_CLUTTER, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(16)  # fmt: skip
 FEATURES = PROFILE + 2 * len(BANDS)
 
 
@@ -119,9 +120,9 @@ def _cut(
 
 
 @njit(cache=True, inline="always")
-def _squash(depth: float) -> float:
+def _squash(depth: float, scale: float) -> float:
     """Map a depth behind a cluster to -1..1. A beam without a return counts as far behind."""
-    return depth / (abs(depth) + PROFILE_DEPTH) if depth < FARTHEST else 1.0
+    return depth / (abs(depth) + scale) if depth < FARTHEST else 1.0
 
 
 @njit(cache=True, error_model="numpy")
@@ -192,11 +193,13 @@ def _describe_surroundings(
     centre = (directions[0, leg.first] + directions[0, leg.last % count]) / 2
     if leg.last >= count:
         centre += math.pi
+    near = far = 0.0
     for side in range(2):
         outwards = 2 * side - 1
         edge = (leg.last if side else leg.first) + outwards
         seen = wraps or 0 <= edge < count
-        row[RIGHT_EDGE + side] = _squash(ranges[edge % count] - distance) if seen else -1.0
+        beside = ranges[edge % count] if seen else 0.0
+        row[RIGHT_EDGE + side] = _squash(beside - distance, EDGE_DEPTH)
 
         index = (leg.first + leg.last + side) // 2
         inner, inner_offset = ranges[(index - outwards) % count], 0.0
@@ -213,8 +216,16 @@ def _describe_surroundings(
                     break
                 if reading < nearest:
                     nearest = reading
+                apart = (reading - distance) ** 2 + offset**2
+                if apart < 1.8**2 and not leg.first <= index <= leg.last:
+                    near += apart < 0.7**2
+                    far += 1
                 inner, inner_offset, empty = reading, offset, False
                 index += outwards
             if empty:  # the band lies between two beams
                 nearest = inner if inner_offset + offset > 2 * BANDS[band] - 0.02 else reading
-            row[PROFILE + side * len(BANDS) + band] = _squash(nearest - distance)
+            depth = _squash(nearest - distance, FINEST_DEPTH + BANDS[band])
+            row[PROFILE + side * len(BANDS) + band] = depth
+    # How much else there is within a stride, and within a few: furniture comes in crowds.
+    row[NEAR_CLUTTER] = math.sqrt(near * row[SPACING])
+    row[FAR_CLUTTER] = math.sqrt(far * row[SPACING])

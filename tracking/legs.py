@@ -8,7 +8,7 @@ from tracking.clusters import find_clusters
 from tracking.maps import StaticMap
 from tracking.pairing import pair_legs
 from tracking.scan import Beams, Scan
-from tracking.scorers import LegScorer, WidthRule
+from tracking.scorers import BoostedTrees, LegScorer
 
 
 class LegDetector:
@@ -27,7 +27,7 @@ class LegDetector:
         if not 0 < threshold < 1:
             raise ValueError(f"threshold is {threshold}. Give a probability between 0 and 1.")
         self.static_map = static_map
-        self._scorer = scorer or WidthRule()
+        self._scorer = scorer or BoostedTrees.default()
         self._least_score = math.log(threshold / (1 - threshold))
 
     def detect(self, scan: Scan) -> np.ndarray:

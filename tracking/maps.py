@@ -15,6 +15,7 @@ SECTORS = 720
 SAME_PLACE = 0.17  # m; covers a leg's radius, range noise and a few seconds of odometry drift
 CLEAR_WIDTH = 0.07  # m to each side of a place that must be clear for it to count as empty
 TRUSTED_REACH = 0.7  # of the laser's range; beyond it, dark things often give no return
+TRUST_RECOVERY = 0.1  # a scan; what was remembered from a doubtful pose lingers
 HOPELESS = -5.0  # log-odds of a leg, under which a cluster is not worth looking up
 
 
@@ -78,6 +79,7 @@ class LocalMap:
         self._clear = np.zeros((REMEMBERED_SCANS, SECTORS), np.float32)  # m
         self._views = np.full((REMEMBERED_SCANS, 3), -np.inf)  # time, x, y
         self._latest = -math.inf
+        self._trust = 1.0
 
     def remember(self, time: float, beams: Beams) -> None:
         if abs(time - self._latest) >= REMEMBER_EVERY:
@@ -88,20 +90,24 @@ class LocalMap:
                 beams.directions, beams.ranges, beams.pose[2], beams.reach, self._clear[slot]
             )
 
-    def judge(self, time: float, legs: np.ndarray) -> None:
-        """Note on each leg whether it has just arrived, or has been there all along."""
-        _judge(self._clear, self._views, time, legs)
+    def judge(self, time: float, legs: np.ndarray, trust: float) -> None:
+        """Note on each leg whether it has just arrived, or has been there all along.
+
+        `trust` is how well the pose is known: from a wrong one, everything seems to arrive.
+        """
+        self._trust = min(trust, self._trust + TRUST_RECOVERY)
+        _judge(self._clear, self._views, time, self._trust, legs)
 
     def snapshot(self) -> dict[str, np.ndarray]:
         return {
             "clear": self._clear.copy(),
             "views": self._views.copy(),
-            "latest": np.array(self._latest),
+            "latest": np.array([self._latest, self._trust]),
         }
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         self._clear[:], self._views[:] = snapshot["clear"], snapshot["views"]
-        self._latest = float(snapshot["latest"])
+        self._latest, self._trust = snapshot["latest"].tolist()
 
 
 @njit(cache=True, error_model="numpy")
@@ -127,7 +133,7 @@ def _rasterise(
 
 
 @njit(cache=True, error_model="numpy")
-def _judge(clear: np.ndarray, views: np.ndarray, time: float, legs: np.ndarray) -> None:
+def _judge(clear: np.ndarray, views: np.ndarray, time: float, trust: float, legs: np.ndarray) -> None:
     per_radian = SECTORS / math.tau
     for leg in legs:
         if leg.score < HOPELESS:
@@ -147,5 +153,5 @@ def _judge(clear: np.ndarray, views: np.ndarray, time: float, legs: np.ndarray) 
                 seen_through += beyond > SAME_PLACE
             occupied += touched
             empty += seen_through == 2 * spread + 1
-        leg.arrived = empty / (empty + occupied + 0.5)
-        leg.settled = occupied / (empty + occupied + 2.0)
+        leg.arrived = trust * empty / (empty + occupied + 0.5)
+        leg.settled = trust * occupied / (empty + occupied + 2.0)

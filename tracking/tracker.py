@@ -10,6 +10,7 @@ from tracking.association import Associator, NearestNeighbour
 from tracking.filters import CompiledKalman, Filter
 from tracking.legs import LegDetector
 from tracking.maps import LocalMap, StaticMap
+from tracking.odometry import ScanOdometry
 from tracking.pairing import pair_legs
 from tracking.scan import Beams, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
@@ -35,16 +36,20 @@ class LegTracker:
         self._filter = filter or CompiledKalman()
         self._tracks = Tracks(self._filter, MAP_PRIOR if self._detector.static_map else 0.0)
         self._local_map = LocalMap()
+        self._odometry = ScanOdometry()
         self._time = math.nan
 
     def update(self, scan: Scan) -> list[Track]:
         """Take in one scan and return the confirmed people, as they were at its time."""
         beams = Beams.of(scan)
-        self._advance(scan.time)
         legs = self._detector.candidates(beams)
-        self._local_map.judge(self._time, legs)
+        seconds = self._advance(scan.time)
+        if scan.pose is None:
+            beams = self._odometry.place(seconds, beams, legs)
+        self._local_map.judge(self._time, legs, 1.0 if scan.pose is not None else self._odometry.trust)
         self._local_map.remember(self._time, beams)
-        return self._absorb(pair_legs(legs, self._tracks.rows), beams)
+        people = self._absorb(pair_legs(legs, self._tracks.rows), beams)
+        return people if scan.pose is not None else [one.seen_from(beams.pose) for one in people]
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
@@ -52,15 +57,17 @@ class LegTracker:
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
 
-    def _advance(self, time: float) -> None:
+    def _advance(self, time: float) -> float:
         if not math.isfinite(time):
             raise ValueError(f"time is {time}. Give a finite time in seconds.")
         seconds, self._time = float(time) - self._time, float(time)
         if abs(seconds) <= LONGEST_UNSEEN:
             self._tracks.predict(seconds)
-        else:  # the first scan, a long gap, or a clock that was set back
-            self._tracks.clear()
-            self._local_map = LocalMap()
+            return seconds
+        # This is the first scan, or there was a long gap, or the clock was set back.
+        self._tracks.clear()
+        self._local_map, self._odometry = LocalMap(), ScanOdometry()
+        return 0.0
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """The whole state as plain arrays, from which `restore` continues exactly."""
@@ -77,4 +84,4 @@ class LegTracker:
             part.restore({key.removeprefix(f"{name}."): snapshot[key] for key in own})
 
     def _parts(self) -> dict[str, Any]:
-        return {"tracks": self._tracks, "filter": self._filter, "local_map": self._local_map}
+        return {"tracks": self._tracks, "filter": self._filter, "local_map": self._local_map, "odometry": self._odometry}

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
 
 from tracking.filters import Filter
 from tracking.records import DETECTION, TRACK, Row
-from tracking.scan import Beams
+from tracking.scan import Beams, Pose
 
 MOST_TRACKS = 256
 FIRST_SPEED = 1.0  # m/s, one standard deviation of a newcomer's velocity on each axis
@@ -38,6 +38,18 @@ class Track:
     covariance: np.ndarray  # (4, 4), over x, y, vx, vy
     existence: float = 1.0  # probability that a person is there
     unseen: float = 0.0  # s since a sensor last detected them
+
+    def seen_from(self, pose: Pose) -> "Track":
+        """In the frame of this pose. The velocity stays that over the ground, along its axes."""
+        cos, sin = math.cos(pose[2]), math.sin(pose[2])
+        turn = np.zeros((4, 4))
+        turn[:2, :2] = turn[2:, 2:] = (cos, sin), (-sin, cos)
+        return replace(
+            self,
+            position=turn[:2, :2] @ (self.position - pose[:2]),
+            velocity=turn[:2, :2] @ self.velocity,
+            covariance=turn @ self.covariance @ turn.T,
+        )
 
 
 class Tracks:

@@ -1,0 +1,1 @@
+"""Rebuilds the leg model: `python -m tracking.training DATA`. Needs scikit-learn."""
