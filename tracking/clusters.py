@@ -23,7 +23,7 @@ BANDS = np.array([0.02, 0.04, 0.06, 0.08, 0.105, 0.135, 0.17, 0.21, 0.26, 0.32, 
 EDGE_DEPTH = 0.25  # m; depths are squashed on this scale at the edges
 FINEST_DEPTH = 0.05  # m; and on this scale plus the band's offset in the profile
 (WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL, PARTNER_DISTANCE, PARTNER_WIDTH,
- COMPANY, NEAR_CLUTTER, FAR_CLUTTER, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(16)  # fmt: skip
+ COMPANY, NEAR_CLUTTER, FAR_CLUTTER, NOISE, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(17)  # fmt: skip
 FEATURES = PROFILE + 2 * len(BANDS)
 
 
@@ -107,6 +107,7 @@ def _cut(
                 leg = legs[found]
                 leg.x, leg.y, leg.width = axis_x, axis_y, width
                 leg.first, leg.last = first % count, first % count + last - first
+                leg.span = (last - first) * step * distance
                 leg.arrived = leg.settled = 0.0
                 found += 1
             returns = 0
@@ -129,8 +130,10 @@ def _squash(depth: float, scale: float) -> float:
 def _describe(
     directions: np.ndarray, ranges: np.ndarray, legs: np.ndarray, features: np.ndarray
 ) -> None:
+    noise = _range_noise(ranges)
     for index in range(len(legs)):
         row = features[index]
+        row[NOISE] = noise
         distance = _describe_outline(directions, ranges, legs[index], row)
         _describe_surroundings(directions, ranges, legs[index], distance, row)
         nearest, partner_width, company = 1.0, 0.0, 0.0
@@ -143,6 +146,18 @@ def _describe(
         row[PARTNER_DISTANCE] = math.sqrt(nearest)
         row[PARTNER_WIDTH] = partner_width
         row[COMPANY] = min(company, 6.0)
+
+
+@njit(cache=True)
+def _range_noise(ranges: np.ndarray) -> float:
+    """How rough the whole scan's surfaces look, against which to judge a cluster's outline."""
+    total, count = 0.0, 0
+    for beam in range(1, len(ranges) - 1, 2):
+        kink = abs(ranges[beam - 1] - 2 * ranges[beam] + ranges[beam + 1])
+        if kink < JUMP:
+            total += kink
+            count += 1
+    return total / max(count, 1)
 
 
 @njit(cache=True, error_model="numpy")

@@ -22,7 +22,7 @@ class LegDetector:
         static_map: StaticMap | None = None,
         *,
         scorer: LegScorer | None = None,
-        threshold: float = 0.5,
+        threshold: float = 0.33,
     ) -> None:
         if not 0 < threshold < 1:
             raise ValueError(f"threshold is {threshold}. Give a probability between 0 and 1.")

@@ -77,15 +77,15 @@ class LocalMap:
 
     def __init__(self) -> None:
         self._clear = np.zeros((REMEMBERED_SCANS, SECTORS), np.float32)  # m
-        self._views = np.full((REMEMBERED_SCANS, 3), -np.inf)  # time, x, y
+        self._views = np.full((REMEMBERED_SCANS, 4), -np.inf)  # time, x, y, beam step
         self._latest = -math.inf
         self._trust = 1.0
 
     def remember(self, time: float, beams: Beams) -> None:
-        if abs(time - self._latest) >= REMEMBER_EVERY:
+        if abs(time - self._latest) >= REMEMBER_EVERY and len(beams.ranges) > 1:
             self._latest = time
             slot = self._views[:, 0].argmin()
-            self._views[slot] = time, *beams.pose[:2]
+            self._views[slot] = time, *beams.pose[:2], beams.step
             _rasterise(
                 beams.directions, beams.ranges, beams.pose[2], beams.reach, self._clear[slot]
             )
@@ -118,8 +118,6 @@ def _rasterise(
     for sector in range(SECTORS):
         clear[sector] = 0.0
     count = len(ranges)
-    if count < 2:
-        return
     per_radian = SECTORS / math.tau
     half_step = 0.5 * per_radian * (directions[0, count - 1] - directions[0, 0]) / (count - 1)
     for beam in range(count):
@@ -133,14 +131,18 @@ def _rasterise(
 
 
 @njit(cache=True, error_model="numpy")
-def _judge(clear: np.ndarray, views: np.ndarray, time: float, trust: float, legs: np.ndarray) -> None:
+def _judge(
+    clear: np.ndarray, views: np.ndarray, time: float, trust: float, legs: np.ndarray
+) -> None:
     per_radian = SECTORS / math.tau
     for leg in legs:
         if leg.score < HOPELESS:
             continue
         empty = occupied = 0
+        first_occupied, first_empty = np.inf, np.inf
         for view in range(len(views)):
-            if not 0 < time - views[view, 0] < 2 * REMEMBERED_SCANS * REMEMBER_EVERY:
+            then = views[view, 0]
+            if not 0 < time - then < 2 * REMEMBERED_SCANS * REMEMBER_EVERY:
                 continue
             x, y = leg.x - views[view, 1], leg.y - views[view, 2]
             distance = math.sqrt(x * x + y * y) + 1e-9
@@ -151,7 +153,13 @@ def _judge(clear: np.ndarray, views: np.ndarray, time: float, trust: float, legs
                 beyond = clear[view, index % SECTORS] - distance
                 touched |= abs(beyond) <= SAME_PLACE
                 seen_through += beyond > SAME_PLACE
-            occupied += touched
-            empty += seen_through == 2 * spread + 1
-        leg.arrived = trust * empty / (empty + occupied + 0.5)
+            if touched:
+                occupied += 1
+                first_occupied = min(first_occupied, then)
+            # Something thin slips between the beams now and then, and has not moved for that.
+            elif seen_through == 2 * spread + 1 and leg.span > 0.7 * distance * views[view, 3]:
+                empty += 1
+                first_empty = min(first_empty, then)
+        if first_empty < first_occupied:
+            leg.arrived = trust * empty / (empty + occupied + 0.5)
         leg.settled = trust * occupied / (empty + occupied + 2.0)

@@ -11,6 +11,7 @@ LEG = np.dtype(
         ("x", "f8"),  # m, the leg's axis
         ("y", "f8"),
         ("width", "f8"),  # m
+        ("span", "f8"),  # m between its outer beams: it is at least this wide
         ("score", "f8"),  # log-odds, from this scan alone, that it is a leg
         ("together", "f8"),  # probability that it is both legs of one person
         ("arrived", "f8"),  # 0 to 1: earlier scans saw through this place
@@ -45,11 +46,10 @@ TRACK = np.dtype(
         ("belief", "f8"),  # log-odds that this something is a person
         ("score", "f8"),  # running means over its detections
         ("legs", "f8"),
+        ("settled", "f8"),
         ("motion", "f8"),  # evidence that it has moved, in scans' worth
         ("gait", "f8"),  # 0 to 1: its legs open and close
         ("stride", "f8"),  # m, the last one seen
-        ("born_x", "f8"),  # m
-        ("born_y", "f8"),
         ("unseen", "f8"),  # s since its last detection
         ("hits", "i8"),
     ]

@@ -48,6 +48,11 @@ class Beams(NamedTuple):
     pose: Pose
     reach: float  # m; how far a beam without a return is taken to have been clear
 
+    @property
+    def step(self) -> float:
+        """The mean angle between beams."""
+        return float(self.directions[0, -1] - self.directions[0, 0]) / (len(self.ranges) - 1)
+
     @classmethod
     def of(cls, scan: Scan) -> "Beams":
         ranges = np.asarray(scan.ranges, dtype=np.float64)

@@ -15,7 +15,8 @@ from tracking.pairing import pair_legs
 from tracking.scan import Beams, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
-MAP_PRIOR = 1.5  # log-odds that a thing is a person, just for standing where the map is free
+# Log-odds that a thing is a person. It counts for something to stand where a map is free.
+PRIOR, MAP_PRIOR = 0.3, 3.2
 
 
 class LegTracker:
@@ -34,7 +35,7 @@ class LegTracker:
         self._detector = detector or LegDetector(static_map)
         self._associator = associator or NearestNeighbour()
         self._filter = filter or CompiledKalman()
-        self._tracks = Tracks(self._filter, MAP_PRIOR if self._detector.static_map else 0.0)
+        self._tracks = Tracks(self._filter, MAP_PRIOR if self._detector.static_map else PRIOR)
         self._local_map = LocalMap()
         self._odometry = ScanOdometry()
         self._time = math.nan
@@ -46,7 +47,9 @@ class LegTracker:
         seconds = self._advance(scan.time)
         if scan.pose is None:
             beams = self._odometry.place(seconds, beams, legs)
-        self._local_map.judge(self._time, legs, 1.0 if scan.pose is not None else self._odometry.trust)
+        self._local_map.judge(
+            self._time, legs, 1.0 if scan.pose is not None else self._odometry.trust
+        )
         self._local_map.remember(self._time, beams)
         people = self._absorb(pair_legs(legs, self._tracks.rows), beams)
         return people if scan.pose is not None else [one.seen_from(beams.pose) for one in people]
@@ -84,4 +87,9 @@ class LegTracker:
             part.restore({key.removeprefix(f"{name}."): snapshot[key] for key in own})
 
     def _parts(self) -> dict[str, Any]:
-        return {"tracks": self._tracks, "filter": self._filter, "local_map": self._local_map, "odometry": self._odometry}
+        return {
+            "tracks": self._tracks,
+            "filter": self._filter,
+            "local_map": self._local_map,
+            "odometry": self._odometry,
+        }

@@ -20,9 +20,12 @@ DETECTION_RATE = 0.6  # of someone in plain view; low, because misses come in ru
 HIT_ODDS = 20.0  # how much a detection raises the odds of existence
 LONGEST_UNSEEN = 3.0  # s for which a confirmed person keeps their identity
 LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
-LONGEST_COAST = 0.45  # s for which an unseen person is still reported
+LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 CONFIRM = 1.0  # log-odds of being a person
-DOUBT = -1.0  # log-odds under which a confirmed track is no longer reported
+DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
+# What each kind of evidence adds to the log-odds, rounded from logistic fits to training data.
+SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
+SETTLED_WEIGHT, ONE_LEG_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 5.0
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 REPORT = 24  # numbers that describe a reported track
@@ -182,8 +185,23 @@ def _gather_evidence(track: Row, seen: Row, prior: float) -> None:
     rate = max(1 / track.hits, 0.1)
     track.score += rate * (seen.score - track.score)
     track.legs += max(rate, 0.25) * (seen.legs - track.legs)
-    track.motion = min(0.99 * track.motion + seen.arrived**2, 4.0)
-    track.belief = track.score + prior + track.motion - 4.0 / track.hits
+    track.settled += rate * (seen.settled - track.settled)
+    plausible = 1 / (1 + math.exp(-seen.score - 3.0))
+    track.motion += 0.4 * plausible * seen.arrived * (1 - track.motion)
+    track.motion *= 1 - 0.2 * (1 - plausible) ** 2 - 0.002
+    stepped = 0.06 < abs(seen.stride - track.stride) < 0.4
+    track.gait += 0.1 * (stepped * plausible - track.gait)
+    if not math.isnan(seen.stride):
+        track.stride = seen.stride
+    track.belief = (
+        prior
+        + SHAPE_WEIGHT * track.score
+        + MOTION_WEIGHT * track.motion
+        + GAIT_WEIGHT * track.gait * (1 - track.motion)
+        - SETTLED_WEIGHT * track.settled
+        - ONE_LEG_WEIGHT * (2 - track.legs) * (1 - track.motion)
+        - YOUTH_WEIGHT / track.hits
+    )
 
 
 @njit(cache=True)
@@ -238,8 +256,7 @@ def _start(track: Row, seen: Row, key: int) -> None:
     covariance[0, 1] = covariance[1, 0] = seen.xy
     track.existence, track.belief, track.unseen = FIRST_EXISTENCE, DOUBT, 0.0
     track.score, track.legs, track.stride = seen.score, seen.legs, seen.stride
-    track.motion, track.gait = seen.arrived**2, 0.0
-    track.born_x, track.born_y = seen.x, seen.y
+    track.settled, track.motion, track.gait = seen.settled, 0.3 * seen.arrived, 0.0
 
 
 @njit(cache=True)

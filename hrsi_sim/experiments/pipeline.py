@@ -25,7 +25,7 @@ class Pipeline:
     def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier | None) -> None:
         site = Site.prepare(scenario, stream(seed, "site"))
         self.world = World(scenario, site, seed)
-        self.perception = Perception(site.grid, model)
+        self.perception = Perception(site.building, model)
         self.referee = Referee(self.world)
 
     def step(self) -> Step:

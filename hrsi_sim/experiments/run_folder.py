@@ -40,7 +40,7 @@ class RunFolder:
         for table in tables.COLUMNS:
             if (self.path / table).exists():
                 shutil.rmtree(self.path / table)
-        site.grid.save(self.path / tables.MAP)
+        site.building.save(self.path / tables.MAP)
         model.save(self.path / tables.MODEL)
         resolved = scenario.changed(
             {

@@ -13,6 +13,7 @@ from hrsi_sim.randomness import stream
 from hrsi_sim.robots.patrol import Patrol
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.world.furniture import furniture_legs
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.laser import Laser
 from hrsi_sim.world.robot import RobotState, drive
@@ -56,7 +57,13 @@ class World:
         )
         self.director = Director(self.crowd, self.errands, stream(seed, "intentions"))
         self.gait = Gait(stream(seed, "gait"))
-        self.laser = Laser(robot.laser, Walls(grid), stream(seed, "laser"))
+        self.legs = np.empty((0, 3))  # x, y and radius, as of the latest step
+        self.laser = Laser(
+            robot.laser,
+            Walls(site.building),
+            stream(seed, "laser"),
+            furniture_legs(scenario.furniture),
+        )
         self._thinking_steps = round(THINKING_INTERVAL / scenario.step)
         self._robot_radii = np.array([robot.body.radius])
 
@@ -81,8 +88,8 @@ class World:
         self.decide(dt)
         self.robot = drive(body, self.robot, self.command, dt)
         moment = self.move_people(dt)
-        legs = self.gait.step(moment.ids, moment.positions, moment.velocities, dt)
-        scan = self.laser.scan(moment.time, self.robot.ahead(body.laser_offset), legs)
+        self.legs = self.gait.step(moment.ids, moment.positions, moment.velocities, dt)
+        scan = self.laser.scan(moment.time, self.robot.ahead(body.laser_offset), self.legs)
         self.command = self.patrol.command(self.robot, scan, dt)
         return moment, scan
 

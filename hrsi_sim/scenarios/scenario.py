@@ -13,12 +13,14 @@ from hrsi_sim.robots.manners import Driving
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
 from hrsi_sim.settings import Settings
+from hrsi_sim.world.furniture import Piece
 from hrsi_sim.world.laser import LaserModel
 from hrsi_sim.world.robot import RobotModel
 
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "builtin"
 MOST_PLACES = 500
+MOST_PIECES = 2000
 
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 
@@ -49,6 +51,7 @@ class Scenario(Settings):
     name: str = "scenario"
     map: Path | None = None  # a ROS map_server YAML file
     floor: Floor | None = None
+    furniture: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES)] = ()  # not on the map
     places: Annotated[dict[str, Point], Field(max_length=MOST_PLACES)] = Field(default_factory=dict)
     people: People = People()
     robot: Robot = Robot()
@@ -81,7 +84,13 @@ class Scenario(Settings):
         if self.map and self.map.resolve() == Path(path).resolve():
             return self
         return self.changed(
-            {"map": Path(path).absolute(), "floor": None, "places": {}, "robot.waypoints": ()}
+            {
+                "map": Path(path).absolute(),
+                "floor": None,
+                "furniture": (),
+                "places": {},
+                "robot.waypoints": (),
+            }
         )
 
     def changed(self, settings: dict[str, Any]) -> Self:

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from crowd import GridMap, NavigationField
 from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field
 from hrsi_sim.scenarios.scenario import Scenario
+from hrsi_sim.world.furniture import furnished
 
 NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
 CANDIDATE_PITCH = 0.4  # m
@@ -21,13 +22,15 @@ SHORTEST_LEG = 1.0  # m
 
 @dataclass(frozen=True, slots=True)
 class Site:
-    grid: GridMap
+    grid: GridMap  # where there is room to walk
+    building: GridMap  # the same without furniture: what the laser and the tracker have as walls
     places: dict[str, tuple[float, float]]
     waypoints: np.ndarray  # (n, 2)
 
     @classmethod
     def prepare(cls, scenario: Scenario, random: np.random.Generator) -> Self:
-        grid = scenario.floor.to_grid() if scenario.floor else GridMap.load(str(scenario.map))
+        building = scenario.floor.to_grid() if scenario.floor else GridMap.load(str(scenario.map))
+        grid = furnished(building, scenario.furniture)
         waypoints = np.array(scenario.robot.waypoints).reshape(-1, 2)
         places = dict(scenario.places)
         _check_points(scenario, grid, waypoints)
@@ -40,7 +43,7 @@ class Site:
                 aside = _out_of_the_way(scenario, grid, candidates, waypoints)
                 chosen = _spread_out(aside, PLACE_COUNT, random).tolist()
                 places = {f"place {number}": (x, y) for number, (x, y) in enumerate(chosen, 1)}
-        return cls(grid, places, waypoints)
+        return cls(grid, building, places, waypoints)
 
 
 def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> None:

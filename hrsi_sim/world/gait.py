@@ -6,11 +6,16 @@ import numpy as np
 from numba import njit
 
 STANCE_SHARE = 0.6  # of a gait cycle
+MID_SWING = (1 + STANCE_SHARE) / 2
 USUAL_STRIDE = 1.44  # m, at the usual speed
 USUAL_SPEED = 1.35  # m/s
 SHIN_SWING = 0.65  # how far a shin swings at a laser's height, as a share of the foot's swing
-LEG_RADII = (0.05, 0.07)  # m
+LEG_RADII = (0.05, 0.085)  # m, from bare shins to wide trousers
 HALF_STANCE_WIDTHS = (0.07, 0.13)  # m
+# These two are fitted to real scans, with benchmarks/tracking_realism.py.
+NARROWING = 0.3  # walkers set their feet nearer to one line than they stand, by this share
+BILLOW = 0.35  # a swinging leg slants and its cloth flies, and a planted one is met at the ankle
+FULL_WALK = 0.6  # m/s from which both apply in full
 STATURES = (0.9, 1.1)  # relative to the usual stride
 TURNING_RATE = 6.0  # 1/m; the hips follow the direction of travel within a step
 
@@ -61,6 +66,7 @@ def _place_legs(
             turn = (math.atan2(vy, vx) - body[HEADING] + math.pi) % (2 * math.pi) - math.pi
             body[HEADING] += turn * min(TURNING_RATE * speed * dt, 1.0)
         cos, sin = math.cos(body[HEADING]), math.sin(body[HEADING])
+        walking = min(speed / FULL_WALK, 1.0)
         for leg in range(2):
             phase = (body[PHASE] + 0.5 * leg) % 1.0
             if phase < STANCE_SHARE:
@@ -68,8 +74,9 @@ def _place_legs(
             else:
                 swung = (phase - STANCE_SHARE) / (1.0 - STANCE_SHARE)
                 lead = swung * swung * (3.0 - 2.0 * swung) - 0.5
+            billow = BILLOW * walking * math.cos(2 * math.pi * (phase - MID_SWING))
             ahead = lead * STANCE_SHARE * stride * SHIN_SWING
-            left = body[HALF_WIDTH] * (1 - 2 * leg)
+            left = body[HALF_WIDTH] * (1 - 2 * leg) * (1 - NARROWING * walking)
             legs[2 * person + leg, 0] = positions[person, 0] + cos * ahead - sin * left
             legs[2 * person + leg, 1] = positions[person, 1] + sin * ahead + cos * left
-            legs[2 * person + leg, 2] = body[RADIUS]
+            legs[2 * person + leg, 2] = body[RADIUS] * (1 + billow)

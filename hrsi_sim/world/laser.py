@@ -1,21 +1,48 @@
 """A planar laser scanner that sees walls and legs."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numba import njit
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.world.walls import Walls
 from tracking import Scan
 
 MOST_BEAMS = 20_000
+EDGE = 0.1  # m between neighbouring beams' ranges, over which a beam may straddle two things
+LONGEST_ECHO = 1.0  # m; from things farther apart than this, the two echoes do not blend
+
+
+def _sheet(
+    step: float, beams: int, least: float, most: float, noise: float = 0.015
+) -> dict[str, Any]:
+    return {
+        "field_of_view": math.radians(step * (beams - 1)),
+        "beams": beams,
+        "min_range": least,
+        "max_range": most,
+        "range_noise": noise,
+    }
+
+
+# Degrees a step, beams, and range limits from the makers' data and the sensors' ROS drivers. The
+# noise is measured for the Hokuyos, and assumed for the rest.
+PRESETS = {
+    "sick-s300": _sheet(0.5, 541, 0.05, 30.0),
+    "sick-lms200": _sheet(0.5, 361, 0.0, 8.0),
+    "sick-lms200-fast": _sheet(1.0, 181, 0.0, 8.0),
+    "hokuyo-utm-30lx": _sheet(0.25, 1081, 0.1, 30.0, noise=0.01),
+    "hokuyo-urg-04lx": _sheet(360 / 1024, 682, 0.02, 5.6, noise=0.007),
+    "hokuyo-uhg-08lx": _sheet(360 / 1024, 768, 0.03, 11.0, noise=0.003),
+    "rplidar-a2m8": _sheet(0.45, 800, 0.15, 12.0),
+}
 
 
 class LaserModel(Settings):
-    """A scanner's data sheet. The default is a SICK S300."""
+    """A scanner's data sheet. The default is a SICK S300. A preset's name may stand for one."""
 
     field_of_view: Annotated[float, Field(gt=0, le=2 * math.pi + 1e-3)] = math.radians(270)  # rad
     beams: Annotated[int, Field(ge=2, le=MOST_BEAMS)] = 541
@@ -23,6 +50,17 @@ class LaserModel(Settings):
     max_range: Annotated[float, Field(gt=1, le=65)] = 30.0  # m
     range_noise: Annotated[float, Field(ge=0, le=1)] = 0.015  # m, one standard deviation
     dropout: Annotated[float, Field(ge=0, le=1)] = 0.01  # share of beams that return nothing
+    mixed: Annotated[float, Field(ge=0, le=1)] = 0.3  # share of edges with a reading in mid-air
+
+    @classmethod
+    def preset(cls, name: str, **changes: float) -> Self:
+        """A real scanner, such as "hokuyo-utm-30lx"."""
+        return cls(**_preset(name) | changes)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up(cls, value: object) -> object:
+        return _preset(value) if isinstance(value, str) else value
 
     @property
     def angle_increment(self) -> float:
@@ -41,10 +79,24 @@ class LaserModel(Settings):
         )
 
 
+def _preset(name: str) -> dict[str, Any]:
+    if name.lower() not in PRESETS:
+        raise ValueError(f"there is no laser {name!r}. Choose from {', '.join(PRESETS)}")
+    return PRESETS[name.lower()]
+
+
 class Laser:
     """Casts a scanner's beams into the world. A beam that returns nothing reads inf."""
 
-    def __init__(self, model: LaserModel, walls: Walls, random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        model: LaserModel,
+        walls: Walls,
+        random: np.random.Generator,
+        furniture: np.ndarray | None = None,
+    ) -> None:
+        """`furniture` has a row of x, y and radius for each leg that never moves."""
+        self._furniture = np.empty((0, 3)) if furniture is None else furniture
         self.model = model
         self.random = random
         self._walls = walls
@@ -56,12 +108,15 @@ class Laser:
         model = self.model
         ranges = self._walls.cast(pose, self._directions, model.max_range)
         _strike_discs(ranges, self._directions, model.angle_increment, *pose, discs)
+        if len(self._furniture):
+            _strike_discs(ranges, self._directions, model.angle_increment, *pose, self._furniture)
         _corrupt(
             ranges,
             self.random.standard_normal(model.beams),
             self.random.random(model.beams),
             model.range_noise,
             model.dropout,
+            model.mixed,
             model.max_range,
         )
         return model.scan(time, ranges, pose)
@@ -104,8 +159,18 @@ def _corrupt(
     uniform: np.ndarray,
     noise: float,
     dropout: float,
+    mixed: float,
     max_range: float,
 ) -> None:
+    previous = ranges[0]
     for beam in range(len(ranges)):
-        reading = max(ranges[beam] + noise * normal[beam], 0.0)
+        reading = ranges[beam]
+        # The first beam that misses an edge may still graze it, and read somewhere in between.
+        # Dropouts use the low end of the same random number, and this uses the high end.
+        if 1 - uniform[beam] < mixed:
+            gap = reading - min(previous, ranges[min(beam + 1, len(ranges) - 1)])
+            if EDGE < gap < LONGEST_ECHO:
+                reading -= gap * (1 - uniform[beam]) / mixed
+        previous = ranges[beam]
+        reading = max(reading + noise * normal[beam], 0.0)
         ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading

@@ -8,7 +8,7 @@ from crowd import GridMap
 from hrsi_sim.world.laser import Laser, LaserModel
 from hrsi_sim.world.walls import Walls
 
-EXACT = LaserModel(range_noise=0, dropout=0)
+EXACT = LaserModel(range_noise=0, dropout=0, mixed=0)
 NO_LEGS = np.empty((0, 3))
 AHEAD = 270  # the middle one of 541 beams
 
@@ -53,19 +53,19 @@ def test_a_wall_hides_a_leg(room):
 
 
 def test_a_leg_on_the_seam_of_a_full_circle_shows_at_both_ends(room):
-    model = LaserModel(field_of_view=2 * math.pi, beams=721, range_noise=0, dropout=0)
+    model = LaserModel(field_of_view=2 * math.pi, beams=721, range_noise=0, dropout=0, mixed=0)
     ranges = scan(room, (6.0, 3.0, 0.0), [(4.0, 3.0, 0.06)], model)
     assert (ranges[[0, 1, -2, -1]] < 2).all()
 
 
 def test_nothing_returns_from_beyond_the_range(room):
-    model = LaserModel(max_range=5, range_noise=0, dropout=0)
+    model = LaserModel(max_range=5, range_noise=0, dropout=0, mixed=0)
     assert scan(room, (1.0, 3.0, 0.0), [(7.0, 3.0, 0.06)], model)[AHEAD] == math.inf
 
 
 def test_noise_and_dropouts_are_as_large_as_the_model_says(room):
-    noisy = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0.02, dropout=0.1))
-    exact = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0, dropout=0))
+    noisy = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0.02, dropout=0.1, mixed=0))
+    exact = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0, dropout=0, mixed=0))
     returned = np.isfinite(noisy)
     assert returned.mean() == pytest.approx(0.9, abs=0.015)
     assert np.std((noisy - exact)[returned]) == pytest.approx(0.02, rel=0.05)

@@ -16,7 +16,7 @@ from tracking.training.scenes import Studio, View, mark_legs
 WALKS = (1, 2, 3, 4)  # of Leigh's positive recordings
 EMPTY_SHARE = 0.6  # of the empty building, from its start
 ROOMS_DAY = 26
-LEG_TREES, TOGETHER_TREES = 120, 16
+LEG_TREES, TOGETHER_TREES = 140, 16
 NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
 
@@ -119,6 +119,6 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
     return trees
 
 
-def train(data: Path, scans: int = 50_000, seed: int = 0) -> BoostedTrees:
+def train(data: Path, scans: int = 60_000, seed: int = 0) -> BoostedTrees:
     studio = Studio(*real_views(data), np.random.default_rng(seed))
     return fit(*examples(studio.view() for _ in range(scans)), seed)

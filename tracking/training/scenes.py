@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 LINKAGE = 0.13  # m, with which the real legs were clustered and labelled
 STEPS = np.radians([0.25, 0.25, 0.35, 0.35, 0.45, 0.5, 0.5, 0.5, 0.75, 1.0])
-MIXTURE = {"real people": 0.45, "real building": 0.17, "dressed building": 0.16, "made up": 0.22}
+MIXTURE = {"real people": 0.38, "real building": 0.14, "dressed building": 0.14, "made up": 0.34}
 
 
 class View(NamedTuple):
@@ -100,9 +100,9 @@ class Studio:
                 view = self._varied(self._pick(self._empty))
             case "dressed building":
                 view = self._varied(self._pick(self._empty))
-                view = self._dressed(view, noise=self._random.uniform(0.002, 0.008))
+                view = self._dressed(view, 0.7, noise=self._random.uniform(0.002, 0.008))
             case _:
-                view = self._blurred(self._dressed(self._room(), noise=0.0))
+                view = self._blurred(self._dressed(self._room(), 0.25, noise=0.0))
                 noise = max(self._random.uniform(-0.002, 0.022), 0.0)
         view.ranges[:] += self._random.normal(0, noise, len(view.ranges))
         lost = self._random.random(len(view.ranges)) < self._pick((0, 0, 0.01, 0.02, 0.08))
@@ -123,14 +123,14 @@ class Studio:
             view.owners[keep][::mirror].copy(),
         )
 
-    def _dressed(self, view: View, noise: float) -> View:
+    def _dressed(self, view: View, real_share: float, noise: float) -> View:
         """With people, and with furniture set down in the same way, so that no seam tells."""
         before = view.ranges.copy()
         for person in range(self._pick((0, 1, 2, 3, 5))):
             x, y = self._spot(view, before, by_a_wall=0.1)
             for companion in range(self._pick((1, 1, 1, 2))):
                 leg = FIRST_LEG + 4 * person + 2 * companion
-                if self._random.random() < 0.6:
+                if self._random.random() < real_share:
                     outline = self._pasted(self._people, x, y)
                     outline[outline[:, 4] >= FIRST_LEG, 4] += leg - FIRST_LEG
                 else:
@@ -140,7 +140,7 @@ class Studio:
                 x, y = x + apart * math.cos(heading), y + apart * math.sin(heading)
         for _ in range(self._pick((0, 1, 2, 5))):
             x, y = self._spot(view, before, by_a_wall=0.9)
-            if self._random.random() < 0.3:
+            if self._random.random() < real_share / 2:
                 strike(self._pasted(self._things, x, y), *view)
             else:
                 strike(moved(self._furniture(), x, y, self._random.uniform(0, math.tau)), *view)
@@ -176,10 +176,11 @@ class Studio:
         width, cloth = random.uniform(0.09, 0.17), self._pick((0.0, 0.0, 0.05, 0.1))
         length = width * (random.uniform(1.0, 1.35) if cloth else 1.0)
         step = self._pick((0.03, 0.3, 0.36, 0.36)) * random.uniform(-1, 1)
-        stance = random.uniform(0.06, 0.16)
+        billow = self._pick((0.0, 0.35)) * random.uniform(-1, 1)  # a swinging leg looks wider
+        stance = random.uniform(0.05, 0.15)
         legs = [
             polyline(
-                oval(length, width, random.normal(0, cloth, 16)) + np.array([step, stance]) * side,
+                oval(length, width, random.normal(0, cloth, 16)) * (1 + side * billow) + np.array([step, stance]) * side,
                 first_leg + (side > 0),
                 closed=True,
             )

@@ -1,0 +1,171 @@
+"""The default tracker on held-out data: `python -m benchmarks.tracking_accuracy [DATA]`.
+
+Without the folder of public recordings, only the simulated office is scored.
+"""
+
+import argparse
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from hrsi_sim import Scenario
+from hrsi_sim.cli.output import print_table
+from hrsi_sim.experiments.world import World
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios.site import Site
+from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, WidthRule, score_tracks
+from tracking.scan import ORIGIN
+from tracking.training import corpus
+
+Frames = list[dict[int, np.ndarray]]
+OFFICE_SEEDS, OFFICE_SECONDS = range(100, 105), 300  # tuning used seeds under 100
+SIGHT = 6.0  # m
+OFFICE_RADIUS = 0.5  # m
+
+
+def outdoor_following(data: Path, detector: LegDetector) -> str:
+    scores = _score_recording(data, "person_following_outdoor_1", detector, lambda xy: True)
+    return f"{scores.switches} switches, {scores.misses} misses, {scores.false_positives} unmatched"
+
+
+def moving_robot(data: Path, detector: LegDetector) -> str:
+    def counts(xy: np.ndarray) -> bool:
+        return -80 <= math.degrees(math.atan2(xy[1], xy[0])) <= 12
+
+    s = _score_recording(data, "general_tracking_moving_1", detector, counts)
+    return (
+        f"MOTA {s.mota:.2f} ({s.misses} misses, {s.false_positives} false, {s.switches} switches)"
+    )
+
+
+def _score_recording(
+    data: Path, name: str, detector: LegDetector, counts: Callable[[np.ndarray], bool]
+) -> TrackScores:
+    tracker, truth, found = LegTracker(detector=detector), [], []
+    for scan, people in corpus.labelled_tracks(data, name):
+        tracks = [track.seen_from(scan.pose or ORIGIN) for track in tracker.update(scan)]
+        found.append({track.id: track.position for track in tracks if counts(track.position)})
+        truth.append({id_: xy for id_, xy in people.items() if counts(np.array(xy))})
+    return score_tracks(truth, found, radius=0.75)
+
+
+def leg_recall(data: Path, detector: LegDetector, number: int = 6) -> str:
+    found = [
+        (cdist(labels, detector.detect(scan)) <= 0.15).any(axis=1)
+        for scan, labels in corpus.labelled_legs(data, number)
+    ]
+    return f"recall {np.concatenate(found).mean():.3f}"
+
+
+def empty_building(data: Path, detector: LegDetector, start: float = 0.7, end: float = 1.0) -> str:
+    legs, people = [], []
+    for scans in corpus.empty_building(data, start, end):
+        tracker = LegTracker(detector=detector)
+        legs += [len(detector.detect(scan)) for scan in scans]
+        people += [len(tracker.update(scan)) for scan in scans]
+    return f"{np.mean(legs):.2f} legs, {np.mean(people):.3f} people a scan"
+
+
+def furnished_rooms(data: Path, detector: LegDetector, day: int = 27) -> str:
+    hits = scans = reports = 0
+    for scan, on_legs in corpus.furnished_rooms(data, day):
+        person = replace(scan, ranges=scan.ranges * on_legs).points().mean(axis=0)
+        people = detector.detect_people(scan)
+        hits += (np.hypot(*(people - person).T) <= 0.5).any()
+        scans, reports = scans + 1, reports + len(people)
+    return f"recall {hits / scans:.3f}, precision {hits / reports:.2f}"
+
+
+def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan, dict, dict]]]:
+    """The map, and each scan with the people in sight and the people out of it."""
+    scenario = Scenario.load("furnished-office")
+    site = Site.prepare(scenario, stream(seed, "site"))
+    world, frames = World(scenario, site, seed), []
+    while world.time < seconds:
+        moment, scan = world.step()
+        returns = (cdist(world.legs[:, :2], scan.points()) < world.legs[:, 2:] + 0.04).sum(axis=1)
+        in_sight = returns.reshape(-1, 2).sum(axis=1) >= 3  # as in Leigh's labels
+        in_sight &= np.hypot(*(moment.positions - scan.pose[:2]).T) <= SIGHT
+        ids, positions = moment.ids, moment.positions
+        groups = (
+            dict(zip(ids[rows], positions[rows], strict=True)) for rows in (in_sight, ~in_sight)
+        )
+        frames.append((scan, *groups))
+    building = site.building
+    return StaticMap(building.free, building.resolution, building.origin), frames
+
+
+def score_office(
+    tracker: LegTracker, frames: Iterable[tuple[Scan, dict, dict]], strict: bool = False
+) -> TrackScores:
+    """A track that is right about a hidden person is not an error, unless `strict`."""
+    truth, found = [], []
+    for scan, in_sight, hidden in frames:
+        tracks = {
+            track.id: track.position
+            for track in tracker.update(scan)
+            if _near(track.position, in_sight)
+            or (
+                math.dist(track.position, scan.pose[:2]) <= SIGHT
+                and (strict or not _near(track.position, hidden))
+            )
+        }
+        truth.append(in_sight)
+        found.append(tracks)
+    return score_tracks(_by_visit(truth), found, radius=OFFICE_RADIUS)
+
+
+def _near(position: np.ndarray, people: dict) -> bool:
+    return any(math.dist(position, person) <= OFFICE_RADIUS for person in people.values())
+
+
+def _by_visit(truth: Frames, absence: int = 30) -> Iterator[dict]:
+    """Legs carry no identity, so someone who returns after 3 s out of sight is someone new."""
+    last_seen, visit = {}, {}
+    for tick, people in enumerate(truth):
+        for id_ in people:
+            if tick - last_seen.get(id_, -math.inf) > absence:
+                visit[id_] = id_, tick
+            last_seen[id_] = tick
+        yield {visit[id_]: position for id_, position in people.items()}
+
+
+def summarise(scores: list[TrackScores]) -> str:
+    weights = [each.labels for each in scores]
+    mota = np.average([each.mota for each in scores], weights=weights)
+    idf1 = np.average([each.idf1 for each in scores], weights=weights)
+    return f"MOTA {mota:.3f}, IDF1 {idf1:.3f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?", help="the folder of public laser recordings")
+    data = parser.parse_args().data
+    scorers = (None, WidthRule())
+    tests = (outdoor_following, moving_robot, leg_recall, empty_building, furnished_rooms)
+    rows = [
+        [test.__name__.replace("_", " "), *(test(data, LegDetector(scorer=s)) for s in scorers)]
+        for test in (tests if data else ())
+    ]
+    offices = [office_scans(seed, OFFICE_SECONDS) for seed in OFFICE_SEEDS]
+    for name, mapped, strict in (
+        ("office, map of walls", True, False),
+        ("office, map of walls, strict", True, True),
+        ("office, no map", False, False),
+    ):
+        rows.append([name])
+        for scorer in scorers:
+            scores = []
+            for walls, frames in offices:
+                detector = LegDetector(walls if mapped else None, scorer=scorer)
+                scores.append(score_office(LegTracker(detector=detector), frames, strict))
+            rows[-1].append(summarise(scores))
+    print_table(["test", "default", "with the width rule"], rows)
+
+
+if __name__ == "__main__":
+    main()
