@@ -180,7 +180,8 @@ class Studio:
         stance = random.uniform(0.05, 0.15)
         legs = [
             polyline(
-                oval(length, width, random.normal(0, cloth, 16)) * (1 + side * billow) + np.array([step, stance]) * side,
+                oval(length, width, random.normal(0, cloth, 16)) * (1 + side * billow)
+                + np.array([step, stance]) * side,
                 first_leg + (side > 0),
                 closed=True,
             )
