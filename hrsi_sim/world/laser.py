@@ -55,7 +55,7 @@ class LaserModel(Settings):
     @classmethod
     def preset(cls, name: str, **changes: float) -> Self:
         """A real scanner, such as "hokuyo-utm-30lx"."""
-        return cls(**_preset(name) | changes)
+        return cls.model_validate(_preset(name) | changes)
 
     @model_validator(mode="before")
     @classmethod
