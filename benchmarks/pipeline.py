@@ -33,7 +33,7 @@ STAGES = {
     "tracker": [(LegTracker, "update")],
     "QTC and HMMs": [(EncounterMonitor, "update")],
     "ground truth": [(Referee, "observe"), (Referee, "judge")],
-    "recording": [(Recorder, "drain"), (RunFolder, "append")],
+    "recording": [(Recorder, "add"), (Recorder, "drain"), (RunFolder, "write_chunk")],
 }
 
 

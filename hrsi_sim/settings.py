@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 
 class Settings(BaseModel):
@@ -22,4 +22,7 @@ def _check_span(span: tuple[float, float]) -> tuple[float, float]:
 
 
 # Values are drawn evenly from a span. One number stands for a span of no width.
-Span = Annotated[tuple[float, float], BeforeValidator(_widen), AfterValidator(_check_span)]
+Widened, Ordered = BeforeValidator(_widen), AfterValidator(_check_span)
+Span = Annotated[tuple[float, float], Widened, Ordered]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0)]

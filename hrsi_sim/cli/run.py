@@ -23,7 +23,7 @@ DEMO_ROWS = 20
 
 
 def run(
-    scenario: Annotated[str, typer.Argument(help="A YAML file, or corridor, office or hall.")],
+    scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one such as office.")],
     out: Annotated[Path, typer.Option(help="The folder to store the run in.")],
     map_file: Annotated[
         Path | None, typer.Option("--map", help="A ROS map_server YAML file to run on instead.")
@@ -32,6 +32,7 @@ def run(
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
     model: Annotated[Path | None, typer.Option(help="A classifier from `hrsi train`.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on an interrupted run.")] = False,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
@@ -47,7 +48,14 @@ def run(
     classifier = EncounterClassifier.load(model) if model else None
     with progress_bar("Simulating") as progress:
         result = hrsi_sim.simulate(
-            chosen, seed, duration, out, model=classifier, force=force, progress=progress
+            chosen,
+            seed,
+            duration,
+            out,
+            model=classifier,
+            force=force,
+            resume=resume,
+            progress=progress,
         )
     if json:
         print_json(summarise(result))

@@ -10,8 +10,8 @@ import numpy as np
 
 from hrsi_sim.experiments.pipeline import Judged, Pipeline
 from hrsi_sim.experiments.referee import FALSE_TRACK, IGNORING, Verdict
+from hrsi_sim.people.attitudes import Intentions
 from hrsi_sim.people.director import Intention, Role
-from hrsi_sim.people.errands import Intentions
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from qtc import Dataset, Encounter
@@ -26,6 +26,12 @@ MOST_BYSTANDERS = 6  # people on errands
 UNSTAGED = (IGNORING, FALSE_TRACK)
 UNSTAGED_SHARE = 0.15  # of all encounters, at the most
 TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
+ALWAYS_ON: dict[str, object] = {
+    "calendar": {},
+    "robot.dock": None,
+    "robot.battery": None,
+    "robot.shifts": (),
+}
 HAND = 8  # roles that wait for a place in which they can be played
 LONGEST_WAIT = 25.0  # s without a performance, after which the oldest role is given up
 LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
@@ -97,7 +103,7 @@ class _Shift:
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self._random = stream(seed, "roles")
         bystanders = int(self._random.integers(1, MOST_BYSTANDERS + 1))
-        quiet = scenario.changed({"people.count": bystanders, "people.intentions": {}})
+        quiet = scenario.changed({"people.count": bystanders, "people.intentions": {}, **ALWAYS_ON})
         self._pipeline = Pipeline(quiet, seed, model=None)
         self._world = self._pipeline.world
         self._hand = [self._draw() for _ in range(HAND)]

@@ -7,6 +7,8 @@ from tracking import LegTracker, Scan, StaticMap, Track
 
 
 class Perception:
+    STATE = ("tracker", "monitor")
+
     def __init__(self, grid: GridMap, model: EncounterClassifier | None) -> None:
         self.tracker = LegTracker(StaticMap(grid.free, grid.resolution, grid.origin))
         self.monitor = EncounterMonitor(model)

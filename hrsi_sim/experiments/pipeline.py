@@ -16,12 +16,14 @@ Judged = list[tuple[FinishedEncounter, Verdict]]
 
 class Step(NamedTuple):
     moment: Moment
-    scan: Scan
+    scan: Scan | None  # None while the robot sleeps
     tracks: list[Track]
     encounters: Judged  # those that have just ended
 
 
 class Pipeline:
+    STATE = ("world", "perception", "referee")
+
     def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier | None) -> None:
         site = Site.prepare(scenario, stream(seed, "site"))
         self.world = World(scenario, site, seed)
@@ -29,8 +31,11 @@ class Pipeline:
         self.referee = Referee(self.world)
 
     def step(self) -> Step:
+        was_awake = self.world.rover.awake
         moment, scan = self.world.step()
-        tracks, finished = self.perception.update(scan, moment.robot)
+        if scan is None:
+            return Step(moment, None, [], self.finish() if was_awake else [])
+        tracks, finished = self.perception.update(scan, self.world.rover.believed)
         self.referee.observe(moment)
         return Step(moment, scan, tracks, self._judge(finished))
 

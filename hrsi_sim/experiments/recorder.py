@@ -1,70 +1,96 @@
 """Turns the steps of a pipeline into rows of tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from hrsi_sim.events import Event
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Judged, Step
-from hrsi_sim.experiments.world import Moment
-from hrsi_sim.scenarios import Scenario
+from hrsi_sim.experiments.world import Moment, World
 from qtc import FinishedEncounter
 from tracking import Scan, Track
 
 ROBOT = 0  # the id of the only robot
+BATCH = 100  # steps; few enough to stay in the cache, and to spare the garbage collector
+NEVER = 2**62  # steps
 
 Columns = Sequence[Any]
 
 
 class Recorder:
-    """Holds on to whole steps and builds columns in bulk, which is far cheaper than by the row."""
+    """Builds columns from a batch of steps at a time, which is far cheaper than by the row."""
 
-    def __init__(self, scenario: Scenario, classes: list[str]) -> None:
+    def __init__(self, world: World, classes: list[str]) -> None:
+        self._world = world
         self._schemas = {name: tables.schema(name, classes) for name in tables.COLUMNS}
-        self._step = scenario.step
-        self._intervals: dict[str, float | None] = scenario.record.model_dump()
-        self._steps: list[Step] = []
-        self._encounters: Judged = []
+        record, step = world.scenario.record, world.scenario.step
+        intervals = {name: getattr(record, name) for name in ("truth", "robot", "tracks", "scans")}
+        self._every = {  # steps between rows
+            name: NEVER if interval is None else max(round(interval / step), 1)
+            for name, interval in intervals.items()
+        }
+        self._waiting: dict[str, list[Any]] = {name: [] for name in BUILDERS}
+        self._batches: dict[str, list[Columns]] = {name: [] for name in BUILDERS}
+        self._added = 0
+
+    def next_step_kept(self) -> int:
+        """The next step that would be recorded while the robot sleeps."""
+        steps = self._world.steps
+        return min(
+            steps - steps % self._every[name] + self._every[name] for name in ("truth", "robot")
+        )
 
     def add(self, step: Step) -> None:
-        self._steps.append(step)
-        self._encounters += step.encounters
+        world, every, waiting = self._world, self._every, self._waiting
+        moment, steps = step.moment, world.steps
+        if steps % every["truth"] == 0:
+            waiting["truth"].append(moment)
+        if steps % every["robot"] == 0:
+            believed, battery = world.rover.believed, world.rover.duty.level(moment.time)
+            waiting["robot"].append((moment.time, *moment.robot, *believed[:3], battery))
+        if step.tracks and steps % every["tracks"] == 0:
+            waiting["tracks"].append((moment.time, step.tracks))
+        if step.scan is not None and steps % every["scans"] == 0:
+            waiting["scans"].append(step.scan)
+        if step.encounters:
+            self.add_encounters(step.encounters)
+        self._added += 1
+        if self._added % BATCH == 0:
+            self._build()
 
     def add_encounters(self, encounters: Judged) -> None:
-        self._encounters += encounters
+        self._waiting["states"] += encounters
+        self._waiting["encounters"] += encounters
 
     def drain(self) -> dict[str, pa.Table]:
         """Every table's rows since the last call."""
-        columns = {
-            "truth": _truth([step.moment for step in self._due("truth")]),
-            "robot": _robot([step.moment for step in self._due("robot")]),
-            "tracks": _tracks([(step.moment.time, step.tracks) for step in self._due("tracks")]),
-            "scans": _scans([step.scan for step in self._due("scans")]),
-            "states": _states(self._encounters),
-            "encounters": _encounters(self._encounters),
-        }
-        self._steps, self._encounters = [], []
-        return {
-            name: pa.table(list(columns[name]), schema=schema)
-            if columns[name]
-            else schema.empty_table()
-            for name, schema in self._schemas.items()
-        }
+        self._waiting["events"] = self._world.log.drain()
+        self._build()
+        drained = {}
+        for name, batches in self._batches.items():
+            schema = self._schemas[name]
+            columns = [_joined(parts) for parts in zip(*batches, strict=True)]
+            drained[name] = pa.table(columns, schema=schema) if batches else schema.empty_table()
+            batches.clear()
+        return drained
 
-    def _due(self, table: str) -> list[Step]:
-        interval = self._intervals[table]
-        if interval is None or not self._steps:
-            return []
-        every = max(round(interval / self._step), 1)
-        first = round(self._steps[0].moment.time / self._step)
-        return self._steps[-first % every :: every]
+    def _build(self) -> None:
+        for name, waiting in self._waiting.items():
+            if waiting:
+                self._batches[name].append(BUILDERS[name](waiting))
+                waiting.clear()
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    return [value for part in parts for value in part]
 
 
 def _truth(moments: list[Moment]) -> Columns:
-    if not moments:
-        return ()
     times, _, ids, positions, velocities = zip(*moments, strict=True)
     return (
         np.repeat(times, [len(people) for people in ids]),
@@ -74,14 +100,13 @@ def _truth(moments: list[Moment]) -> Columns:
     )
 
 
-def _robot(moments: list[Moment]) -> Columns:
-    return list(zip(*((moment.time, ROBOT, *moment.robot) for moment in moments), strict=True))
+def _robot(rows: list[tuple[float, ...]]) -> Columns:
+    times, *values = np.array(rows).T
+    return times, np.full(len(rows), ROBOT), *values
 
 
 def _tracks(frames: list[tuple[float, list[Track]]]) -> Columns:
     tracks = [track for _, in_sight in frames for track in in_sight]
-    if not tracks:
-        return ()
     covariances = np.array([track.covariance for track in tracks])
     return (
         [time for time, in_sight in frames for _ in in_sight],
@@ -94,8 +119,6 @@ def _tracks(frames: list[tuple[float, list[Track]]]) -> Columns:
 
 
 def _scans(scans: list[Scan]) -> Columns:
-    if not scans:
-        return ()
     counts = np.array([scan.ranges for scan in scans], np.float32)
     counts[np.isinf(counts)] = 0.0
     counts = (counts / tables.RANGE_UNIT + 0.5).astype(tables.RANGE_TYPE)
@@ -108,8 +131,6 @@ def _scans(scans: list[Scan]) -> Columns:
 
 
 def _states(encounters: Judged) -> Columns:
-    if not encounters:
-        return ()
     found = [encounter for encounter, _ in encounters]
     return (
         np.concatenate([one.times for one in found]),
@@ -137,3 +158,18 @@ def _encounters(encounters: Judged) -> Columns:
         for found, truth in encounters
     )
     return list(zip(*rows, strict=True))
+
+
+def _events(events: list[Event]) -> Columns:
+    return list(zip(*events, strict=True))
+
+
+BUILDERS: dict[str, Callable[[list[Any]], Columns]] = {
+    "truth": _truth,
+    "robot": _robot,
+    "tracks": _tracks,
+    "scans": _scans,
+    "states": _states,
+    "encounters": _encounters,
+    "events": _events,
+}

@@ -13,7 +13,7 @@ from hrsi_sim.experiments.world import Moment, World
 from hrsi_sim.people.director import Intention
 from qtc import Encounter
 
-MEMORY = 150.0  # s; longer than any encounter
+MEMORY = 70.0  # s; longer than any encounter
 MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
 MATCH_SAMPLES = 12
 STANDSTILL = 0.02  # m/s
@@ -46,6 +46,8 @@ class Verdict:
 
 
 class Referee:
+    STATE = ("moments", "plans")
+
     def __init__(self, world: World) -> None:
         self._world = world
         self.moments: list[Moment] = []
@@ -56,14 +58,14 @@ class Referee:
         world = self._world
         if not world.is_thinking:
             return
-        progress = world.patrol.progress
+        progress = world.rover.patrol.progress
         self.plans.append(
             Plans(
                 moment.time,
                 moment.ids,
                 moment.positions - moment.robot[:2],
                 world.crowd.route_directions * ~world.crowd.arrived[:, None],
-                world.patrol.route.heading(progress.along),
+                world.rover.patrol.route.heading(progress.along),
                 progress.turns_back,
             )
         )

@@ -25,7 +25,7 @@ class Manifest(BaseModel):
     seed: int
     classes: list[str]
     packages: dict[str, str]
-    chunk_seconds: float = Field(default=tables.CHUNK_SECONDS, gt=0)
+    chunk_seconds: float = Field(gt=0)
     chunks: int = Field(default=0, ge=0)
     simulated_seconds: float = 0.0
     finished: bool = False
@@ -100,13 +100,13 @@ class Run:
     ) -> pd.DataFrame:
         """The rows of a table from `start` to `end` seconds, both included.
 
-        The tables are "truth", "robot", "tracks", "scans", "states" and "encounters".
+        The tables are "truth", "robot", "tracks", "scans", "states", "encounters" and "events".
         An encounter is included if any of it lies in the range.
         """
         if name not in tables.COLUMNS:
             raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
         start, end = -np.inf if start is None else start, np.inf if end is None else end
-        last = self._chunk_at(end) + (name in tables.WRITTEN_AT_THE_END)
+        last = self._chunk_at(end) + (name in tables.WRITTEN_LATE)
         parts = [tables.schema(name, self.classes).empty_table()]
         for chunk in range(self._chunk_at(start), min(last + 1, self._manifest.chunks)):
             rows = self._read(name, chunk)

@@ -1,70 +1,148 @@
 """Writes a run folder, so that it opens whenever the writing stops."""
 
 import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
 
 from hrsi_sim.experiments import tables
-from hrsi_sim.experiments.run import Manifest
+from hrsi_sim.experiments.run import Manifest, Run
+from hrsi_sim.experiments.world import World
 from hrsi_sim.files import written_whole
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.site import Site
 from qtc import EncounterClassifier
 
 PACKAGES = ("hrsi-sim", "numba", "numpy", "scipy")  # whose versions can change a result
-
-
-def check_vacant(folder: Path, force: bool) -> None:
-    """Refuse a folder that holds anything but a run that may be replaced."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return
-    if not (folder / tables.MANIFEST).is_file():
-        raise FileExistsError(f"{folder} exists and is not a run. Choose a new or empty folder.")
-    if not force:
-        raise FileExistsError(
-            f"{folder} already holds a run. Choose another folder, or replace it with --force."
-        )
+LOCK = ".lock"
+LEFT_BY_AN_EARLY_STOP = (LOCK, f".{tables.MANIFEST}.partial")
 
 
 class RunFolder:
-    def __init__(self, path: Path, seed: int, classes: list[str]) -> None:
-        self.path = path
-        self.manifest = Manifest(seed=seed, classes=classes, packages=_package_versions())
+    manifest: Manifest
 
-    def begin(self, scenario: Scenario, site: Site, model: EncounterClassifier) -> None:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def stored_run(self, force: bool, resume: bool) -> Run | None:
+        """The run to carry on with, or None if a new one may be written here."""
+        path = self.path
+        if force and resume:
+            raise ValueError("--force starts a run again and --resume carries it on. Give one.")
+        if not (path / tables.MANIFEST).is_file():
+            others = path.is_dir() and {p.name for p in path.iterdir()} - {*LEFT_BY_AN_EARLY_STOP}
+            if others or path.is_file():
+                raise FileExistsError(
+                    f"{path} exists and is not a run. Choose a new or empty folder."
+                )
+            return None
+        if not (force or resume):
+            raise FileExistsError(
+                f"{path} already holds a run. Choose another folder, carry the run on with "
+                "--resume, or replace it with --force."
+            )
+        run = Run.open(path) if resume else None
+        return run if run and run.simulated_seconds else None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system frees the lock when its process dies, so none is ever left stale."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / LOCK, blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BlockingIOError(
+                f"{self.path} is being written by another process. Wait for it, or stop it."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def begin(self, world: World, seed: int, model: EncounterClassifier) -> None:
         """Store all that is needed to repeat the run. Files that are not ours are left alone."""
+        (self.path / tables.CHECKPOINT).unlink(missing_ok=True)
+        self.manifest = Manifest(
+            seed=seed,
+            classes=[str(name) for name in model.classes_],
+            packages=_package_versions(),
+            chunk_seconds=world.scenario.record.chunk,
+        )
         self._write_manifest()
         for table in tables.COLUMNS:
             if (self.path / table).exists():
                 shutil.rmtree(self.path / table)
-        site.building.save(self.path / tables.MAP)
+        world.site.building.save(self.path / tables.MAP)
         model.save(self.path / tables.MODEL)
-        resolved = scenario.changed(
-            {
-                "map": tables.MAP,
-                "floor": None,
-                "places": site.places,
-                "robot.waypoints": site.waypoints.tolist(),
-            }
-        )
         with written_whole(self.path / tables.SCENARIO) as file:
-            file.write(resolved.to_yaml().encode())
+            file.write(_resolved(world, Path(tables.MAP)).to_yaml().encode())
 
-    def append(self, rows: dict[str, pa.Table], time: float, finished: bool) -> None:
-        manifest = self.manifest
+    def reopen(self, run: Run, world: World, seed: int, model: EncounterClassifier) -> None:
+        """Make sure that the stored run is the one that is asked for."""
+        asked = _resolved(world, run.scenario.map).model_dump()
+        difference = _first_difference(
+            {"seed": run.seed, **run.scenario.model_dump()}, {"seed": seed, **asked}
+        )
+        if not np.array_equal(run.grid.free, world.site.building.free):
+            difference = "another map"
+        elif run.classes != list(model.classes_):
+            difference = "another model"
+        if difference:
+            raise ValueError(
+                f"{self.path} was begun with {difference}. Resume it with the same settings, "
+                "or choose another folder."
+            )
+        self.manifest = Manifest.read(self.path)
+        if self.manifest.packages != _package_versions() and not run.finished:
+            warnings.warn(
+                f"{self.path} was begun with {self.manifest.packages}. Other versions may carry "
+                "it on differently from an unbroken run.",
+                stacklevel=1,
+            )
+
+    def write_chunk(
+        self, chunk: int, rows: dict[str, pa.Table], time: float, finished: bool
+    ) -> None:
+        """After a resume, chunks since the checkpoint are written again, and stay listed."""
         for name, table in rows.items():
-            with written_whole(tables.chunk_path(self.path, name, manifest.chunks)) as file:
+            with written_whole(tables.chunk_path(self.path, name, chunk)) as file:
                 pq.write_table(table, file, use_dictionary=["time", "id", "robot"])
-        manifest.chunks += 1
-        manifest.simulated_seconds, manifest.finished = time, finished
-        self._write_manifest()
+        if chunk >= self.manifest.chunks:
+            self.manifest.chunks = chunk + 1
+            self.manifest.simulated_seconds, self.manifest.finished = time, finished
+            self._write_manifest()
 
     def _write_manifest(self) -> None:
         with written_whole(self.path / tables.MANIFEST) as file:
             file.write(self.manifest.model_dump_json(indent=2).encode())
+
+
+def _resolved(world: World, map_path: Path | None) -> Scenario:
+    """The scenario with its map in a file, and with the points that were chosen for it."""
+    site = world.site
+    points = {"places": site.places, "robot.waypoints": site.waypoints.tolist()}
+    return world.scenario.changed({"map": map_path, "floor": None, **points})
+
+
+def _first_difference(
+    stored: dict[str, Any], asked: dict[str, Any], within: str = ""
+) -> str | None:
+    for key in stored | asked:
+        was, now = stored.get(key), asked.get(key)
+        if isinstance(was, dict) and isinstance(now, dict):
+            if difference := _first_difference(was, now, f"{within}{key}."):
+                return difference
+        elif was != now:
+            return f"{within}{key} {was!s:.60}, not {now!s:.60}"
+    return None
 
 
 def _package_versions() -> dict[str, str]:

@@ -4,18 +4,22 @@ import math
 import os
 import shutil
 import tempfile
+import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 
+from hrsi_sim.experiments import tables
+from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.run import Run
-from hrsi_sim.experiments.run_folder import RunFolder, check_vacant
+from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.scenarios import Scenario
 from qtc import EncounterClassifier
 
-PROGRESS_STEPS = 100  # between reports
+PROGRESS_STEPS = 200  # between reports
+CHECKPOINT_INTERVAL = 3.0  # s of the wall clock, at the least; it changes no result
 
 
 def simulate(
@@ -26,38 +30,73 @@ def simulate(
     *,
     model: EncounterClassifier | None = None,
     force: bool = False,
+    resume: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Run:
     """Run a scenario for `duration` (by default its own), and store the run in the folder `out`.
 
     Without `out`, the run lives in a temporary folder for as long as the result is in use.
-    `force` replaces an earlier run. `progress` is called with the fraction done.
+    `force` replaces an earlier run, and `resume` carries on with one that was interrupted.
+    `progress` is called with the fraction done.
     """
     if out is None:
         return _simulate_temporarily(scenario, seed, duration, model, progress)
-    check_vacant(Path(out), force)
+    folder = RunFolder(Path(out))
+    stored = folder.stored_run(force, resume)
+    if stored and duration is None:
+        duration = stored.scenario.duration
     if duration is not None:
         scenario = scenario.changed({"duration": duration})
+    if stored and model is None:
+        model = EncounterClassifier.load(folder.path / tables.MODEL)
     model = model or EncounterClassifier.default()
-    classes = [str(name) for name in model.classes_]
     pipeline = Pipeline(scenario, seed, model)
-    recorder = Recorder(scenario, classes)
-    folder = RunFolder(Path(out), seed, classes)
-    folder.begin(scenario, pipeline.world.site, model)
-
-    world, steps = pipeline.world, math.ceil(scenario.duration / scenario.step - 1e-6)
-    while not folder.manifest.finished:
-        chunk_end = (folder.manifest.chunks + 1) * folder.manifest.chunk_seconds
-        for done in range(world.steps, min(math.floor(chunk_end / scenario.step + 1e-6), steps)):
-            recorder.add(pipeline.step())
-            if progress and done % PROGRESS_STEPS == 0:
-                progress(done / steps)
-        if world.steps == steps:
-            recorder.add_encounters(pipeline.finish())
-        folder.append(recorder.drain(), world.time, finished=world.steps == steps)
+    recorder = Recorder(pipeline.world, [str(name) for name in model.classes_])
+    with folder.locked():
+        # Another process may have written here while the pipeline was being built.
+        if stored := folder.stored_run(force, resume):
+            folder.reopen(stored, pipeline.world, seed, model)
+        else:
+            folder.begin(pipeline.world, seed, model)
+        if not folder.manifest.finished:
+            _record(pipeline, recorder, folder, progress or (lambda _: None))
     if progress:
         progress(1.0)
     return Run.open(out)
+
+
+def _record(
+    pipeline: Pipeline, recorder: Recorder, folder: RunFolder, progress: Callable[[float], None]
+) -> None:
+    """Step from the last checkpoint to the end, one chunk at a time."""
+    world, scenario = pipeline.world, pipeline.world.scenario
+    checkpoint, saved_at = folder.path / tables.CHECKPOINT, -math.inf
+    chunk = load_checkpoint(pipeline, checkpoint) if checkpoint.exists() else 0
+    steps = max(math.ceil(scenario.duration / scenario.step - 1e-6), 1)
+    while world.steps < steps:
+        chunk_end = (chunk + 1) * scenario.record.chunk
+        last = min(math.floor(chunk_end / scenario.step + 1e-6), steps)
+        while world.steps < last:
+            progress(world.steps / steps)
+            _advance(pipeline, recorder, last)
+        if world.steps == steps:
+            recorder.add_encounters(pipeline.finish())
+        folder.write_chunk(chunk, recorder.drain(), world.time, finished=world.steps == steps)
+        chunk += 1
+        if world.steps < steps and time.monotonic() > saved_at + CHECKPOINT_INTERVAL:
+            save_checkpoint(pipeline, chunk, checkpoint)
+            saved_at = time.monotonic()
+    checkpoint.unlink(missing_ok=True)
+
+
+def _advance(pipeline: Pipeline, recorder: Recorder, last: int) -> None:
+    world = pipeline.world
+    for _ in range(PROGRESS_STEPS):
+        if world.at_rest:
+            world.skip(min(recorder.next_step_kept(), last) - 1)
+        recorder.add(pipeline.step())
+        if world.steps == last:
+            return
 
 
 def _simulate_temporarily(

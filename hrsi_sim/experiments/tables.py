@@ -11,7 +11,7 @@ MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 MAP = "map.yaml"
 MODEL = "model.json"
-CHUNK_SECONDS = 600.0
+CHECKPOINT = "checkpoint.zip"
 RANGE_UNIT = 0.001  # m; ranges are stored as 16-bit counts of it, and 0 is no return
 RANGE_TYPE = np.dtype("<u2")
 
@@ -24,7 +24,12 @@ def _numbers(*names: str) -> dict[str, pa.DataType]:
 
 COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "truth": {"time": NUMBER, "id": INTEGER, **_numbers("x", "y", "vx", "vy")},
-    "robot": {"time": NUMBER, "id": INTEGER, **_numbers("x", "y", "yaw", "speed", "turn_rate")},
+    "robot": {
+        "time": NUMBER,
+        "id": INTEGER,
+        **_numbers("x", "y", "yaw", "speed", "turn_rate"),
+        **_numbers("believed_x", "believed_y", "believed_yaw", "battery"),
+    },
     "tracks": {
         "time": NUMBER,
         "robot": INTEGER,
@@ -49,8 +54,10 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "outcome": TEXT,
         "least_distance": NUMBER,
     },
+    "events": {"time": NUMBER, "kind": TEXT, "subject": TEXT, "value": TEXT, **_numbers("x", "y")},
 }
-WRITTEN_AT_THE_END = ("states", "encounters")  # of an encounter, so perhaps in the next chunk
+# Encounters are written when they end, and decisions just after their time, so perhaps a chunk late.
+WRITTEN_LATE = ("states", "encounters", "events")
 
 
 def schema(table: str, classes: list[str]) -> pa.Schema:

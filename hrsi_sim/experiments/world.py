@@ -4,23 +4,30 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from crowd import Crowd
+from hrsi_sim.events import Log
+from hrsi_sim.experiments.agenda import Agenda, Cue
+from hrsi_sim.experiments.rover import Rover
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
 from hrsi_sim.people.errands import Errands
+from hrsi_sim.people.population import Population
 from hrsi_sim.randomness import stream
-from hrsi_sim.robots.patrol import Patrol
+from hrsi_sim.scenarios.calendar import LEAVE
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.world.contacts import Contacts
 from hrsi_sim.world.furniture import furniture_legs
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.laser import Laser
-from hrsi_sim.world.robot import RobotState, drive
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.world.premises import Premises
+from hrsi_sim.world.robot import RobotState
 from tracking import Scan
 
-THINKING_INTERVAL = 0.5  # s between people's decisions about what to do next
+THINKING_INTERVAL = 0.5  # s between decisions about what to do next
+SETTLING_TIME = 3.0  # s with nobody under way, after which the world is at rest
 
 
 class Moment(NamedTuple):
@@ -34,76 +41,135 @@ class Moment(NamedTuple):
 
 
 class World:
-    """People and a robot on a map, advanced in fixed steps."""
+    """People and a robot on a map, advanced in fixed steps.
+
+    It is at rest while the robot sleeps and everyone is at their place. Only the clock moves then,
+    so those steps can be skipped.
+    """
+
+    STATE = (
+        *("steps", "time", "last_stir", "log", "agenda", "premises", "rover", "crowd"),
+        *("errands", "population", "director", "gait", "laser", "contacts"),
+    )
 
     def __init__(self, scenario: Scenario, site: Site, seed: int) -> None:
         self.scenario = scenario
         self.site = site
-        robot, grid = scenario.robot, site.grid
+        calendar, people, robot = scenario.calendar, scenario.people, scenario.robot
         self.steps = 0
-        self.patrol = Patrol(
-            grid, site.waypoints, robot.body, robot.driving, stream(seed, "patrol")
+        self.time = self.last_stir = 0.0  # s
+        self.log = Log()
+        self.agenda = Agenda(calendar, robot.shifts, seed)
+        shapes = {name: shapely.Polygon(each.shape) for name, each in calendar.fixtures.items()}
+        self.premises = Premises(*site.as_it_is(scenario, seed), shapes, self.log)
+        floor, walls = self.premises.layout()
+        self.rover = Rover(robot, site, seed, self.log)
+        self.crowd = Crowd(floor, seed=int(stream(seed, "crowd").integers(2**63)))
+        self._places = {name: index for index, name in enumerate(site.places)}
+        points = np.array(list(site.places.values()))
+        self.errands = Errands(self.crowd, points, people.stay, stream(seed, "errands"))
+        entrance = self._places[calendar.entrance] if calendar.entrance else 0
+        self.population = Population(self.crowd, self.errands, people, entrance, seed, self.log)
+        self.population.scatter(self.rover.state[:2])
+        self.director = Director(
+            self.crowd, self.errands, self.population, stream(seed, "intentions")
         )
-        self.robot = self.patrol.start()
-        self.command = (0.0, 0.0)
-        self.crowd = Crowd(grid, seed=int(stream(seed, "crowd").integers(2**63)))
-        self.errands = Errands(
-            self.crowd,
-            grid,
-            np.array(list(site.places.values())),
-            scenario.people,
-            self.robot[:2],
-            stream(seed, "errands"),
-        )
-        self.director = Director(self.crowd, self.errands, stream(seed, "intentions"))
         self.gait = Gait(stream(seed, "gait"))
-        self.legs = np.empty((0, 3))  # x, y and radius, as of the latest step
+        self.legs = np.empty((0, 3))  # x, y and radius, as of the latest scan
         self.laser = Laser(
-            robot.laser,
-            Walls(site.building),
-            stream(seed, "laser"),
-            furniture_legs(scenario.furniture),
+            robot.laser, walls, stream(seed, "laser"), furniture_legs(scenario.furniture)
         )
+        self.contacts = Contacts(self.crowd, robot.body.radius, self.log)
         self._thinking_steps = round(THINKING_INTERVAL / scenario.step)
-        self._robot_radii = np.array([robot.body.radius])
-
-    @property
-    def time(self) -> float:
-        return round(self.steps * self.scenario.step, 9)
+        self._robot_radii = (robot.body.radius,)
 
     @property
     def is_thinking(self) -> bool:
-        """Whether people decide what to do next at the coming step."""
+        """Whether decisions are taken at the coming step."""
         return self.steps % self._thinking_steps == 0
+
+    @property
+    def at_rest(self) -> bool:
+        return self.time > self.last_stir + SETTLING_TIME
 
     def stage(self) -> Stage:
         """The robot on its present route."""
-        patrol, radius = self.patrol, self.scenario.robot.body.radius
+        rover, patrol = self.rover, self.rover.patrol
         along, speed = patrol.progress.along, patrol.cruise_speed
-        stage = Stage(self.site.grid, patrol.route, along, 0.0, 0.0, speed, radius)
-        return stage.with_robot(self.robot)
+        stage = Stage(self.site.grid, patrol.route, along, 0.0, 0.0, speed, rover.body.radius)
+        return stage.with_robot(rover.state)
 
-    def step(self) -> tuple[Moment, Scan]:
-        dt, body = self.scenario.step, self.scenario.robot.body
+    def step(self) -> tuple[Moment, Scan | None]:
+        """Advance by one step. There is no scan while the robot sleeps."""
+        dt, rover = self.scenario.step, self.rover
         self.decide(dt)
-        self.robot = drive(body, self.robot, self.command, dt)
+        awake = rover.awake
+        if awake:
+            rover.move(self.crowd.grid, dt)
         moment = self.move_people(dt)
+        if not awake:
+            return moment, None
         self.legs = self.gait.step(moment.ids, moment.positions, moment.velocities, dt)
-        scan = self.laser.scan(moment.time, self.robot.ahead(body.laser_offset), self.legs)
-        self.command = self.patrol.command(self.robot, scan, dt)
-        return moment, scan
+        scan = self.laser.scan(moment.time, rover.state.ahead(rover.body.laser_offset), self.legs)
+        return moment, rover.react(scan, dt)
+
+    def skip(self, furthest: int) -> None:
+        """While at rest, leap to just before anything happens, but not past step `furthest`."""
+        if self.at_rest:
+            wakes = min(self.agenda.next_time, self.population.next_time, self.rover.next_time)
+            self._set_clock(max(self.steps, min(int(wakes / self.scenario.step) - 1, furthest)))
 
     def decide(self, dt: float) -> None:
-        time = self.time
         if self.is_thinking:
-            self.errands.update(time)
-            self.director.recruit(time, self.stage(), self.scenario.people.intentions)
-        self.director.direct(time, self.robot, dt)
+            self._think(self.time)
+        self.director.direct(self.time, self.rover.state, dt)
 
     def move_people(self, dt: float) -> Moment:
-        crowd, (x, y, yaw, speed, _) = self.crowd, self.robot
-        velocity = (speed * math.cos(yaw), speed * math.sin(yaw))
-        crowd.set_robots(np.array([(x, y)]), np.array([velocity]), self._robot_radii)
-        crowd.step(dt)
-        self.steps += 1
-        return Moment(self.time, self.robot, crowd.ids, crowd.positions, crowd.velocities)
+        crowd, robot = self.crowd, self.rover.state
+        if not self.at_rest:
+            velocity = (robot.speed * math.cos(robot.yaw), robot.speed * math.sin(robot.yaw))
+            crowd.set_robots((robot[:2],), (velocity,), self._robot_radii)
+            crowd.step(dt)
+        self._set_clock(self.steps + 1)
+        moment = Moment(self.time, robot, crowd.ids, crowd.positions, crowd.velocities)
+        self.contacts.update(moment.time, robot, moment.positions)
+        return moment
+
+    def apply_layout(self) -> None:
+        """Show the laser the doors and furniture as they are now."""
+        self.laser.walls = self.premises.layout()[1]
+
+    def _think(self, time: float) -> None:
+        rover, premises = self.rover, self.premises
+        for cue in self.agenda.due(time):
+            self._obey(cue)
+        if not premises.settled and premises.update(
+            np.vstack([self.crowd.positions, rover.state[:2]])
+        ):
+            self.apply_layout()
+            self.crowd.set_map(premises.layout()[0])
+        rover.keep_hours(time)
+        self.population.update(time, rover.state[:2])
+        if rover.awake and not self.director.performance:
+            self.director.recruit(time, self.stage(), self.scenario.people.intentions)
+        if rover.awake or not (self.population.settled and premises.settled):
+            self.last_stir = time
+
+    def _obey(self, cue: Cue) -> None:
+        match cue.kind:
+            case "go" if cue.value == LEAVE:
+                self.population.dismiss(cue.subject)
+            case "go":
+                self.population.call(cue.subject, self._places[str(cue.value)])
+            case "visit":
+                self.population.receive(cue.subject, float(cue.value))
+            case "fixture":
+                self.premises.wanted[cue.subject] = bool(cue.value)
+            case "shift":
+                self.rover.duty.on_shift = bool(cue.value)
+            case _:
+                self.log.add(cue.kind, cue.subject, str(cue.value))
+
+    def _set_clock(self, steps: int) -> None:
+        self.steps = steps
+        self.time = self.log.time = round(steps * self.scenario.step, 9)

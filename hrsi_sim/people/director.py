@@ -1,19 +1,23 @@
 """Gives people intentions towards the robot, and has them act on those."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from crowd import Crowd
+from hrsi_sim.people.attitudes import Intentions, Leaning
 from hrsi_sim.people.behaviours import BEHAVIOURS
-from hrsi_sim.people.behaviours.stage import Behaviour, Stage, View
-from hrsi_sim.people.errands import Errands, Intentions
+from hrsi_sim.people.behaviours.stage import WALKING_SPEEDS, Behaviour, Stage, View
+from hrsi_sim.people.errands import Errands
+from hrsi_sim.people.population import Population
 from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.route import LEFT, RIGHT
 
 NOTICE_DISTANCE = 8.0  # m
+ENTRY_ROOM = 0.8  # m round a newcomer
 WALKING = 0.3  # m/s
 REST = 25.0  # s before the same person is considered again
 LONGEST_PERFORMANCE = 45.0  # s
@@ -39,7 +43,6 @@ class Intention:
 
 @dataclass(slots=True)
 class Performance:
-    intention: Intention
     behaviour: Behaviour
     stage: Stage  # on the route that the robot had at the start
     along: float  # m, where the person last was
@@ -49,33 +52,41 @@ class Performance:
 class Director:
     """One person acts at a time; everyone else is a bystander."""
 
-    def __init__(self, crowd: Crowd, errands: Errands, random: np.random.Generator) -> None:
+    STATE = ("random", "performance", "intentions", "considered")
+
+    def __init__(
+        self, crowd: Crowd, errands: Errands, population: Population, random: np.random.Generator
+    ) -> None:
         self.random = random
+        self.performance: Performance | None = None
+        self.intentions: list[Intention] = []  # the last is the performer's
+        self.considered: dict[int, float] = {}  # by person, when
         self._crowd = crowd
         self._errands = errands
-        self.performance: Performance | None = None
-        self.intentions: list[Intention] = []
-        self.considered: dict[int, float] = {}  # by person, when
+        self._population = population
 
     def draw_role(self, kind: str) -> Role:
         variants = BEHAVIOURS[kind].VARIANTS
-        side = LEFT if self.random.random() < 0.5 else RIGHT
-        return Role(kind, variants[self.random.integers(len(variants))], side)
+        variant, side = divmod(int(2 * len(variants) * self.random.random()), 2)
+        return Role(kind, variants[variant], LEFT if side else RIGHT)
 
     def recruit(self, time: float, stage: Stage, weights: Intentions) -> None:
         """Offer those near the robot the intentions that their situation allows."""
-        if self.performance or not stage.under_way:
+        if not stage.under_way:
             return
-        crowd = self._crowd
-        offsets = crowd.positions - stage.route.point(stage.along, stage.left)
-        for row in np.flatnonzero(np.hypot(*offsets.T) < NOTICE_DISTANCE).tolist():
-            person, (vx, vy) = int(crowd.ids[row]), crowd.velocities[row].tolist()
-            if math.hypot(vx, vy) < WALKING or time < self.considered.get(person, -REST) + REST:
+        crowd, route = self._crowd, stage.route
+        robot_x, robot_y = route.point(stage.along, stage.left)
+        self.considered = {p: when for p, when in self.considered.items() if time < when + REST}
+        everyone = crowd.ids.tolist(), crowd.positions.tolist(), crowd.velocities.tolist()
+        for person, (x, y), (vx, vy) in zip(*everyone, strict=True):
+            near = math.hypot(x - robot_x, y - robot_y) < NOTICE_DISTANCE
+            if not near or math.hypot(vx, vy) < WALKING or person in self.considered:
                 continue
-            x, y = crowd.positions[row].tolist()
-            along, left = stage.route.locate(x, y, stage.along)
-            view = View(stage, along, left, math.atan2(vy, vx) - stage.route.heading(along))
-            if chosen := self._choose(person, view, weights, time):
+            along, left = route.locate(x, y, stage.along)
+            view = View(stage, along, left, math.atan2(vy, vx) - route.heading(along))
+            # Only a crossing can begin from outside the robot's own corridor.
+            kinds = BEHAVIOURS if view.on_route else ("crossing",)
+            if chosen := self._choose(person, view, kinds, weights, time):
                 self._errands.excuse(person)
                 self._begin(time, person, *chosen, view, guest=False)
                 return
@@ -84,16 +95,16 @@ class Director:
         """Bring in a newcomer to play a role, if there is a place for it now."""
         if self.performance or not stage.under_way:
             return False
-        kind = BEHAVIOURS[role.kind]
+        crowd, kind = self._crowd, BEHAVIOURS[role.kind]
         view = View(stage, *kind.mark(stage, role.variant, role.side, self.random))
         behaviour = kind.cast(view, role.variant, role.side, self.random)
         if behaviour is None:
             return False
         xy = np.array([stage.route.point(view.along, view.left)])
-        others = np.vstack([self._crowd.positions, stage.route.point(stage.along, stage.left)])
-        if np.hypot(*(others - xy).T).min() < 0.8 or stage.grid.clearance_at(xy)[0] < 0.22:
+        others = np.vstack([crowd.positions, stage.route.point(stage.along, stage.left)])
+        if np.hypot(*(others - xy).T).min() < ENTRY_ROOM or crowd.grid.clearance_at(xy)[0] < 0.22:
             return False
-        person = int(self._crowd.add(xy, goal=None, speed=1.7, stay=True)[0])
+        person = int(crowd.add(xy, goal=None, speed=WALKING_SPEEDS[1], stay=True)[0])
         self._begin(time, person, role, behaviour, view, guest=True)
         return True
 
@@ -102,7 +113,7 @@ class Director:
         show = self.performance
         if show is None:
             return
-        intention, route = show.intention, show.stage.route
+        intention, route = self.intentions[-1], show.stage.route
         row = self._crowd.ids.tolist().index(intention.person)
         x, y = self._crowd.positions[row].tolist()
         show.stage = show.stage.with_robot(robot)
@@ -112,39 +123,46 @@ class Director:
             intention.began = time
         self._crowd.steer(intention.person, velocity)
         if velocity is None or time > intention.start + LONGEST_PERFORMANCE:
-            self._end(time, show, row)
+            self._end(time, show.guest, row)
 
     def _choose(
-        self, person: int, view: View, weights: Intentions, time: float
+        self, person: int, view: View, kinds: Iterable[str], weights: Intentions, time: float
     ) -> tuple[Role, Behaviour] | None:
+        leaning = self._population.leaning(person)
         options: list[tuple[Role, Behaviour]] = []
-        for kind, behaviour_type in BEHAVIOURS.items():
+        for kind in kinds:
             if getattr(weights, kind) > 0:
-                role = self.draw_role(kind)
-                if behaviour := behaviour_type.cast(view, role.variant, role.side, self.random):
+                role = self._role_for(kind, leaning)
+                if behaviour := BEHAVIOURS[kind].cast(view, role.variant, role.side, self.random):
                     options.append((role, behaviour))
         if not options:
             return None
         self.considered[person] = time
-        odds = np.array([getattr(weights, role.kind) for role, _ in options] + [weights.ignore])
+        self._population.note_meeting(person)
+        offered = [*(role.kind for role, _ in options), "ignore"]
+        odds = np.array([leaning.weight(weights, kind) for kind in offered])
         choice = self.random.choice(len(odds), p=odds / odds.sum())
         return options[choice] if choice < len(options) else None
+
+    def _role_for(self, kind: str, leaning: Leaning) -> Role:
+        role, favourite = self.draw_role(kind), leaning.favourite(kind)
+        if favourite and self.random.random() < leaning.strength:
+            return role._replace(variant=favourite)
+        return role
 
     def _begin(
         self, time: float, person: int, role: Role, behaviour: Behaviour, view: View, guest: bool
     ) -> None:
-        intention = Intention(person, behaviour.label, role.variant, time)
-        self.intentions.append(intention)
-        self.performance = Performance(intention, behaviour, view.robot, view.along, guest)
+        self.intentions.append(Intention(person, behaviour.label, role.variant, time))
+        self.performance = Performance(behaviour, view.robot, view.along, guest)
         self._crowd.set_robot_margin(person, behaviour.robot_margin)
 
-    def _end(self, time: float, show: Performance, row: int) -> None:
-        crowd, person = self._crowd, show.intention.person
-        show.intention.end = time
-        self.performance = None
-        if show.guest:
-            crowd.remove([person])
+    def _end(self, time: float, guest: bool, row: int) -> None:
+        crowd, intention = self._crowd, self.intentions[-1]
+        intention.end, self.performance = time, None
+        if guest:
+            crowd.remove([intention.person])
             return
-        crowd.set_robot_margin(person, None)
-        self.considered[person] = time
-        self._errands.resume(person, crowd.positions[row], crowd.velocities[row], time)
+        crowd.set_robot_margin(intention.person, None)
+        self.considered[intention.person] = time
+        self._errands.resume(intention.person, crowd.positions[row], crowd.velocities[row], time)

@@ -1,139 +1,120 @@
 """People who walk from place to place, and stay a while at each."""
 
 import math
-from typing import Annotated
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from pydantic import Field, model_validator
 
-from crowd import Crowd, GridMap
-from hrsi_sim.settings import Settings, Span
+from crowd import Crowd
 
-MOST_PEOPLE = 100_000
 PLACE_RADIUS = 0.7  # m; several people can be at one place
-ELBOW_ROOM = 0.6  # m between people when they first appear
-STANDING_ROOM = 0.3  # m from walls, likewise
 EDGING_SPEED = 0.5  # m/s
 LONGEST_ERRAND = 180.0  # s, after which a person thinks of something else
-
-Weight = Annotated[float, Field(ge=0)]
-
-
-class Intentions(Settings):
-    """How often people who come near the robot take up each intention, in proportion."""
-
-    passing: Weight = 0.0
-    blocking: Weight = 0.0
-    crossing: Weight = 0.0
-    robot_overtaking: Weight = 0.0
-    human_overtaking: Weight = 0.0
-    none: Weight = 0.0
-    ignore: Weight = 0.0  # they stay on their errand
+LOCKED_IN_WAIT = 30.0  # s between tries
 
 
-class People(Settings):
-    count: Annotated[int, Field(ge=0, le=MOST_PEOPLE)] = 10
-    speed: Span = (0.8, 1.6)  # m/s
-    stay: Span = (1.0, 12.0)  # s at each place
-    intentions: Intentions = Intentions(
-        passing=5,
-        blocking=1,
-        crossing=3,
-        robot_overtaking=0.5,
-        human_overtaking=1.5,
-        none=0.5,
-        ignore=2,
-    )
-
-    @model_validator(mode="after")
-    def _check_speed(self) -> "People":
-        if not 0.05 <= self.speed[0] <= self.speed[1] <= 3:
-            raise ValueError(f"speed is {list(self.speed)}, but people walk at 0.05 to 3 m/s")
-        return self
+@dataclass(slots=True)
+class Errand:
+    place: int
+    due: float = 0.0  # s, when they next choose
+    assigned: bool = False  # they go to this place and stay there, instead of wandering
+    staying: bool = False
+    excused: bool = False  # while they act on an intention
 
 
 class Errands:
-    """Fills a crowd with people and keeps each of them busy."""
+    """Keeps the people of a crowd busy."""
+
+    STATE = ("random", "errands")
 
     def __init__(
         self,
         crowd: Crowd,
-        grid: GridMap,
         places: np.ndarray,
-        people: People,
-        robot_xy: tuple[float, float],
+        stay: tuple[float, float],
         random: np.random.Generator,
     ) -> None:
         self.random = random
+        self.goals = [shapely.Point(place).buffer(PLACE_RADIUS, quad_segs=4) for place in places]
+        self.errands: dict[int, Errand] = {}  # by person
         self._crowd = crowd
-        self._people = people
-        self._goals = [shapely.Point(place).buffer(PLACE_RADIUS, quad_segs=4) for place in places]
-        self.place: dict[int, int] = {}  # by person, where they are bound
-        self.due: dict[int, float] = {}  # by person, when they next choose
-        self.staying: set[int] = set()
-        starts = self._scatter(grid, people.count, robot_xy)
-        speeds = random.uniform(*people.speed, people.count)
-        for person in crowd.add(starts, goal=None, speed=speeds, stay=True).tolist():
-            self._send(person, int(random.integers(len(places))), 0.0)
+        self._stay = stay
+
+    @property
+    def all_staying(self) -> bool:
+        return all(errand.staying for errand in self.errands.values())
+
+    @property
+    def next_time(self) -> float:
+        return min((errand.due for errand in self.errands.values()), default=math.inf)
+
+    def wander(self, person: int, time: float) -> None:
+        self.errands[person] = Errand(int(self.random.integers(len(self.goals))))
+        self._send(person, time)
+
+    def assign(self, person: int, place: int, time: float) -> None:
+        errand = self.errands.setdefault(person, Errand(place))
+        errand.place, errand.assigned = place, True
+        if not errand.excused:
+            self._send(person, time)
 
     def update(self, time: float) -> None:
         """Let those who have arrived stay, and send on those who have stayed long enough."""
         for person in self._crowd.ids[self._crowd.arrived].tolist():
-            if person in self.due and person not in self.staying:
-                self.staying.add(person)
-                self.due[person] = time + self.random.uniform(*self._people.stay)
-        for person in [person for person, due in self.due.items() if due <= time]:
-            onward = self.random.integers(1, len(self._goals))
-            self._send(person, int(self.place[person] + onward) % len(self._goals), time)
+            errand = self.errands.get(person)
+            if errand and not (errand.staying or errand.excused):
+                errand.staying = True
+                errand.due = (
+                    math.inf if errand.assigned else time + self.random.uniform(*self._stay)
+                )
+        for person, errand in self.errands.items():
+            if errand.due <= time:
+                if not errand.assigned:
+                    onward = int(self.random.integers(1, len(self.goals)))
+                    errand.place = (errand.place + onward) % len(self.goals)
+                self._send(person, time)
 
     def excuse(self, person: int) -> None:
         """Leave a person alone until `resume`."""
-        del self.due[person]
-        self.staying.discard(person)
+        errand = self.errands[person]
+        errand.excused, errand.staying, errand.due = True, False, math.inf
 
     def resume(self, person: int, xy: np.ndarray, velocity: np.ndarray, time: float) -> None:
-        """Send a person on to a place that lies the way that they are going."""
-        fields = [self._crowd.field(goal) for goal in self._goals]
-        onward = np.array([field.direction(xy[None])[0] @ velocity for field in fields])
-        self._send(person, int(np.argmax(onward + self.random.uniform(0, 0.3, len(fields)))), time)
+        """A wanderer goes on to a place that lies the way that they are going."""
+        errand = self.errands[person]
+        errand.excused = False
+        if not errand.assigned:
+            ways = np.array([self._crowd.field(goal).direction(xy) for goal in self.goals])
+            errand.place = int(np.argmax(ways @ velocity + self.random.uniform(0, 0.3, len(ways))))
+        self._send(person, time)
 
-    def _send(self, person: int, place: int, time: float) -> None:
-        self.place[person] = place
-        self.staying.discard(person)
+    def _send(self, person: int, time: float) -> None:
+        crowd, errand = self._crowd, self.errands[person]
+        errand.staying = False
+        crowd.steer(person, None)
         try:
-            self._crowd.set_goal([person], self._goals[place])
+            crowd.set_goal([person], self.goals[errand.place])
+            errand.due = time + LONGEST_ERRAND
         except ValueError:
-            # Someone who has squeezed into a nook has no route until they are out of it.
-            self._edge_out(person)
-            self.due[person] = time
-        else:
-            self._crowd.steer(person, None)
-            self.due[person] = time + LONGEST_ERRAND
+            # There is no route from a nook that someone has squeezed into, or past a shut door.
+            crowd.set_goal([person], None)
+            errand.due = time if self._edge_out(person, errand) else time + LOCKED_IN_WAIT
 
-    def _edge_out(self, person: int) -> None:
-        """Head for the nearest point from which the places can be reached."""
+    def _edge_out(self, person: int, errand: Errand) -> bool:
+        """Head for the nearest point with a route, if one is close by."""
         crowd = self._crowd
-        around = np.outer(np.arange(0.2, 3.0, 0.2), np.exp(1j * np.arange(16) * math.tau / 16))
+        try:
+            field = crowd.field(self.goals[errand.place])
+        except ValueError:  # something stands on the place itself
+            return False
+        around = np.outer(np.arange(0.2, 2.0, 0.2), np.exp(1j * np.arange(16) * math.tau / 16))
         offsets = np.column_stack([around.real.ravel(), around.imag.ravel()])
-        points = crowd.positions[crowd.ids == person] + offsets
-        way = offsets[np.isfinite(crowd.field(self._goals[0]).distance(points)).argmax()]
-        crowd.steer(person, EDGING_SPEED * way / np.hypot(*way))
-
-    def _scatter(self, grid: GridMap, count: int, robot_xy: tuple[float, float]) -> np.ndarray:
-        """Points well apart, from which the places can be reached, and mostly near them."""
-        if count == 0:
-            return np.empty((0, 2))
-        pitch = math.ceil(ELBOW_ROOM / grid.resolution)
-        rows, columns = np.nonzero(grid.clearance[::pitch, ::pitch] >= STANDING_ROOM)
-        points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
-        points = points[np.hypot(*(points - robot_xy).T) > 2.0]
-        detours = np.min([self._crowd.field(goal).distance(points) for goal in self._goals], axis=0)
-        reachable = int(np.isfinite(detours).sum())
-        if reachable < count:
-            raise ValueError(
-                f"There is room for {reachable} people on this map, not {count}. "
-                "Ask for fewer people, or use a larger map."
-            )
-        remoteness = np.maximum(detours, 6.0) * self.random.uniform(0.01, 1.0, len(points))
-        return points[np.argsort(remoteness, kind="stable")[:count]]
+        here = crowd.positions[crowd.ids == person]
+        free = crowd.grid.is_free(here + offsets).reshape(around.shape)
+        in_sight = np.logical_and.accumulate(free, axis=0).ravel()
+        routed = in_sight & np.isfinite(field.distance(here + offsets))
+        if routed.any():
+            way = offsets[routed.argmax()]
+            crowd.steer(person, EDGING_SPEED * way / np.hypot(*way))
+        return bool(routed.any())

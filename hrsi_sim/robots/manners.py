@@ -1,14 +1,11 @@
 """How the robot drives near people. It varies, so that no classifier can lean on one habit."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
-from pydantic import Field
 
-from hrsi_sim.settings import Settings, Span
-
-Chance = Annotated[float, Field(ge=0, le=1)]
+from hrsi_sim.settings import Chance, Settings, Span
 
 
 class Driving(Settings):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowd import GridMap, NavigationField
+from hrsi_sim.events import Log
 from hrsi_sim.robots.lookout import Lookout, Sighting
 from hrsi_sim.robots.manners import Driving, Manner
 from hrsi_sim.world.robot import RobotModel, RobotState
@@ -19,6 +20,7 @@ ARRIVAL = 0.3  # m from the end of the route
 STEERING_GAIN = 2.5  # 1/s
 TURN_ON_THE_SPOT = 0.9  # rad of heading error at which it no longer moves forward
 CRAWL = 0.04  # m/s; slower than this, it stops
+BLOCKED_AFTER = 1.0  # s at a stop
 SWERVE_DISTANCE = 2.2  # m
 SWERVE_BERTH = 0.5  # m beside its body
 SWERVE_RATE = 0.3  # m/s sideways
@@ -32,17 +34,24 @@ class Progress:
     manner: Manner
     target: int = 0  # index of the waypoint ahead
     direction: int = 1  # -1 when it goes round the other way
+    homing: bool = False  # it wants to be at the dock
+    bound_for_dock: bool = False  # the route ends there
     along: float = 0.0  # m along the route
     lane: float = 0.0  # m left of the route that it steers for
     wanted_lane: float = 0.0
     clear_for: float = 0.0  # s since anything was in its lane
-    blocked_for: float = 0.0  # s
+    stopped_for: float = 0.0  # s, by something in its lane
+    blocked: bool = False
     company_for: float = 0.0  # s that someone has been within the courtesy distance
     turns_back: int = 0
 
 
 class Patrol:
     """Visits the waypoints in turn. It stops for what its laser sees, and turns back if need be."""
+
+    STATE = ("random", "progress", "route")
+
+    route: Route
 
     def __init__(
         self,
@@ -51,45 +60,83 @@ class Patrol:
         robot: RobotModel,
         driving: Driving,
         random: np.random.Generator,
+        log: Log,
+        dock: tuple[float, float] | None = None,
     ) -> None:
+        """It starts from the dock, or else from the first waypoint."""
         self.random = random
         self._grid = grid
         self._robot = robot
         self._driving = driving
+        self._log = log
         self._lookout = Lookout(grid, robot.radius + LANE_MARGIN)
         self._fields = [planning_field(grid, robot, waypoint) for waypoint in waypoints]
+        start = waypoints[0] if dock is None else np.array(dock)
+        self._dock_field = planning_field(grid, robot, start)
         self.progress = Progress(Manner.draw(driving, random))
-        self._set_out(*waypoints[0])
+        self.progress.target = int(math.dist(start, waypoints[0]) < 2 * ARRIVAL)
+        self._set_out(*start)
 
     @property
     def cruise_speed(self) -> float:
         return min(self.progress.manner.pace, 1.0) * self._robot.max_speed
 
+    @property
+    def at_dock(self) -> bool:
+        return self.progress.bound_for_dock and self.progress.along > self.route.length - ARRIVAL
+
     def start(self) -> RobotState:
-        """At the first waypoint, facing the way to go."""
+        """At the start of the route, facing the way to go."""
         return RobotState(*self.route.point(0.0), self.route.heading(0.0))
+
+    def set_homing(self, homing: bool, state: RobotState) -> None:
+        """Break off to go to the dock, or take the patrol up again."""
+        if homing != self.progress.homing:
+            self.progress.homing = homing
+            self._set_out(state.x, state.y, to_dock=homing)
 
     def command(self, state: RobotState, scan: Scan, dt: float) -> tuple[float, float]:
         """The speed and turn rate for the next `dt`."""
         progress = self.progress
         progress.along, left = self.route.locate(state.x, state.y, progress.along)
         if progress.along > self.route.length - ARRIVAL:
-            self._set_out(state.x, state.y)
-        elif progress.blocked_for > progress.manner.patience:
+            if progress.bound_for_dock:
+                return 0.0, 0.0
+            self._log.add("waypoint", str(progress.target + 1), xy=state)
+            self._go_on(state, to_dock=progress.homing)
+        elif progress.stopped_for > progress.manner.patience:
+            self._log.add("turned_back", xy=state)
             progress.direction *= -1
             progress.turns_back += 1
-            self._set_out(state.x, state.y)
+            self._go_on(state, to_dock=False)
         sighting = self._lookout.watch(scan)
         if progress.manner.swerves:
             self._choose_lane(sighting, left, dt)
-        return self._steer(state, self._safe_speed(sighting, dt))
+        speed = self._safe_speed(sighting, dt)
+        if progress.blocked != (
+            progress.stopped_for > (0.0 if progress.blocked else BLOCKED_AFTER)
+        ):
+            progress.blocked = not progress.blocked
+            self._log.add("blocked" if progress.blocked else "unblocked", xy=state)
+        return self._steer(state, speed)
 
-    def _set_out(self, x: float, y: float) -> None:
+    def _go_on(self, state: RobotState, to_dock: bool) -> None:
         progress = self.progress
         progress.target = (progress.target + progress.direction) % len(self._fields)
-        progress.along = progress.blocked_for = 0.0
-        self.route = Route(self._fields[progress.target].path((x, y)), self._grid)
+        self._set_out(state.x, state.y, to_dock)
+
+    def _set_out(self, x: float, y: float, to_dock: bool = False) -> None:
+        progress = self.progress
+        field = self._dock_field if to_dock else self._fields[progress.target]
+        try:
+            path = field.path((x, y))
+        except ValueError:
+            # A robot that is badly localised can believe itself to be inside a wall.
+            path = field.path(self.route.point(progress.along))
+        self.route = Route(path, self._grid)
+        progress.bound_for_dock = to_dock
         progress.manner = Manner.draw(self._driving, self.random)
+        progress.along = progress.stopped_for = 0.0
         progress.lane = progress.wanted_lane = progress.company_for = 0.0
 
     def _safe_speed(self, sighting: Sighting, dt: float) -> float:
@@ -97,10 +144,10 @@ class Patrol:
         gap = max(sighting.in_lane + robot.laser_offset - robot.radius - manner.stop_gap, 0.0)
         speed = min(gap / max(manner.headway, dt), math.sqrt(robot.max_acceleration * gap))
         if speed < CRAWL:
-            progress.blocked_for += dt
+            progress.stopped_for += dt
             return 0.0
         # Waning, not reset: a swinging leg opens the lane for a moment.
-        progress.blocked_for = max(progress.blocked_for - 2 * dt, 0.0)
+        progress.stopped_for = max(progress.stopped_for - 2 * dt, 0.0)
         if sighting.nearest < manner.courtesy_distance:
             progress.company_for += dt
             if progress.company_for < manner.courtesy_time:

@@ -5,14 +5,18 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
-from hrsi_sim.durations import parse_duration
-from hrsi_sim.people.errands import People
+from hrsi_sim.clock import DAY, Period
+from hrsi_sim.durations import Duration
+from hrsi_sim.people.population import People
+from hrsi_sim.robots.duty import Battery
+from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
+from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
-from hrsi_sim.settings import Settings
+from hrsi_sim.settings import Chance, Settings
 from hrsi_sim.world.furniture import Piece
 from hrsi_sim.world.laser import LaserModel
 from hrsi_sim.world.robot import RobotModel
@@ -20,9 +24,9 @@ from hrsi_sim.world.robot import RobotModel
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "builtin"
 MOST_PLACES = 500
+LONGEST_LINEAGE = 8  # files that extend each other
+SHORTEST_CHUNK = 120.0  # s; no encounter is longer
 MOST_PIECES = 2000
-
-Duration = Annotated[float, BeforeValidator(parse_duration)]
 
 
 class Robot(Settings):
@@ -30,6 +34,10 @@ class Robot(Settings):
     body: RobotModel = RobotModel()
     laser: LaserModel = LaserModel()
     driving: Driving = Driving()
+    localisation: Localisation | None = None  # without it, the robot knows its true pose
+    dock: Point | None = None  # the first waypoint, if there are shifts or a battery
+    shifts: tuple[Period, ...] = ()  # always on duty, if there are none
+    battery: Battery | None = None
 
 
 class Record(Settings):
@@ -39,6 +47,7 @@ class Record(Settings):
     robot: Duration | None = 0.1
     tracks: Duration | None = 0.1
     scans: Duration | None = 0.1
+    chunk: Annotated[Duration, Field(ge=SHORTEST_CHUNK, le=DAY)] = 600.0  # s in each file
 
 
 class Scenario(Settings):
@@ -55,6 +64,8 @@ class Scenario(Settings):
     places: Annotated[dict[str, Point], Field(max_length=MOST_PLACES)] = Field(default_factory=dict)
     people: People = People()
     robot: Robot = Robot()
+    calendar: Calendar = Calendar()
+    dynamicness: Chance = 0.0  # share of the walls that differ from the robot's map
     duration: Duration = 600.0  # s
     step: Annotated[Duration, Field(ge=0.02, le=0.1)] = 0.1  # s; the laser scans at every step
     record: Record = Record()
@@ -62,56 +73,57 @@ class Scenario(Settings):
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
         """Read a YAML file, or a built-in scenario such as "office"."""
-        path = Path(source)
-        names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
-        if str(source) in names and not path.is_file():
-            path = BUILT_IN / f"{source}.yaml"
-        if not path.is_file():
-            raise FileNotFoundError(
-                f"{source}: there is no such scenario file. "
-                f"Give a YAML file, or one of the built-in scenarios: {', '.join(names)}."
-            )
-        scenario = read_settings(path, cls)
-        resolved: dict[str, Any] = (
-            {} if "name" in scenario.model_fields_set else {"name": path.stem}
-        )
-        if scenario.map:
-            resolved["map"] = (path.parent / scenario.map.expanduser()).absolute()
-        return scenario.model_copy(update=resolved)
+        return cls._read(_find(source, Path()), ())
+
+    @classmethod
+    def _read(cls, path: Path, heirs: tuple[Path, ...]) -> Self:
+        def complete(values: Any) -> Any:
+            if not isinstance(values, dict):
+                return values
+            if isinstance(values.get("map"), str):
+                values["map"] = (path.parent / values["map"]).absolute()
+            if "extends" in values:
+                if len(heirs) >= LONGEST_LINEAGE:
+                    raise ValueError(
+                        f'{heirs[0]}: "extends" goes round in a circle, or through more than '
+                        f"{LONGEST_LINEAGE} files. Check it in {path}."
+                    )
+                base = cls._read(_find(str(values.pop("extends")), path.parent), (*heirs, path))
+                ground = base._off_its_map() if values.keys() & {"map", "floor"} else {}
+                values = _merged(_overridden(base.model_dump(exclude={"name"}), ground), values)
+            return {"name": path.stem} | values
+
+        return read_settings(path, cls, complete)
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
         """The same people and robot on another map, with places chosen from its free space."""
         if self.map and self.map.resolve() == Path(path).resolve():
             return self
-        return self.changed(
-            {
-                "map": Path(path).absolute(),
-                "floor": None,
-                "furniture": (),
-                "places": {},
-                "robot.waypoints": (),
-            }
-        )
+        return self.changed(self._off_its_map() | {"map": Path(path).absolute()})
 
     def changed(self, settings: dict[str, Any]) -> Self:
         """A copy with other values, such as `{"people.count": 5}`."""
-        values = self.model_dump()
-        for name, value in settings.items():
-            *parents, key = name.split(".")
-            section = values
-            for parent in parents:
-                if not isinstance(section.get(parent), dict):
-                    section[parent] = {}
-                section = section[parent]
-            section[key] = value
         try:
-            return self.model_validate(values)
+            return self.model_validate(_overridden(self.model_dump(), settings))
         except ValidationError as error:
             raise ValueError(f"{self.name}: {explain(error.errors()[0], type(self))}") from None
 
     def to_yaml(self) -> str:
         values = self.model_dump(mode="json")
         return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+    def _off_its_map(self) -> dict[str, Any]:
+        """The changes that remove all that has a position."""
+        return {
+            "map": None,
+            "floor": None,
+            "furniture": (),
+            "places": {},
+            "robot.waypoints": (),
+            "robot.dock": None,
+            "calendar.fixtures": {},
+            "calendar.anomalies": [each for each in self.calendar.anomalies if not each.fixture],
+        }
 
     @field_validator("version")
     @classmethod
@@ -127,4 +139,41 @@ class Scenario(Settings):
         for name, points in ("places", self.places), ("robot.waypoints", self.robot.waypoints):
             if len(points) == 1:
                 raise ValueError(f"{name} has one point. Give two or more, or leave it out")
+        for name in self.calendar.places if self.places else ():
+            if name not in self.places:
+                raise ValueError(f'the calendar names the place "{name}". Add it under "places"')
         return self
+
+
+def _find(source: str | os.PathLike[str], folder: Path) -> Path:
+    names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
+    if (folder / source).is_file():
+        return folder / source
+    if str(source) in names:
+        return BUILT_IN / f"{source}.yaml"
+    raise FileNotFoundError(
+        f"{folder / source}: there is no such scenario file. "
+        f"Give a YAML file, or one of the built-in scenarios: {', '.join(names)}."
+    )
+
+
+def _overridden(values: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    for name, value in settings.items():
+        *parents, key = name.split(".")
+        section = values
+        for parent in parents:
+            if not isinstance(section.get(parent), dict):
+                section[parent] = {}
+            section = section[parent]
+        section[key] = value
+    return values
+
+
+def _merged(base: Any, own: Any) -> Any:
+    """Sections merge key by key. Lists, and proportions that belong together, are replaced."""
+    if not (isinstance(base, dict) and isinstance(own, dict)):
+        return own
+    return base | {
+        key: value if key in ("intentions", "attitudes") else _merged(base.get(key), value)
+        for key, value in own.items()
+    }

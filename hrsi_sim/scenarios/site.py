@@ -1,5 +1,6 @@
 """A scenario's ground, made ready: the map, and checked or chosen points on it."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,9 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from crowd import GridMap, NavigationField
+from hrsi_sim.randomness import stream
 from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field
 from hrsi_sim.scenarios.scenario import Scenario
-from hrsi_sim.world.furniture import furnished
+from hrsi_sim.world.clutter import clutter
+from hrsi_sim.world.furniture import OCCUPIED, furnished
 
 NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
 CANDIDATE_PITCH = 0.4  # m
@@ -35,20 +38,45 @@ class Site:
         places = dict(scenario.places)
         _check_points(scenario, grid, waypoints)
         if not (len(waypoints) and places):
-            anchors = np.array([*waypoints, *places.values()]).reshape(-1, 2)
+            dock = [scenario.robot.dock] if scenario.robot.dock else []
+            anchors = np.array([*waypoints, *dock, *places.values()]).reshape(-1, 2)
             candidates = _neighbourhood(scenario, grid, anchors, random)
             if not len(waypoints):
                 waypoints = _spread_out(candidates, WAYPOINT_COUNT, random)
             if not places:
                 aside = _out_of_the_way(scenario, grid, candidates, waypoints)
-                chosen = _spread_out(aside, PLACE_COUNT, random).tolist()
-                places = {f"place {number}": (x, y) for number, (x, y) in enumerate(chosen, 1)}
+                places = _name_places(aside, scenario.calendar.places, random)
         return cls(grid, building, places, waypoints)
+
+    def as_it_is(self, scenario: Scenario, seed: int) -> tuple[GridMap, GridMap]:
+        """`grid` and `building` with the changes that the robot's map does not show."""
+        if not scenario.dynamicness:
+            return self.grid, self.building
+        stops = np.array([*self.waypoints, *[scenario.robot.dock] * bool(scenario.robot.dock)])
+        fields = [planning_field(self.grid, scenario.robot.body, stop) for stop in stops]
+        ways = [field.path(start) for field in fields for start in stops]
+        ways += [NavigationField(self.grid, xy).path(stops[0]) for xy in self.places.values()]
+        boxes = clutter(self.grid, scenario.dynamicness, np.vstack(ways), stream(seed, "clutter"))
+        floor, building = (
+            GridMap(np.where(boxes, OCCUPIED, grid.occupancy), grid.resolution, grid.origin)
+            for grid in (self.grid, self.building)
+        )
+        return floor, building
+
+
+def _name_places(
+    candidates: np.ndarray, names: list[str], random: np.random.Generator
+) -> dict[str, tuple[float, float]]:
+    """Choose places, with the names that are needed first. A small map has some twice over."""
+    points = _spread_out(candidates, max(PLACE_COUNT, len(names)), random).tolist()
+    names = names + [f"place {number + 1}" for number in range(len(names), len(points))]
+    return {name: (x, y) for name, (x, y) in zip(names, itertools.cycle(points))}
 
 
 def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> None:
     places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
     stops = {f"waypoint {n}": xy for n, xy in enumerate(scenario.robot.waypoints, 1)}
+    stops |= {"the dock": scenario.robot.dock} if scenario.robot.dock else {}
     for points, radius in (places, 0.2), (stops, scenario.robot.body.radius + WALL_MARGIN):
         field = None
         for name, xy in points.items():

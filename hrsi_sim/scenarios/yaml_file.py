@@ -2,6 +2,7 @@
 
 import difflib
 import typing
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,10 +19,13 @@ Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
 
 
-def read_settings(path: Path, model: type[Model]) -> Model:
+def read_settings(
+    path: Path, model: type[Model], complete: Callable[[Any], Any] = lambda values: values
+) -> Model:
+    """`complete` can add to the file's plain values before they are checked."""
     document = _Document(path)
     try:
-        return model.model_validate(document.values)
+        return model.model_validate(complete(document.values))
     except ValidationError as error:
         # A misspelt key also shows as a missing one, and is the better thing to report.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")

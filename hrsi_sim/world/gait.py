@@ -25,6 +25,8 @@ PHASE, HEADING, RADIUS, HALF_WIDTH, STATURE = range(5)
 class Gait:
     """Follows a crowd from step to step, and says where its legs are."""
 
+    STATE = ("random", "ids", "bodies")
+
     def __init__(self, random: np.random.Generator) -> None:
         self.random = random
         self.ids = np.empty(0, np.int64)

@@ -88,6 +88,8 @@ def _preset(name: str) -> dict[str, Any]:
 class Laser:
     """Casts a scanner's beams into the world. A beam that returns nothing reads inf."""
 
+    STATE = ("random",)
+
     def __init__(
         self,
         model: LaserModel,
@@ -99,14 +101,14 @@ class Laser:
         self._furniture = np.empty((0, 3)) if furniture is None else furniture
         self.model = model
         self.random = random
-        self._walls = walls
+        self.walls = walls
         angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
         self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
 
     def scan(self, time: float, pose: tuple[float, float, float], discs: np.ndarray) -> Scan:
         """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
         model = self.model
-        ranges = self._walls.cast(pose, self._directions, model.max_range)
+        ranges = self.walls.cast(pose, self._directions, model.max_range)
         _strike_discs(ranges, self._directions, model.angle_increment, *pose, discs)
         if len(self._furniture):
             _strike_discs(ranges, self._directions, model.angle_increment, *pose, self._furniture)

@@ -10,6 +10,8 @@ from crowd import GridMap
 SPACING = 0.1  # m between stations
 WIDEST_ROOM = 3.0  # m; free space further to the side does not matter
 BEND_SMOOTHING = 0.5  # m; keeps lanes beside the path from kinking at its bends
+LEAP = 1.0  # m
+MOST_LEAPS = 14
 SHOULDER = 0.25  # m that a body's centre keeps from walls
 
 LEFT, RIGHT = 1, -1
@@ -30,6 +32,7 @@ class Route:
         tangents = np.column_stack([np.cos(headings), np.sin(headings)])
         normals = np.column_stack([-tangents[:, 1], tangents[:, 0]])
         self.length = float(stations[-1])
+        self._last = len(stations) - 1
         # Plain lists, because single stations are read many times a step.
         self._stations: list[list[float]] = np.hstack([points, tangents]).tolist()
         self._room: dict[int, list[float]] = {
@@ -57,18 +60,19 @@ class Route:
 
     def locate(self, x: float, y: float, near: float) -> tuple[float, float]:
         """How far along and how far left a point is, searching outwards from `near`."""
-        index, last = self._index(near), len(self._stations) - 1
-        previous_step = 0
-        while True:
+        index, last = self._index(near), self._last
+        for _ in range(MOST_LEAPS):
             station_x, station_y, cos, sin = self._stations[index]
-            ahead = (x - station_x) * cos + (y - station_y) * sin
-            step = (ahead > SPACING / 2 and index < last) - (ahead < -SPACING / 2 and index > 0)
-            if step == 0 or step == -previous_step:
-                return index * SPACING + ahead, (y - station_y) * cos - (x - station_x) * sin
-            index, previous_step = index + step, step
+            dx, dy, station = x - station_x, y - station_y, index
+            ahead = dx * cos + dy * sin
+            # Leaps are short, so that they follow a bend instead of cutting across it.
+            index = min(max(index + round(min(max(ahead, -LEAP), LEAP) / SPACING), 0), last)
+            if abs(index - station) <= 1:
+                break
+        return station * SPACING + ahead, dy * cos - dx * sin
 
     def _index(self, along: float) -> int:
-        return min(max(int(along / SPACING + 0.5), 0), len(self._stations) - 1)
+        return int(along / SPACING + 0.5) if 0 < along < self.length else self._last * (along > 0)
 
 
 def free_run(grid: GridMap, starts: np.ndarray, directions: np.ndarray, limit: float) -> np.ndarray:

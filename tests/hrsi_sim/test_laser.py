@@ -64,8 +64,12 @@ def test_nothing_returns_from_beyond_the_range(room):
 
 
 def test_noise_and_dropouts_are_as_large_as_the_model_says(room):
-    noisy = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0.02, dropout=0.1, mixed=0))
-    exact = scan(room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0, dropout=0, mixed=0))
+    noisy = scan(
+        room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0.02, dropout=0.1, mixed=0)
+    )
+    exact = scan(
+        room, (3.0, 2.0, 0.0), model=LaserModel(beams=9001, range_noise=0, dropout=0, mixed=0)
+    )
     returned = np.isfinite(noisy)
     assert returned.mean() == pytest.approx(0.9, abs=0.015)
     assert np.std((noisy - exact)[returned]) == pytest.approx(0.02, rel=0.05)

@@ -22,7 +22,7 @@ def load(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("name", ["corridor", "office", "hall"])
+@pytest.mark.parametrize("name", ["corridor", "office", "hall", "month"])
 def test_a_built_in_scenario_survives_being_written_out(name, load):
     scenario = Scenario.load(name)
     assert load(scenario.to_yaml()) == scenario
@@ -125,3 +125,21 @@ def test_durations(text, seconds):
 def test_other_text_is_not_a_duration(text):
     with pytest.raises(ValueError, match="such as 90"):
         parse_duration(text)
+
+
+def test_a_scenario_can_extend_another(load):
+    office = Scenario.load("office")
+    mine = load("extends: office\npeople: {count: 2, intentions: {none: 1}}\nplaces: {a: [1, 5]}")
+    assert (mine.name, mine.floor, mine.robot) == ("mine", office.floor, office.robot)
+    assert (mine.people.count, mine.people.intentions.passing) == (2, 0)
+    assert list(mine.places) == [*office.places, "a"]
+
+
+def test_a_new_floor_drops_the_points_of_the_old_one(load):
+    mine = load("extends: office\n" + ROOM)
+    assert (len(mine.floor.rooms), mine.places, mine.robot.waypoints) == (1, {}, ())
+
+
+def test_a_scenario_cannot_extend_itself(load):
+    with pytest.raises(ValueError, match="in a circle"):
+        load("extends: mine.yaml")

@@ -1,0 +1,77 @@
+"""How someone feels about the robot, which shapes their intentions until they get used to it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from hrsi_sim.settings import Settings, Weight
+
+INDIFFERENT = "indifferent"
+
+
+class Intentions(Settings):
+    """How often people who come near the robot take up each intention, in proportion."""
+
+    passing: Weight = 0.0
+    blocking: Weight = 0.0
+    crossing: Weight = 0.0
+    robot_overtaking: Weight = 0.0
+    human_overtaking: Weight = 0.0
+    none: Weight = 0.0
+    ignore: Weight = 0.0  # they stay on their errand
+
+
+class Attitudes(Settings):
+    """How many people have each attitude, in proportion."""
+
+    indifferent: Weight = 0.0
+    curious: Weight = 0.0
+    startled: Weight = 0.0
+    wary: Weight = 0.0
+    obstructive: Weight = 0.0
+
+    def draw(self, random: np.random.Generator) -> str:
+        names, weights = zip(*self, strict=True)
+        if not any(weights):
+            return INDIFFERENT
+        return str(random.choice(names, p=np.divide(weights, sum(weights))))
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """What an attitude does at its full strength."""
+
+    factors: dict[str, float] = field(default_factory=dict)  # on the weights of intentions
+    variants: dict[str, str] = field(default_factory=dict)  # the favourite way to act on each
+
+
+EFFECTS = {
+    INDIFFERENT: Effect(),
+    "curious": Effect(
+        {"blocking": 6, "robot_overtaking": 4, "ignore": 0.1},
+        {"blocking": "mirror", "passing": "close"},
+    ),
+    "startled": Effect(
+        {"blocking": 0.2, "none": 3, "ignore": 0.1}, {"passing": "pausing", "crossing": "pausing"}
+    ),
+    "wary": Effect(
+        {"blocking": 0.02, "none": 20, "crossing": 0.3, "human_overtaking": 0.2, "ignore": 0.1},
+        {"passing": "plain"},
+    ),
+    "obstructive": Effect({"blocking": 30, "ignore": 0.1}),
+}
+
+
+class Leaning(NamedTuple):
+    """One person's attitude as it stands."""
+
+    attitude: str
+    strength: float  # from 1 at the first meeting down to 0
+
+    def weight(self, intentions: Intentions, kind: str) -> float:
+        factor = EFFECTS[self.attitude].factors.get(kind, 1.0)
+        return getattr(intentions, kind) * factor**self.strength
+
+    def favourite(self, kind: str) -> str | None:
+        return EFFECTS[self.attitude].variants.get(kind)

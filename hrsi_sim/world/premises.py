@@ -1,0 +1,55 @@
+"""The building as it is now, with its doors and movable furniture."""
+
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from crowd import GridMap
+from hrsi_sim.events import Log
+from hrsi_sim.world.walls import Walls
+
+SAFE_GAP = 0.55  # m from any body's centre; nothing shuts on a person or on the robot
+
+
+class Premises:
+    STATE = ("present", "wanted")
+
+    def __init__(
+        self, floor: GridMap, building: GridMap, fixtures: dict[str, shapely.Polygon], log: Log
+    ) -> None:
+        """`floor` is where there is room to walk, and `building` is what reflects a laser."""
+        self.present = dict.fromkeys(fixtures, False)
+        self.wanted = dict.fromkeys(fixtures, False)
+        self._floor = floor
+        self._building = building
+        self._fixtures = fixtures
+        self._log = log
+        self._layout = lru_cache(maxsize=8)(self._lay_out)
+
+    @property
+    def settled(self) -> bool:
+        return self.present == self.wanted
+
+    def layout(self) -> tuple[GridMap, Walls]:
+        """The floor and the walls, with the fixtures that are present."""
+        return self._layout(tuple(name for name, present in self.present.items() if present))
+
+    def update(self, bodies: np.ndarray) -> bool:
+        """Make the wanted changes that nobody is in the way of, and say if there were any."""
+        changed = False
+        for name, shape in self._fixtures.items():
+            wanted = self.wanted[name]
+            if wanted == self.present[name]:
+                continue
+            if not (wanted and shapely.dwithin(shape, shapely.points(bodies), SAFE_GAP).any()):
+                self.present[name], changed = wanted, True
+                state = "present" if wanted else "absent"
+                self._log.add("fixture", name, state, shape.centroid.coords[0])
+        return changed
+
+    def _lay_out(self, names: tuple[str, ...]) -> tuple[GridMap, Walls]:
+        if not names:
+            return self._floor, Walls(self._building)
+        shapes = [self._fixtures[name] for name in names]
+        return self._floor.with_obstacles(shapes), Walls(self._building.with_obstacles(shapes))
