@@ -83,7 +83,8 @@ def _record(
             recorder.add_encounters(pipeline.finish())
         folder.write_chunk(chunk, recorder.drain(), world.time, finished=world.steps == steps)
         chunk += 1
-        if world.steps < steps and time.monotonic() > saved_at + CHECKPOINT_INTERVAL:
+        due = time.monotonic() > saved_at + CHECKPOINT_INTERVAL
+        if world.steps < steps and due and hasattr(world.crowd, "snapshot"):
             save_checkpoint(pipeline, chunk, checkpoint)
             saved_at = time.monotonic()
     checkpoint.unlink(missing_ok=True)
