@@ -1,1 +1,31 @@
-"""Windows and pictures of runs and encounters."""
+"""pyqtgraph widgets and exports for runs, recordings, data sets and models.
+
+`open_source` reads something to view. `show` opens a window on it, `save` writes a picture or a
+video with no display, and `plot` gives a picture for a notebook. `Viewer` is the widget for a Qt
+program of your own; its panels share the clock of one `Session`.
+"""
+
+from viewers import runtime  # noqa: F401  (first: it says what to install if Qt cannot load)
+from viewers.charts import plot_accuracy, plot_confusion
+from viewers.exports import plot, save
+from viewers.pictures import Picture
+from viewers.session import Session
+from viewers.sources.opening import open_source
+from viewers.videos import Clip
+from viewers.view import View
+from viewers.viewer import Viewer
+from viewers.window import show
+
+__all__ = [
+    "Clip",
+    "Picture",
+    "Session",
+    "View",
+    "Viewer",
+    "open_source",
+    "plot",
+    "plot_accuracy",
+    "plot_confusion",
+    "save",
+    "show",
+]

@@ -1,0 +1,152 @@
+"""`hrsi view`."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hrsi_sim.cli import reading
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+
+
+def _look(help_text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help_text, rich_help_panel="What to look at", **settings)
+
+
+def _export(help_text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help_text, rich_help_panel="With --save", **settings)
+
+
+def view(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            help="A run, a trajectory file, a laser recording, a data set or a model; a scenario "
+            "to follow live; or QTC states, after --, as in: -- '-0-0 -++0 +0+0'."
+        ),
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Write a .png, .svg, .pdf, .mp4 or .gif, with no display.")
+    ] = None,
+    encounter: Annotated[str | None, _look("Its number or name in the list.")] = None,
+    time: Annotated[float | None, _look("Seconds from the start, as on the time bar.")] = None,
+    theme: Annotated[str, _look("light or dark.")] = "light",
+    whole_map: Annotated[bool, _look("Show all of the map.", "--whole-map")] = False,
+    hide: Annotated[
+        list[str] | None, _look("scan, legs, people, tracks, trails or personal-space. Repeatable.")
+    ] = None,
+    flow: Annotated[
+        str | None, _look("A flow layer: individual, physical, navigation, occupancy or sum.")
+    ] = None,
+    goal: Annotated[tuple[float, float] | None, _look("Of the flow.", metavar="X Y")] = None,
+    classes: Annotated[
+        list[str] | None, _look("Show its transitions; twice for a difference.", "--class")
+    ] = None,
+    panel: Annotated[
+        str | None, _export("Only world, timeline, intention, graph or encounters.")
+    ] = None,
+    size: Annotated[str | None, _export("Such as 1920x1080.")] = None,
+    scale: Annotated[float, _export("Pixels of the file for each of --size.")] = 1.0,
+    duration: Annotated[
+        str | None, _export("Of a video, from --time on. By default, the encounter.")
+    ] = None,
+    speed: Annotated[float, _export("Of a video, from 0.1 to 1000.")] = 1.0,
+    fps: Annotated[float | None, _export("Frames a second; 30 for MP4 and 10 for GIF.")] = None,
+    model: reading.ModelFile = None,
+    seed: Annotated[int, typer.Option(help="Of a scenario that is followed live.")] = 0,
+    topic: Annotated[list[str] | None, typer.Option(help="A recording's laser.")] = None,
+    label_column: reading.LabelColumn = "label",
+    columns: reading.Columns = None,
+    length_unit: reading.LengthUnit = None,
+    time_unit: reading.TimeUnit = None,
+    frame_rate: reading.FrameRate = None,
+    human: reading.HumanId = None,
+    robot: reading.RobotId = None,
+    robot_file: reading.RobotFile = None,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Replay encounters and their QTC states in a window, or save a picture or a video."""
+    import viewers
+    from hrsi_sim.rendering import open_source
+    from viewers.exports import SUFFIXES
+    from viewers.pictures import check_destination
+    from viewers.runtime import application
+
+    look = viewers.View(
+        encounter=encounter,
+        time=time,
+        theme=theme,
+        whole_map=whole_map,
+        hidden=tuple(part.replace("-", " ") for part in hide or ()),
+        flow=flow,
+        goal=goal,
+        classes=tuple(classes or ()),
+    )
+    clip, pixels = (
+        viewers.Clip(duration=_seconds(duration), speed=speed, frame_rate=fps),
+        _size(size),
+    )
+    if save and source is None:
+        raise ValueError("There is nothing to save. Name a run, a file or a scenario.")
+    if save:
+        check_destination(save, SUFFIXES, force)
+    elif panel or size or duration:
+        raise ValueError("--panel, --size and --duration are for a file. Add --save FILE.")
+    elif source is None or Path(source).exists():
+        application(window=True)  # fails before, not after, a long read
+    opener = partial(open_source, model=reading.load_model(model) if model else None, seed=seed)
+    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
+    with progress_bar("Drawing" if save else "Reading") as progress:
+        opened = (
+            None
+            if source is None
+            else opener(
+                source,
+                options=options,
+                robot_path=robot_file,
+                topic=topic,
+                label_column=label_column,
+                progress=progress,
+            )
+        )
+        if save:
+            viewers.save(
+                opened,
+                save,
+                look,
+                panel=panel,
+                size=pixels,
+                scale=scale,
+                clip=clip,
+                force=force,
+                progress=progress,
+            )
+        else:
+            application(window=True)
+        progress(1.0)
+    if save is None:
+        viewers.show(opened, look, opener=opener)
+    if json:
+        print_json({"saved": save and str(save)})
+    elif save:
+        say(f"Saved {save}")
+
+
+def _seconds(duration: str | None) -> float | None:
+    from hrsi_sim.durations import parse_duration
+
+    try:
+        return None if duration is None else parse_duration(duration)
+    except ValueError as error:
+        raise ValueError(f"--duration {duration}: {error}.") from None
+
+
+def _size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if found := re.fullmatch(r"\s*(\d{1,6})\s*[xX,\N{MULTIPLICATION SIGN}]\s*(\d{1,6})\s*", text):
+        return int(found[1]), int(found[2])
+    raise ValueError(f"--size {text} is no size. Give a width and a height, as in 1920x1080.")

@@ -1,0 +1,103 @@
+"""Where runs and scenarios meet the viewers. Qt is loaded only when something is drawn."""
+
+import math
+import os
+import shutil
+import tempfile
+import time
+import weakref
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hrsi_sim.experiments import tables
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.experiments.recorder import Recorder
+from hrsi_sim.experiments.run import Run
+from hrsi_sim.experiments.run_folder import RunFolder
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import BUILT_IN
+from qtc import EncounterClassifier
+from tracking.recordings import is_recording
+
+if TYPE_CHECKING:
+    from viewers.sources.base import Source
+
+__all__ = ["open_source", "save_clip", "save_picture"]
+
+PICTURE_SCALE = 1.5
+LIVE_CHUNK_SECONDS = 65.0  # a little over the longest encounter, which may span only two chunks
+
+
+def save_picture(run: Run, path: str | os.PathLike[str]) -> None:
+    """Draw a telling encounter of a run, with no display. A file that exists is replaced."""
+    import viewers
+
+    viewers.save(run, path, scale=PICTURE_SCALE, force=True)
+
+
+def save_clip(run: Run, path: str | os.PathLike[str], start: float, end: float) -> None:
+    """Write the replay between two times as an MP4 or GIF file, replacing one that exists."""
+    import viewers
+
+    start = max(start, 0.0)
+    viewers.save(
+        run, path, viewers.View(time=start), clip=viewers.Clip(duration=end - start), force=True
+    )
+
+
+def open_source(
+    what: Any, model: EncounterClassifier | None = None, *, seed: int = 0, **reading: Any
+) -> "Source":
+    """As `viewers.open_source`, and also a run's folder, or a scenario to follow live."""
+    import viewers
+
+    if isinstance(what, str | os.PathLike):
+        path = Path(what)
+        if path.name == tables.MANIFEST or (path / tables.MANIFEST).is_file():
+            what = Run.open(path if path.is_dir() else path.parent)
+        elif _is_scenario(path):
+            what = Scenario.load(what)
+    if isinstance(what, Scenario):
+        model = model or EncounterClassifier.default()
+        what = LiveRun(what, seed, model)
+    elif isinstance(what, Run) and model is None and (what.path / tables.MODEL).is_file():
+        model = EncounterClassifier.load(what.path / tables.MODEL)
+    return viewers.open_source(what, model, **reading)
+
+
+def _is_scenario(path: Path) -> bool:
+    """A YAML file, or the name of a built-in scenario that no file has."""
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return not is_recording(path)
+    return not path.exists() and (BUILT_IN / f"{path}.yaml").is_file()
+
+
+class LiveRun(Run):
+    """A run that is simulated when a viewer asks for more, into a folder that goes with it."""
+
+    def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier) -> None:
+        classes = [str(name) for name in model.classes_]
+        self._pipeline = Pipeline(scenario, seed, model)
+        self._recorder = Recorder(scenario, classes)
+        self._folder = RunFolder(Path(tempfile.mkdtemp(prefix="hrsi-live-")), seed, classes)
+        weakref.finalize(self, shutil.rmtree, self._folder.path, ignore_errors=True)
+        self._folder.manifest.chunk_seconds = LIVE_CHUNK_SECONDS
+        self._folder.begin(scenario, self._pipeline.world.site, model)
+        self._step = scenario.step
+        self._last_step = math.ceil(scenario.duration / scenario.step - 1e-6)
+        super().__init__(self._folder.path, self._folder.manifest)
+
+    def advance(self, until: float, patience: float) -> None:
+        """Simulate towards `until`, for up to `patience` seconds of the wall clock."""
+        world, deadline = self._pipeline.world, time.perf_counter() + patience
+        while self.simulated_seconds < until and not self.finished:
+            self._recorder.add(self._pipeline.step())
+            self.finished = world.steps == self._last_step
+            if self.finished:
+                self._recorder.add_encounters(self._pipeline.finish())
+            chunk_end = (self._folder.manifest.chunks + 1) * LIVE_CHUNK_SECONDS
+            if self.finished or world.time + self._step > chunk_end + 1e-6:
+                self._folder.append(self._recorder.drain(), world.time, self.finished)
+                self.simulated_seconds = world.time
+            if time.perf_counter() > deadline:
+                return

@@ -1,0 +1,117 @@
+"""Pictures and videos of a source, made with no display."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from viewers.pictures import FORMATS, Picture, check_destination, settle, write_picture
+from viewers.runtime import application
+from viewers.session import Session
+from viewers.sources.opening import open_source
+from viewers.videos import FRAME_RATES, Clip, write_video
+from viewers.view import View
+from viewers.viewer import Viewer
+
+SUFFIXES = (*FORMATS, *FRAME_RATES)
+SIZES = {
+    None: (1280, 720),
+    "world": (900, 600),
+    "timeline": (900, 440),
+    "intention": (900, 280),
+    "graph": (860, 700),
+    "encounters": (640, 480),
+}
+SMALLEST_WINDOW, SMALLEST_PANEL = (1024, 600), (420, 240)
+MOST_PIXELS = 8192  # on a side
+
+
+def save(
+    what: Any,
+    path: str | os.PathLike[str],
+    view: View | None = None,
+    *,
+    panel: str | None = None,
+    size: tuple[int, int] | None = None,
+    scale: float = 1.0,
+    clip: Clip | None = None,
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> None:
+    """Write a PNG, SVG, PDF, MP4 or GIF file, as the name of `path` says.
+
+    Args:
+        what: anything that `open_source` takes.
+        panel: "world", "timeline", "intention", "graph" or "encounters"; None is all of them.
+        size: the width and height to lay out, in pixels.
+        scale: pixels of the file for each of those; 2 is sharp in print.
+        clip: the stretch of time for a video.
+        force: replace a file that exists.
+    """
+    path = Path(path)
+    check_destination(path, SUFFIXES, force)
+    widget, session = _stage(what, view, panel, size, scale)
+    try:
+        if path.suffix.lower() in FRAME_RATES:
+            write_video(widget, session, path, clip or Clip(), scale, progress)
+        else:
+            write_picture(widget, path, scale)
+    finally:
+        widget.close()
+
+
+def plot(
+    what: Any,
+    view: View | None = None,
+    *,
+    panel: str | None = "timeline",
+    size: tuple[int, int] | None = None,
+) -> Picture:
+    """Draw a sequence, an encounter or anything else that `open_source` takes.
+
+    The result shows itself in a notebook, and has a `save` method. A model shows its state graph.
+    """
+    source = open_source(what)
+    panel = "graph" if panel == "timeline" and source.panels == ("graph",) else panel
+    return Picture(_stage(source, view, panel, size)[0])
+
+
+def _stage(
+    what: Any, view: View | None, panel: str | None, size: tuple[int, int] | None, scale: float = 1
+) -> tuple[QWidget, Session]:
+    _check_panel(panel, filter(None, SIZES))
+    size = size or SIZES[panel]
+    _check_size(size, scale, SMALLEST_PANEL if panel else SMALLEST_WINDOW)
+    source = open_source(what)
+    _check_panel(panel, source.panels)
+    application()
+    session = Session(source)
+    viewer = Viewer(session)
+    widget: QWidget = viewer.panels[panel] if panel else viewer
+    if panel:
+        viewer.release(viewer.panels[panel])
+    settle(widget, size)
+    (view or View()).apply(viewer)
+    settle(widget)
+    if session.failure:
+        raise session.failure
+    return widget, session
+
+
+def _check_panel(panel: str | None, known: Iterable[str]) -> None:
+    names = list(known)
+    if panel is not None and panel not in names:
+        raise ValueError(f'There is no panel "{panel}" here. Choose from {", ".join(names)}.')
+
+
+def _check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
+    if not 0.25 <= scale <= 8:
+        raise ValueError(f"The scale is {scale}. Give 0.25 to 8.")
+    if size[0] < smallest[0] or size[1] < smallest[1] or max(size) * scale > MOST_PIXELS:
+        raise ValueError(
+            f"The size is {size[0]}x{size[1]} at a scale of {scale:g}. Give at least "
+            f"{smallest[0]}x{smallest[1]} (a scale under 1 makes a smaller file), and at most "
+            f"{MOST_PIXELS} pixels on a side."
+        )

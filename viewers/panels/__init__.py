@@ -1,0 +1,1 @@
+"""The widgets that each show one side of a session."""

@@ -1,0 +1,147 @@
+"""Drawing what moves in the world: scan, legs, people, tracks and robots."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from qtc import Encounter
+from tracking import Scan
+from viewers import painting as paint
+from viewers.painting import NO_BRUSH, brush, pen
+from viewers.panels.canvas import Projection
+from viewers.sources.base import Bodies
+from viewers.theme import Theme
+
+PERSON_RADIUS = 0.2  # m
+LEG_RADIUS = 0.055  # m
+TRACK_RADIUS = 0.27  # m; the ring that marks a track
+PERSONAL_SPACE = (0.45, 1.2)  # m; where Hall's intimate and personal zones end
+SPREAD_SIGMAS = 2.45  # holds 95% of a two-dimensional Gaussian
+ARROW_SECONDS = 0.6  # an arrow ends where its body will be by then
+DETAILED_PEOPLE = 80  # in view; beyond that, each is a dot
+FARTHEST_BEAM = 30.0  # m, as drawn
+Hint = QPainter.RenderHint
+
+
+class Actors:
+    """Paints for one view of one moment."""
+
+    def __init__(self, painter: QPainter, projection: Projection, theme: Theme) -> None:
+        self._painter, self._view, self._theme = painter, projection, theme
+        self._metre = float(projection.scale[0])  # px
+
+    def scan(self, scan: Scan) -> None:
+        painter, view = self._painter, self._view
+        painter.setRenderHint(Hint.Antialiasing, False)
+        if scan.angles is None:
+            paint.draw_shape(painter, view.pixels(_swept(scan)), brush(self._theme.scan, 0.07))
+        painter.setRenderHint(Hint.Antialiasing)
+        points = scan.points()
+        paint.draw_dots(painter, view.pixels(points[self._in_view(points)]), 1.5, self._theme.scan)
+
+    def legs(self, legs: np.ndarray) -> None:
+        radius = max(LEG_RADIUS * self._metre, 1.5)
+        paint.draw_dots(self._painter, self._view.pixels(legs), radius, self._theme.text)
+
+    def paths(self, paths: Encounter, time: float | None = None) -> None:
+        """Both ways through an encounter: in full and dashed, or as far as `time` and solid."""
+        count = None if time is None else int(np.searchsorted(paths.times, time + 1e-6))
+        for xy, ink in ((paths.robot_xy, self._theme.robot), (paths.human_xy, self._theme.human)):
+            stroke = pen(ink, 1.5, 0.75, dashed=True) if time is None else pen(ink, 2.5)
+            paint.draw_curve(self._painter, self._view.pixels(xy[:count]), stroke)
+
+    def trails(self, bodies: Bodies, ink: str, skipped: int) -> None:
+        shown = np.flatnonzero(self._in_view(bodies.positions) & (bodies.ids != skipped))
+        if len(shown) and len(bodies.trails):
+            few = len(shown) <= DETAILED_PEOPLE
+            trails = bodies.trails[shown] if few else bodies.trails[shown, -3:][:, :1]
+            trails = np.concatenate([trails, bodies.positions[shown, None]], axis=1)
+            self._painter.setRenderHint(Hint.Antialiasing, few)
+            paint.draw_curves(self._painter, self._view.pixels(trails), pen(ink, 1, 0.7))
+            self._painter.setRenderHint(Hint.Antialiasing)
+
+    def personal_space(self, xy: np.ndarray, ink: str) -> None:
+        for radius in PERSONAL_SPACE:
+            fill, outline = brush(ink, 0.08), pen(ink, 1, 0.55)
+            paint.draw_disc(
+                self._painter, self._view.point(xy), radius * self._metre, fill, outline
+            )
+
+    def people(self, people: Bodies, chosen: int) -> None:
+        theme, shown = self._theme, self._in_view(people.positions)
+        radius = max(PERSON_RADIUS * self._metre, 2.5)
+        others = shown & (people.ids != chosen)
+        for group, ink in ((others, theme.bystander), (shown & ~others, theme.human)):
+            positions, velocities = people.positions[group], people.velocities[group]
+            if len(positions) <= DETAILED_PEOPLE and radius > 4:
+                for xy, velocity in zip(positions, velocities, strict=True):
+                    self._velocity(xy, velocity, ink)
+            paint.draw_dots(self._painter, self._view.pixels(positions), radius, ink)
+
+    def tracks(self, tracks: Bodies, with_velocity: bool) -> None:
+        painter, ink = self._painter, self._theme.track
+        radius = max(TRACK_RADIUS * self._metre, 4.5)
+        for place in np.flatnonzero(self._in_view(tracks.positions)):
+            at = self._view.point(tracks.positions[place])
+            self._spread(at, *tracks.spreads[place])
+            if with_velocity:
+                self._velocity(tracks.positions[place], tracks.velocities[place], ink)
+            paint.draw_disc(painter, at, radius, NO_BRUSH, pen(ink, 1.6))
+            if radius > 7:
+                box = QRectF(at.x() + radius * 0.7, at.y() - radius * 0.7 - 13, 60, 12)
+                paint.draw_text(painter, box, str(tracks.ids[place]), ink, paint.LEFT, 10, True)
+
+    def robots(self, poses: np.ndarray, radius: float) -> None:
+        painter, size = self._painter, max(radius * self._metre, 4.5)
+        for x, y, yaw, _ in poses:
+            painter.save()
+            painter.translate(self._view.point((x, y)))
+            painter.rotate(-math.degrees(yaw))
+            body, rim = QRectF(-size, -size, 2 * size, 2 * size), pen(self._theme.floor, 1.2)
+            paint.draw_box(painter, body, brush(self._theme.robot), rim, size * 0.6)
+            nose = np.array([(0.62, 0), (-0.38, 0.48), (-0.14, 0), (-0.38, -0.48)]) * size
+            paint.draw_shape(painter, nose, brush(self._theme.floor))
+            painter.restore()
+
+    def link(self, human: np.ndarray, robot: np.ndarray) -> None:
+        """The line against which QTC judges all motion."""
+        self._painter.setPen(pen(self._theme.text, 1, 0.6))
+        self._painter.drawLine(QLineF(self._view.point(human), self._view.point(robot)))
+
+    def _velocity(self, xy: np.ndarray, velocity: np.ndarray, ink: str) -> None:
+        speed = math.hypot(*velocity)
+        if speed > 0.15:
+            tip = xy + velocity * (ARROW_SECONDS + PERSON_RADIUS / speed)
+            paint.draw_arrow(self._painter, self._view.point(xy), self._view.point(tip), ink, 2)
+
+    def _spread(self, at: QPointF, var_x: float, cov_xy: float, var_y: float) -> None:
+        mean, swing = (var_x + var_y) / 2, math.hypot((var_x - var_y) / 2, cov_xy)
+        long, short = (
+            SPREAD_SIGMAS * self._metre * math.sqrt(max(mean + side * swing, 0)) for side in (1, -1)
+        )
+        painter = self._painter
+        painter.save()
+        painter.translate(at)
+        painter.rotate(-math.degrees(math.atan2(2 * cov_xy, var_x - var_y) / 2))
+        painter.setPen(paint.NO_PEN)
+        painter.setBrush(brush(self._theme.track, 0.3))
+        painter.drawEllipse(QPointF(), long, short)
+        painter.restore()
+
+    def _in_view(self, points: np.ndarray) -> np.ndarray:
+        return ((points > self._view.low - 1.0) & (points < self._view.high + 1.0)).all(axis=1)
+
+
+def _swept(scan: Scan) -> np.ndarray:
+    """The outline of what the laser saw to be clear. A lone lost beam leaves no spike."""
+    ranges = np.asarray(scan.ranges, dtype=float)
+    ranges = np.where(ranges > scan.range_min, ranges, np.inf)
+    padded = np.pad(ranges, 1, constant_values=np.inf)
+    ranges = np.where(np.isinf(ranges), np.minimum(padded[:-2], padded[2:]), ranges)
+    ranges = np.minimum(ranges, min(scan.range_max, FARTHEST_BEAM))
+    x, y, yaw = scan.pose or (0.0, 0.0, 0.0)
+    angles = yaw + scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+    ends = np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])
+    return np.vstack([(x, y), ends])

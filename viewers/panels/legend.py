@@ -1,0 +1,92 @@
+"""A row of marks and their meanings, which wraps when it runs out of room."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from viewers.painting import (
+    LEFT,
+    NO_BRUSH,
+    brush,
+    draw_box,
+    draw_disc,
+    draw_star,
+    draw_text,
+    pen,
+    text_width,
+)
+
+ROW_HEIGHT = 17
+MARK_WIDTHS = {"line": 22, "dashes": 22, "ramp": 46, "": 0}
+GAP = 12
+RAMP_OPACITY = 0.6  # at the top of a heat map's scale
+
+
+class Key(NamedTuple):
+    mark: str  # "disc", "square", "ring", "halo", "dots", "line", "dashes", "ramp", "star", ""
+    colour: str
+    text: str
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: list[Key] = []
+        self._ink = "black"
+        self.setFixedHeight(0)
+
+    def show_keys(self, keys: Sequence[Key], ink: str) -> None:
+        if (list(keys), ink) != (self.keys, self._ink):
+            self.keys, self._ink = list(keys), ink
+            self._fit()
+            self.update()
+
+    def resizeEvent(self, event: Any) -> None:
+        self._fit()
+
+    def paintEvent(self, event: Any) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for key, box in self._places():
+                _draw_mark(painter, key, QPointF(box.left() + 6, box.center().y()))
+                words = box.adjusted(MARK_WIDTHS.get(key.mark, 16), 0, 0, 0)
+                draw_text(painter, words, key.text, self._ink, LEFT)
+
+    def _fit(self) -> None:
+        self.setFixedHeight(int(max((box.bottom() for _, box in self._places()), default=0)))
+
+    def _places(self) -> Iterator[tuple[Key, QRectF]]:
+        x = y = 0.0
+        for key in self.keys:
+            width = min(MARK_WIDTHS.get(key.mark, 16) + text_width(key.text), self.width())
+            if x + width > self.width():
+                x, y = 0.0, y + ROW_HEIGHT
+            yield key, QRectF(x, y, width, ROW_HEIGHT)
+            x += width + GAP
+
+
+def _draw_mark(painter: QPainter, key: Key, at: QPointF) -> None:
+    match key.mark:
+        case "disc":
+            draw_disc(painter, at, 5, brush(key.colour))
+        case "square":
+            draw_box(painter, QRectF(at.x() - 5, at.y() - 5, 10, 10), brush(key.colour), radius=2.5)
+        case "ring":
+            draw_disc(painter, at, 4.5, NO_BRUSH, pen(key.colour, 1.5))
+        case "halo":
+            draw_disc(painter, at, 5.5, brush(key.colour, 0.15), pen(key.colour, 1, 0.7))
+        case "dots":
+            for shift in (-3, 3):
+                draw_disc(painter, at + QPointF(shift, -shift / 2), 2.2, brush(key.colour))
+        case "ramp":
+            for step in range(8):
+                cell = QRectF(at.x() - 5 + 5 * step, at.y() - 5, 5, 10)
+                painter.fillRect(cell, brush(key.colour, RAMP_OPACITY * (step + 0.5) / 8))
+        case "star":
+            draw_star(painter, at, 6.5, key.colour)
+        case "line" | "dashes":
+            painter.setPen(pen(key.colour, 2, dashed=key.mark == "dashes"))
+            painter.drawLine(QLineF(at - QPointF(5, 0), at + QPointF(11, 0)))

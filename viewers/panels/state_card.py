@@ -1,0 +1,57 @@
+"""The present state, large: its glyph, symbols, number and sentence."""
+
+from typing import Any
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from qtc import State
+from viewers.painting import LEFT, brush, draw_box, draw_text, text_width
+from viewers.panels.glyphs import draw_glyph
+from viewers.session import Session
+from viewers.wording import signs
+
+HEIGHT = 64
+GLYPH_WIDTH = 104
+SYMBOL_WIDTH = 17
+
+
+class StateCard(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.state: State | None = None
+        self.setFixedHeight(HEIGHT)
+
+    def show_state(self, state: State | None) -> None:
+        if state != self.state:
+            self.state = state
+            self.update()
+
+    def paintEvent(self, event: Any) -> None:
+        theme, area = self._session.theme, QRectF(self.rect())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_box(painter, area, brush(theme.faint), radius=6)
+            if self.state is None:
+                draw_text(painter, area, "No state at this moment.", theme.muted, size=12)
+            else:
+                self._draw_state(painter, self.state)
+
+    def _draw_state(self, painter: QPainter, state: State) -> None:
+        theme = self._session.theme
+        draw_glyph(painter, QRectF(8, 0, GLYPH_WIDTH, HEIGHT), state.label, theme)
+        symbols = QRectF(GLYPH_WIDTH + 16, 10, 4 * SYMBOL_WIDTH, 26)
+        first = symbols.center().x() - len(state.label) * SYMBOL_WIDTH / 2
+        for place, sign in enumerate(signs(state.label)):
+            box = QRectF(first + place * SYMBOL_WIDTH, symbols.top(), SYMBOL_WIDTH, 26)
+            draw_text(painter, box, sign, (theme.human, theme.robot)[place % 2], size=19, bold=True)
+        draw_text(painter, symbols.translated(0, 21), f"state {state.number}", theme.muted)
+        left = symbols.right() + 14
+        room, clauses = self.width() - left - 6, state.describe().split("; ")
+        longest = max(clauses, key=len)
+        size = next((size for size in (14, 13, 12, 11) if text_width(longest, size) < room), 10)
+        for line, clause in enumerate(clauses):
+            box = QRectF(left, 11 + 21 * line, room, 21)
+            draw_text(painter, box, clause[0].upper() + clause[1:] + ".", theme.text, LEFT, size)

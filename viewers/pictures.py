@@ -1,0 +1,128 @@
+"""A widget as an image, or as a PNG, SVG or PDF file."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QWidget
+
+from qtc.storage import replacing
+from viewers.panels.canvas import Canvas
+
+DOTS_PER_INCH = 96
+LAYOUT_PASSES = 3  # a legend that wraps moves the plot above it, which then fits its contents
+
+
+def settle(widget: QWidget, size: tuple[int, int] | None = None) -> None:
+    """Lay a widget out, as if it were on a screen."""
+    if size:
+        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        widget.setFixedSize(*size)
+        widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        widget.show()
+    for _ in range(LAYOUT_PASSES):
+        QApplication.sendPostedEvents()
+
+
+def image_of(widget: QWidget, scale: float = 1.0, behind: QColor | None = None) -> QImage:
+    image = QImage(widget.size() * scale, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(behind or Qt.GlobalColor.transparent)
+    _paint(widget, image)
+    return image
+
+
+def png_of(widget: QWidget, scale: float = 1.0) -> bytes:
+    with _buffer() as buffer:
+        image_of(widget, scale).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg_of(widget: QWidget, scale: float = 1.0) -> bytes:
+    with _buffer() as buffer:
+        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default cannot clip
+        generator.setOutputDevice(buffer)
+        generator.setResolution(DOTS_PER_INCH)
+        generator.setSize(widget.size() * scale)
+        generator.setViewBox(QRect(QPoint(), widget.size()))
+        generator.setTitle("hrsi-sim")
+        _paint(widget, generator)
+    return bytes(buffer.data().data())
+
+
+def pdf_of(widget: QWidget, scale: float = 1.0) -> bytes:
+    with _buffer() as buffer:
+        writer = QPdfWriter(buffer)
+        writer.setResolution(DOTS_PER_INCH)
+        inches = QSizeF(widget.size()) / DOTS_PER_INCH
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, matchPolicy=exactly))
+        writer.setPageMargins(QMarginsF())
+        _paint(widget, writer)
+    return bytes(buffer.data().data())
+
+
+FORMATS: dict[str, Callable[[QWidget, float], bytes]] = {
+    ".png": png_of,
+    ".svg": svg_of,
+    ".pdf": pdf_of,
+}
+
+
+class Picture:
+    """Shows itself in a notebook, and saves itself."""
+
+    def __init__(self, widget: QWidget) -> None:
+        self.widget = widget
+
+    def save(self, path: str | os.PathLike[str], scale: float = 2.0, force: bool = False) -> None:
+        """Write a PNG, SVG or PDF file, as its name says. `force` replaces one that exists."""
+        check_destination(Path(path), FORMATS, force)
+        write_picture(self.widget, Path(path), scale)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return png_of(self.widget, 2.0), {
+            "width": self.widget.width(),
+            "height": self.widget.height(),
+        }
+
+
+def check_destination(path: Path, suffixes: Collection[str], force: bool) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f"{path}: the name must end in one of {', '.join(suffixes)}.")
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and not force:
+        raise FileExistsError(f"{path} exists. Choose another name, or replace it with --force.")
+
+
+def write_picture(widget: QWidget, path: Path, scale: float = 1.0) -> None:
+    contents = FORMATS[path.suffix.lower()](widget, scale)
+    with replacing(path) as draft:
+        draft.write_bytes(contents)
+
+
+@contextmanager
+def _buffer() -> Iterator[QBuffer]:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    yield buffer
+    buffer.close()
+
+
+def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    canvases = widget.findChildren(Canvas)
+    for canvas in canvases:
+        canvas.keep_pictures(False)
+    try:
+        with QPainter(device) as painter:
+            widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    finally:
+        for canvas in canvases:
+            canvas.keep_pictures(True)
+    for canvas in canvases:
+        canvas.check_painting()

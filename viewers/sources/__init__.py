@@ -1,0 +1,1 @@
+"""What can be viewed, as plain data. Nothing in here needs Qt."""

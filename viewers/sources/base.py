@@ -1,0 +1,208 @@
+"""The data that panels draw, and the interface that supplies it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowd import GridMap
+from qtc import Encounter, EncounterClassifier, StateSequence
+from tracking import Scan
+
+STATES = 81
+TRAIL_SECONDS = 4.0
+ROBOT_RADIUS = 0.3  # m, where the source does not say
+
+# The columns of a source's table of encounters, with what stands for "not known".
+BLANK_ROW: dict[str, Any] = {
+    "name": "",
+    "start": np.nan,
+    "end": np.nan,
+    "label": "",
+    "probability": np.nan,
+    "true_label": "",
+    "intention_start": np.nan,
+    "least_distance": np.nan,
+    "variant": "",
+    "outcome": "",
+    "track": -1,
+    "person": -1,
+}
+
+
+def encounter_table(columns: Any) -> pd.DataFrame:
+    """A table with every column of `BLANK_ROW`, whose rows are numbered from 0."""
+    table = pd.DataFrame(columns).reset_index(drop=True)
+    for name, blank in BLANK_ROW.items():
+        filled = table[name].fillna(blank) if name in table else pd.Series(blank, table.index)
+        table[name] = filled.astype(type(blank))
+    return table
+
+
+def _empty(*shape: int) -> Callable[[], np.ndarray]:
+    return lambda: np.empty((0, *shape))
+
+
+@dataclass(frozen=True, slots=True)
+class Bodies:
+    """People or tracks at one moment."""
+
+    ids: np.ndarray = field(default_factory=_empty())
+    positions: np.ndarray = field(default_factory=_empty(2))  # m
+    velocities: np.ndarray = field(default_factory=_empty(2))  # m/s
+    spreads: np.ndarray = field(default_factory=_empty(3))  # m^2: var x, cov xy, var y; tracks only
+    # (bodies, samples, 2) m, oldest first; NaN from before a body appeared
+    trails: np.ndarray = field(default_factory=_empty(0, 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The world at one moment."""
+
+    robots: np.ndarray = field(default_factory=_empty(4))  # x, y, yaw, speed
+    people: Bodies = field(default_factory=Bodies)
+    tracks: Bodies = field(default_factory=Bodies)
+    scan: Scan | None = None
+    legs: np.ndarray = field(default_factory=_empty(2))  # as detected in the scan
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One encounter in full. Its times are on the source's clock."""
+
+    sequence: StateSequence
+    paths: Encounter | None = None
+    classes: Sequence[str] = ()
+    times: np.ndarray = field(default_factory=_empty())
+    probabilities: np.ndarray = field(default_factory=_empty(0))  # (times, classes), online
+    label: str = ""  # as predicted
+
+    @classmethod
+    def judged(cls, paths: Encounter, model: EncounterClassifier) -> "Episode":
+        """With the states that `hrsi encode` prints, and the model's beliefs."""
+        beliefs = model.timeline(paths)
+        return cls(
+            paths.encode(),
+            paths,
+            beliefs.classes,
+            beliefs.times,
+            beliefs.probabilities,
+            beliefs.label,
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """What it tells of its row in a table of encounters."""
+        return {
+            "start": self.span[0],
+            "end": self.span[1],
+            "label": self.label,
+            "probability": float(self.probabilities[-1].max())
+            if self.probabilities.size
+            else np.nan,
+            "least_distance": self.paths.least_distance if self.paths else np.nan,
+        }
+
+    @property
+    def span(self) -> tuple[float, float]:
+        ends = [self.sequence.start_times[:1], self.sequence.end_times[-1:]]
+        times = np.concatenate([*ends, self.paths.times[[0, -1]]] if self.paths else ends)
+        return (float(times.min()), float(times.max())) if len(times) else (0.0, 0.0)
+
+    @cached_property
+    def decision_time(self) -> float | None:
+        """From when on the class that leads at the end has led without a break."""
+        if not self.probabilities.size:
+            return None
+        leaders = self.probabilities.argmax(axis=1)
+        others = np.flatnonzero(leaders != leaders[-1])
+        return float(self.times[others[-1] + 1 if len(others) else 0])
+
+    def state_at(self, time: float) -> int | None:
+        """The place in the sequence of the state that holds at `time`."""
+        place = int(np.searchsorted(self.sequence.start_times, time + 1e-6, side="right")) - 1
+        return place if place >= 0 and time <= self.sequence.end_times[place] + 1e-6 else None
+
+    def probabilities_at(self, time: float) -> np.ndarray:
+        return self.probabilities[max(int(np.searchsorted(self.times, time + 1e-6)) - 1, 0)]
+
+    def positions_at(self, time: float) -> tuple[np.ndarray, np.ndarray] | None:
+        """Where the human and the robot are, if both are seen."""
+        paths = self.paths
+        if paths is None or not paths.times[0] - 1e-6 <= time <= paths.times[-1] + 1e-6:
+            return None
+        human, robot = (
+            interpolate(time, paths.times, xy) for xy in (paths.human_xy, paths.robot_xy)
+        )
+        return (human, robot) if np.isfinite(human + robot).all() else None
+
+
+def collapsed(times: np.ndarray, numbers: np.ndarray, end: float) -> StateSequence:
+    """A state number for each frame, as one state for each stretch."""
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+    starts = times[firsts]
+    return StateSequence(
+        numbers[firsts] - 1, starts, np.append(starts, max([end, *times[-1:]]))[1:]
+    )
+
+
+def shares(counts: np.ndarray) -> np.ndarray:
+    """Counts of one state after another as shares of all changes of state."""
+    changes = np.where(np.eye(STATES, dtype=bool), 0.0, counts)
+    return changes / (changes.sum() or 1.0)
+
+
+def interpolate(time: float, times: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.array([np.interp(time, times, column) for column in points.T])
+
+
+class Source:
+    """Something to view. By default it is empty, and each kind fills in what it has."""
+
+    panels: tuple[str, ...] = ("world", "timeline", "intention", "graph", "encounters")
+    contents: tuple[str, ...] = ()  # what its world holds, for the legend
+    one_clock = True  # otherwise each encounter has a clock of its own
+    growing = False  # whether more of it is still to come
+
+    def __init__(self, name: str = "", model: EncounterClassifier | None = None) -> None:
+        self.name = name
+        self.path: Path | None = None  # where it was read from; nothing is ever written there
+        self.grid: GridMap | None = None
+        self.goals = np.empty((0, 2))  # places that people walk to
+        self.robot_radius = ROBOT_RADIUS
+        self.classes: list[str] = []
+        self.encounters = encounter_table({})
+        self._model = model
+
+    @cached_property
+    def model(self) -> EncounterClassifier:
+        return self._model or EncounterClassifier.default()
+
+    def span(self, row: int | None) -> tuple[float, float]:
+        """The times that can be shown while this row of `encounters` is chosen."""
+        return 0.0, 0.0
+
+    def frame(self, time: float, row: int | None) -> Frame:
+        return Frame()
+
+    def episode(self, row: int) -> Episode | None:
+        """None if there is nothing to show of it."""
+        return None
+
+    def paths(self, row: int, start: float, end: float) -> Encounter | None:
+        """The two agents of an encounter between any two times, as far as they were seen."""
+        return None
+
+    def details(self, rows: Sequence[int]) -> dict[str, list[Any]]:
+        """Columns that a data set made from these rows should keep."""
+        return {}
+
+    def grow(self, time: float, patience: float) -> None:
+        """If growing, work for up to `patience` seconds on what is needed to show `time`."""
+
+    def transitions(self) -> dict[str, np.ndarray]:
+        """For each class, (81, 81) shares of its changes of state, which sum to 1."""
+        return {}

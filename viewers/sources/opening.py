@@ -1,0 +1,124 @@
+"""Telling what a thing is, and opening it as a source."""
+
+import errno
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import qtc
+from qtc import Dataset, Encounter, EncounterClassifier, ReadOptions, State, StateSequence
+from tracking import recordings
+from viewers.sources.base import Source
+from viewers.sources.datasets import DatasetSource
+from viewers.sources.recordings import RecordingSource, TrackedRecording
+from viewers.sources.runs import GrowingRun, LiveSource, RunSource
+from viewers.sources.states import ModelSource, SequenceSource
+
+_WRITTEN_STATES = re.compile(r"\s*(([-0+]{2}){1,2}(\s+|$))+")
+_INDEX_TITLE = re.compile(r"(^|[,;\t|])\W*(file|path|file.?name)\W*([,;\t|]|$)", re.I | re.M)
+
+Progress = Callable[[float], None] | None
+
+
+def open_source(
+    what: Any,
+    model: EncounterClassifier | None = None,
+    *,
+    options: ReadOptions | None = None,
+    robot_path: str | os.PathLike[str] | None = None,
+    topic: str | Sequence[str] | None = None,
+    label_column: str = "label",
+    progress: Progress = None,
+) -> Source:
+    """Prepare something to be viewed.
+
+    Args:
+        what: a `hrsi_sim.Run`, `qtc.Encounter`, `qtc.Dataset`, `qtc.EncounterClassifier` or
+            `qtc.StateSequence`; states as text, such as "-0-0 -++0 +0+0"; or the path of a
+            trajectory file, a laser recording, a data set or a model.
+        model: judges encounters that have not been judged yet, in place of the default one.
+        options, robot_path: as for `qtc.read_encounters`.
+        topic: as for `tracking.read_scans`.
+        label_column: as for `qtc.Dataset.load`.
+        progress: is called with the fraction done.
+    """
+    if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not Path(what[:200]).exists():
+        what = _parse_states(what)
+    if not isinstance(what, str | os.PathLike):
+        return _from_object(what, model, progress)
+    path = Path(what)
+    path = path.parent if path.name == "dataset.json" else path
+    name = path.absolute().name
+    if not path.exists():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    if (path / "run.json").is_file():
+        raise ValueError(f"{path} is a run. Open it with hrsi_sim.Run.open, and pass that.")
+    source: Source
+    if recordings.is_recording(path):
+        model = model or EncounterClassifier.default()
+        scans = recordings.read_scans_with_robot(path, topic, progress=progress)
+        source = RecordingSource(TrackedRecording(name, scans, model), model)
+    elif path.is_dir() or _is_index(path):
+        reading, judging = _halves(progress)
+        dataset = Dataset.load(path, options, label_column=label_column, progress=reading)
+        source = DatasetSource(dataset, name, model, judging)
+    elif path.suffix.lower() == ".json":
+        source = ModelSource(name, EncounterClassifier.load(path))
+    else:
+        found = qtc.read_encounters(path, options, robot_path=robot_path)
+        details = {"file": [name] * len(found), "encounter": list(found)}
+        source = DatasetSource(
+            Dataset(found.values(), [""] * len(found), details), name, model, progress
+        )
+    source.path = path
+    return source
+
+
+def _from_object(what: Any, model: EncounterClassifier | None, progress: Progress) -> Source:
+    match what:
+        case Source():
+            return what
+        case StateSequence():
+            return SequenceSource(what, model)
+        case Encounter():
+            return DatasetSource(Dataset([what], [""]), "", model)
+        case Dataset():
+            return DatasetSource(what, "", model, progress)
+        case EncounterClassifier():
+            return ModelSource("", what)
+        case GrowingRun():
+            return LiveSource(what, model)
+    if hasattr(what, "table") and hasattr(what, "scan_at"):
+        return RunSource(what, model)
+    raise ValueError(
+        f"A {type(what).__name__} cannot be viewed. Give a path, a Run, an Encounter, a Dataset, "
+        "an EncounterClassifier or a StateSequence."
+    )
+
+
+def _parse_states(text: str) -> StateSequence:
+    """Each state lasts one second."""
+    labels = [State(word).label for word in text.split()]
+    lengths = {len(label) for label in labels}
+    variant = "b" * (2 in lengths) + "c" * (4 in lengths)
+    symbols = np.array([qtc.state_labels(variant).index(label) for label in labels])
+    times = np.arange(len(labels), dtype=float)
+    return StateSequence(symbols, times, times + 1, variant)
+
+
+def _is_index(path: Path) -> bool:
+    """An index lists files and has no coordinates. Its first lines tell it from a trajectory."""
+    with path.open("rb") as file:
+        head = file.read(2000).replace(b"\0", b"").decode("ascii", "ignore")
+    titles = [line for line in head.splitlines() if _INDEX_TITLE.search(line)]
+    return bool(titles) and not re.search(r"(\b|_)x(\b|_)", titles[0], re.I)
+
+
+def _halves(progress: Progress) -> tuple[Progress, Progress]:
+    if progress is None:
+        return None, None
+    return (lambda done: progress(done / 2)), (lambda done: progress(0.5 + done / 2))

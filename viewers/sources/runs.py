@@ -1,0 +1,185 @@
+"""A stored run, read a few seconds at a time."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+import pandas as pd
+
+from crowd import GridMap
+from qtc import Encounter, EncounterClassifier
+from tracking import LegDetector, Scan, StaticMap
+from viewers.sources.base import TRAIL_SECONDS, Episode, Frame, Source, collapsed, encounter_table
+from viewers.sources.motion import TOLERANCE, Motion
+
+FIRST_FRAME = 0.1  # s; a run has no rows before its first step
+BLOCK_SECONDS = 20.0
+BLOCK_MARGIN = 1.0  # s beyond a block's end, to move towards
+LOOK_AHEAD = 64.0  # s; an encounter is stored when it ends, which is within about a minute
+PERSON_COLUMNS = ("x", "y", "vx", "vy")
+TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
+
+
+class Run(Protocol):
+    """What a viewer reads of a run. `hrsi_sim.Run` is one."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def grid(self) -> GridMap | None: ...
+    @property
+    def classes(self) -> list[str]: ...
+    @property
+    def simulated_seconds(self) -> float: ...
+    @property
+    def robot_radius(self) -> float: ...
+    @property
+    def goals(self) -> np.ndarray: ...
+    def table(
+        self, name: str, start: float | None = None, end: float | None = None
+    ) -> pd.DataFrame: ...
+    def scan_at(self, time: float) -> Scan | None: ...
+
+
+@runtime_checkable
+class GrowingRun(Run, Protocol):
+    @property
+    def finished(self) -> bool: ...
+    def advance(self, until: float, patience: float) -> None:
+        """Simulate towards `until`, for up to `patience` seconds of the wall clock."""
+
+
+class _Block(NamedTuple):
+    robots: Motion
+    people: Motion
+    tracks: Motion
+
+
+class RunSource(Source):
+    contents: tuple[str, ...] = (
+        "robot",
+        "human",
+        "people",
+        "scan",
+        "legs",
+        "tracks",
+        "personal space",
+    )
+
+    def __init__(self, run: Run, model: EncounterClassifier | None = None) -> None:
+        super().__init__(run.name, model)
+        self.run, self.path = run, getattr(run, "path", None)
+        self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
+        self.classes = list(run.classes)
+        self.encounters = _listed(run.table("encounters"))
+        self._block = lru_cache(maxsize=2)(self._read_block)
+        self._seen: tuple[float | None, np.ndarray] = None, np.empty((0, 2))
+
+    def span(self, row: int | None) -> tuple[float, float]:
+        return min(FIRST_FRAME, self.run.simulated_seconds), self.run.simulated_seconds
+
+    def frame(self, time: float, row: int | None) -> Frame:
+        block, scan = self._block(int(time // BLOCK_SECONDS)), self.run.scan_at(time)
+        people, tracks = block.people.bodies(time), block.tracks.bodies(time)
+        return Frame(block.robots.poses(time), people, tracks, scan, self._legs(scan))
+
+    def episode(self, row: int) -> Episode | None:
+        entry = self.encounters.iloc[row]
+        states = self.run.table("states", entry["start"], entry["end"])
+        states = states[states["encounter"] == entry["id"]]
+        if states.empty:
+            return None
+        times = states["time"].to_numpy()
+        sequence = collapsed(times, states["state"].to_numpy(), entry["end"])
+        return Episode(
+            sequence, _paths(states), self.classes, times, states[self.classes].to_numpy()
+        )
+
+    def paths(self, row: int, start: float, end: float) -> Encounter | None:
+        """Beyond the recorded encounter, the tracks that it began and ended on are followed."""
+        episode, robot = self.episode(row), self.encounters["robot"].iloc[row]
+        if episode is None or episode.paths is None:
+            return None
+        rows = episode.paths.rows()
+        seen = rows[np.isfinite(rows[:, 1])]
+        before = self._follow(robot, seen[0], start, rows[0, 0])
+        after = self._follow(robot, seen[-1], rows[-1, 0], end)
+        rows = np.vstack(
+            [before[before[:, 0] < rows[0, 0]], rows, after[after[:, 0] > rows[-1, 0]]]
+        )
+        whole = Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], rows[:, 5])
+        return whole.between(start - TOLERANCE, end + TOLERANCE)
+
+    def details(self, rows: Sequence[int]) -> dict[str, list[Any]]:
+        chosen = self.encounters.iloc[list(rows)]
+        kept = {name: chosen[name].tolist() for name in ("variant", "outcome", "intention_start")}
+        return {"source": [self.name] * len(rows), "encounter": chosen["id"].tolist(), **kept}
+
+    def _follow(self, robot: int, known: np.ndarray, start: float, end: float) -> np.ndarray:
+        """Rows of an `Encounter` from start to end, on the track that passes through one row."""
+        if start >= end:
+            return np.empty((0, 6))
+        tracks = self.run.table("tracks", min(start, known[0] - 1), max(end, known[0] + 1))
+        tracks, poses = tracks[tracks["robot"] == robot], self.run.table("robot", start, end)
+        misfit = np.linalg.norm(tracks[["time", "x", "y"]].to_numpy() - known[:3], axis=1)
+        if not len(tracks) or misfit.min() > 1.0:
+            return np.empty((0, 6))
+        track = tracks[tracks["id"] == tracks["id"].iloc[misfit.argmin()]]
+        both = track.merge(poses[poses["id"] == robot], on="time", suffixes=("", "_robot"))
+        return both[["time", "x", "y", "x_robot", "y_robot", "yaw"]].to_numpy()
+
+    def _read_block(self, number: int) -> _Block:
+        start = number * BLOCK_SECONDS - TRAIL_SECONDS
+        end = (number + 1) * BLOCK_SECONDS + BLOCK_MARGIN
+        return _Block(
+            Motion(self.run.table("robot", start, end), ("x", "y", "yaw", "speed")),
+            Motion(self.run.table("truth", start, end), PERSON_COLUMNS),
+            Motion(self.run.table("tracks", start, end), TRACK_COLUMNS),
+        )
+
+    @cached_property
+    def _detector(self) -> LegDetector:
+        grid = self.grid
+        return LegDetector(StaticMap(grid.free, grid.resolution, grid.origin) if grid else None)
+
+    def _legs(self, scan: Scan | None) -> np.ndarray:
+        """Runs do not store legs, so they are detected again, once for each scan."""
+        if scan is None:
+            return np.empty((0, 2))
+        if self._seen[0] != scan.time:
+            self._seen = scan.time, self._detector.detect(scan)
+        return self._seen[1]
+
+
+class LiveSource(RunSource):
+    """A run that is simulated just ahead of the clock."""
+
+    run: GrowingRun
+
+    def __init__(self, run: GrowingRun, model: EncounterClassifier | None = None) -> None:
+        run.advance(LOOK_AHEAD, math.inf)
+        super().__init__(run, model)
+        self.growing = not run.finished
+
+    def grow(self, time: float, patience: float) -> None:
+        known = self.run.simulated_seconds
+        self.run.advance(time + LOOK_AHEAD, patience)
+        self.growing = not self.run.finished
+        if self.run.simulated_seconds > known:
+            self._block.cache_clear()
+            latest = _listed(self.run.table("encounters", known - LOOK_AHEAD))
+            new = latest[~latest["id"].isin(self.encounters["id"])]
+            self.encounters = pd.concat([self.encounters, new], ignore_index=True)
+
+
+def _listed(table: pd.DataFrame) -> pd.DataFrame:
+    return encounter_table(table.assign(name=table["id"]).sort_values("start", kind="stable"))
+
+
+def _paths(states: pd.DataFrame) -> Encounter | None:
+    if states["human_x"].count() < 2:
+        return None
+    human, robot = (states[[f"{agent}_x", f"{agent}_y"]] for agent in ("human", "robot"))
+    return Encounter(states["time"], human, robot, states["robot_yaw"])

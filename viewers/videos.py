@@ -1,0 +1,140 @@
+"""A widget over a stretch of its session's clock, as an MP4 or GIF file."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtWidgets import QWidget
+
+from qtc.storage import replacing
+from viewers.painting import colour
+from viewers.pictures import image_of, settle
+from viewers.session import SPEEDS, Session
+
+FRAME_RATES = {".mp4": 30.0, ".gif": 10.0}
+MOST_FRAMES = 108_000  # an hour
+MOST_GIF_PIXELS = 1_000_000_000  # in all frames, which are held in memory
+DEFAULT_SECONDS = 30.0  # where there is no encounter to show
+PALETTE_FRAMES = 6
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clip:
+    """Without a duration, the chosen encounter from start to end. With one, from the present."""
+
+    duration: float | None = None  # s of the source's clock
+    speed: float = 1.0
+    frame_rate: float | None = None  # Hz; 30 for MP4 and 10 for GIF
+
+    def __post_init__(self) -> None:
+        if self.duration is not None and not 0 < self.duration < math.inf:
+            raise ValueError(f"The duration is {self.duration} s. Give more than 0.")
+        if not SPEEDS[0] <= self.speed <= SPEEDS[-1]:
+            raise ValueError(f"The speed is {self.speed}. Give {SPEEDS[0]:g} to {SPEEDS[-1]:g}.")
+        if self.frame_rate is not None and not 1 <= self.frame_rate <= 60:
+            raise ValueError(f"The frame rate is {self.frame_rate}. Give 1 to 60 a second.")
+
+
+def write_video(
+    widget: QWidget,
+    session: Session,
+    path: Path,
+    clip: Clip,
+    scale: float = 1.0,
+    progress: Callable[[float], None] | None = None,
+) -> None:
+    suffix = path.suffix.lower()
+    rate = clip.frame_rate or FRAME_RATES[suffix]
+    start, seconds = _stretch(session, clip)
+    count = math.floor(seconds / clip.speed * rate + 1e-6) + 1
+    pixels = widget.width() * widget.height() * scale**2
+    most = min(MOST_FRAMES, MOST_GIF_PIXELS // pixels) if suffix == ".gif" else MOST_FRAMES
+    if count > most:
+        raise ValueError(
+            f"{path} would have {count:,} frames, over the limit of {most:,.0f}. "
+            "Give a shorter duration, a higher speed or a lower frame rate."
+        )
+    times = start + np.arange(count) * clip.speed / rate
+    session.set_speed(clip.speed)
+
+    def draw(time: float) -> Image.Image:
+        session.seek(time)
+        settle(widget)
+        if session.failure:
+            raise session.failure
+        image = image_of(widget, scale, colour(session.theme.window))
+        return Image.frombytes(
+            "RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "BGRX"
+        )
+
+    def frames() -> Iterator[Image.Image]:
+        for done, time in enumerate(times, 1):
+            yield draw(time)
+            if progress:
+                progress(done / count)
+
+    with replacing(path) as draft:
+        if suffix == ".gif":
+            row, samples = (
+                session.row,
+                [draw(time) for time in times[:: -(-count // PALETTE_FRAMES)]],
+            )
+            session.select(row, start)
+            _write_gif(draft, frames(), _palette(samples), rate)
+        else:
+            _write_mp4(draft, frames(), rate)
+
+
+def _stretch(session: Session, clip: Clip) -> tuple[float, float]:
+    """The start and the length of a clip."""
+    if clip.duration is None and session.episode:
+        start, end = session.episode.span
+    else:
+        start, end = session.time, session.time + (clip.duration or DEFAULT_SECONDS)
+        session.prepare(end)
+    if (seconds := min(end, session.span[1]) - start) <= 0:
+        raise ValueError(
+            "Nothing moves from here on, so there is no video. Save a picture instead."
+        )
+    return start, seconds
+
+
+def _palette(samples: list[Image.Image]) -> Image.Image:
+    """One for all frames, so that what stands still is stored once and does not flicker."""
+    pixels = np.vstack([np.asarray(sample) for sample in samples]).reshape(-1, 3)
+    packed, counts = np.unique(pixels @ np.array([1 << 16, 1 << 8, 1]), return_counts=True)
+    colours = (packed[:, None] >> np.array([16, 8, 0]) & 255).astype(np.uint8)
+    flat = colours[np.argsort(-counts)[:64]]  # kept exactly; the rest are the blends at edges
+    blends = Image.fromarray(np.repeat(colours, np.sqrt(counts).astype(int), axis=0)[None])
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([*flat.ravel().tolist(), *(blends.quantize(190).getpalette() or [])[:570]])
+    return palette
+
+
+def _write_gif(
+    path: Path, frames: Iterator[Image.Image], palette: Image.Image, rate: float
+) -> None:
+    indexed = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    next(indexed).save(
+        path, "GIF", save_all=True, append_images=indexed, duration=1000 / rate, loop=0
+    )
+
+
+def _write_mp4(path: Path, frames: Iterator[Image.Image], rate: float) -> None:
+    import av  # slow to import
+
+    with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
+        codec = "libx264" if "libx264" in av.codecs_available else "mpeg4"
+        stream = container.add_stream(codec, Fraction(rate).limit_denominator(1001))
+        assert isinstance(stream, av.VideoStream)
+        stream.pix_fmt, stream.options = "yuv420p", {"crf": "20", "preset": "veryfast"}
+        for number, frame in enumerate(frames):
+            even = frame.width & ~1, frame.height & ~1  # as this pixel format needs
+            if number == 0:
+                stream.width, stream.height = even
+            container.mux(stream.encode(av.VideoFrame.from_image(frame.crop((0, 0, *even)))))
+        container.mux(stream.encode())
