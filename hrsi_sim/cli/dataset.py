@@ -9,6 +9,10 @@ import hrsi_sim
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
 from hrsi_sim.cli.run import SeedOption
 
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="tcp://HOST:PORT", help="Run on this Dask cluster.")
+]
+
 
 def dataset(
     count: Annotated[int, typer.Option(help="How many encounters to stage.")],
@@ -21,6 +25,8 @@ def dataset(
         typer.Option("--scenario", help="Gives the robot, its laser and a map. Repeatable."),
     ] = None,
     seed: SeedOption = 0,
+    workers: Annotated[int | None, typer.Option(help="How many processes share the work.")] = None,
+    scheduler: SchedulerOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
@@ -31,7 +37,16 @@ def dataset(
     if maps:
         chosen = [scenario.on_map(path) for scenario in chosen for path in maps]
     with progress_bar("Staging encounters") as progress:
-        encounters = hrsi_sim.make_dataset(count, chosen, seed, out, force=force, progress=progress)
+        encounters = hrsi_sim.make_dataset(
+            count,
+            chosen,
+            seed,
+            out,
+            force=force,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
     labels = describe(encounters)
     if json:
         print_json({"count": len(encounters.labels), "dataset": str(out), "labels": labels})

@@ -4,7 +4,9 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from hrsi_sim.people.attitudes import Intentions
 from hrsi_sim.people.director import Intention, Role
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.workers import Failure, Parcel, Workers
 from qtc import Dataset, Encounter
 
 SCENARIOS = ("office", "corridor", "hall")
@@ -45,6 +48,9 @@ class Example:
     verdict: Verdict
 
 
+Row = tuple[Example, str, int]  # with its map and its shift's seed
+
+
 def make_dataset(
     count: int,
     scenarios: Sequence[Scenario] | None = None,
@@ -52,6 +58,8 @@ def make_dataset(
     out: str | os.PathLike[str] | None = None,
     *,
     force: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Dataset:
     """Stage `count` encounters in the given scenarios by turns, or in the built-in ones.
@@ -59,7 +67,11 @@ def make_dataset(
     A scenario gives the map, the robot and its laser. Every kind of intention is staged where the
     map has room for it, among a few bystanders. The data set is also stored in the folder `out`,
     if that is given. `progress` is called with the fraction done.
+
+    The work can be spread over a number of processes, `workers`, or over the Dask cluster at the
+    address `scheduler`. The result is the same.
     """
+    pool = Workers(workers, scheduler)
     if not 1 <= count <= MOST_ENCOUNTERS:
         raise ValueError(f"The count is {count}. Ask for 1 to {MOST_ENCOUNTERS:,} encounters.")
     if out is not None:
@@ -67,18 +79,31 @@ def make_dataset(
     scenarios = scenarios or [Scenario.load(name) for name in SCENARIOS]
     shifts = max(math.ceil(count / SHIFT), min(len(scenarios), count))
     seeds = stream(seed, "shifts").integers(2**31, size=shifts).tolist()
-    rows: list[tuple[Example, str, int]] = []
-    for shift, shift_seed in enumerate(seeds):
-        scenario = scenarios[shift % len(scenarios)]
-        examples = _Shift(scenario, shift_seed).examples()
-        for example in itertools.islice(examples, len(range(shift, count, shifts))):
-            rows.append((example, scenario.map.stem if scenario.map else scenario.name, shift_seed))
+    parcels = Parcel.pack(list(scenarios))
+    tasks = [
+        partial(_stage, parcels[shift % len(parcels)], shift_seed, len(range(shift, count, shifts)))
+        for shift, shift_seed in enumerate(seeds)
+    ]
+    staged: dict[int, list[Row]] = {}
+    with closing(pool.run(tasks)) as outcomes:
+        for shift, outcome in outcomes:
+            if isinstance(outcome, Failure):
+                raise outcome.as_error()
+            staged[shift] = outcome
             if progress:
-                progress(len(rows) / count)
+                progress(len(staged) / shifts)
+    rows = [row for shift in range(shifts) for row in staged[shift]]
     dataset = _collect(rows)
     if out is not None:
         dataset.save(out, force)
     return dataset
+
+
+def _stage(parcel: Parcel, seed: int, count: int) -> list[Row]:
+    site = parcel.scenario.map.stem if parcel.scenario.map else parcel.scenario.name
+    with parcel.opened() as scenario:
+        examples = itertools.islice(_Shift(scenario, seed).examples(), count)
+        return [(example, site, seed) for example in examples]
 
 
 @dataclass(slots=True)
@@ -192,7 +217,7 @@ class _Shift:
         return self._pipeline.referee.true_encounter(person, start, end)
 
 
-def _collect(rows: list[tuple[Example, str, int]]) -> Dataset:
+def _collect(rows: list[Row]) -> Dataset:
     examples, maps, seeds = zip(*rows, strict=True)
     verdicts = [example.verdict for example in examples]
     return Dataset(

@@ -4,6 +4,7 @@ import shapely
 
 import hrsi_sim
 from crowd import GridMap
+from tests.hrsi_sim.cluster import Cluster
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +27,16 @@ def office_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def staged():
     return hrsi_sim.make_dataset(300, seed=77)
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A Dask scheduler with one worker."""
+    pytest.importorskip("distributed", reason="needs the extra [cluster]")
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    try:
+        cluster.start()
+        cluster.add_worker()
+        yield cluster
+    finally:
+        cluster.stop()

@@ -1,0 +1,81 @@
+"""A pool of processes that outlives the death of any one, which the standard pools do not."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import tempfile
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from hrsi_sim.workers.outcomes import WORKER_DIED, attempt
+
+ATTEMPTS = 3
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # Fork hangs once numba's or Arrow's threads have run.
+        context = multiprocessing.get_context("spawn")
+        self._scratch = tempfile.mkdtemp(prefix="hrsi-worker-")
+        self.pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, self._scratch), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def run(tasks: Sequence[Callable[[], Any]], processes: int) -> Iterator[tuple[int, Any]]:
+    waiting = deque(range(len(tasks)))
+    deaths: Counter[int] = Counter()
+    idle: list[_Worker] = []
+    busy: dict[Any, tuple[_Worker, int]] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < processes:
+                worker, index = idle.pop() if idle else _Worker(), waiting.popleft()
+                busy[worker.pipe] = worker, index
+                with suppress(ConnectionError):  # its death shows when we read
+                    worker.pipe.send(tasks[index])
+            worker, index = busy.pop(wait(list(busy))[0])
+            idle.append(worker)
+            try:
+                outcome = worker.pipe.recv()
+            except (EOFError, OSError):
+                idle.pop().stop()
+                deaths[index] += 1
+                if deaths[index] < ATTEMPTS:
+                    waiting.appendleft(index)
+                    continue
+                outcome = WORKER_DIED
+            yield index, outcome
+    finally:
+        for worker in [*idle, *(worker for worker, _ in busy.values())]:
+            worker.stop()
+
+
+def _serve(pipe: Connection, scratch: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    tempfile.tempdir = scratch
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(attempt(pipe.recv()))
+    _end_with_parent(scratch)
+
+
+def _end_with_parent(scratch: str) -> None:
+    """A parent that is killed outright cannot stop its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
