@@ -1,10 +1,14 @@
-"""Writing that leaves a file whole or absent, never in between."""
+"""Writing that leaves a file whole or absent, never in between, by one process at a time."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+
+LOCK = ".lock"
 
 
 @contextmanager
@@ -23,3 +27,20 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system frees the lock when its process dies, so none is ever left stale."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BlockingIOError(
+            f"{folder} is being written by another process. Wait for it, or stop it."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -76,7 +76,7 @@ def demo(
     from hrsi_sim.experiments.summary import summarise
     from hrsi_sim.rendering import save_picture
 
-    out = out or (DEMO_FOLDER if force else _unused(DEMO_FOLDER))
+    out = out or (DEMO_FOLDER if force else unused(DEMO_FOLDER))
     office = hrsi_sim.Scenario.load("office")
     with progress_bar("Simulating (the first run also compiles)") as progress:
         result = hrsi_sim.simulate(office, seed, DEMO_SECONDS, out, force=force, progress=progress)
@@ -149,6 +149,6 @@ def _view_command(result: "Run") -> str:
     return shlex.join([*program, "view", str(result.path)])
 
 
-def _unused(folder: Path) -> Path:
+def unused(folder: Path) -> Path:
     numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
     return next(path for path in itertools.chain([folder], numbered) if not path.exists())

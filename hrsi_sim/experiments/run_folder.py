@@ -2,8 +2,6 @@
 
 import shutil
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,17 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.run import Manifest, Run
 from hrsi_sim.experiments.world import World
-from hrsi_sim.files import written_whole
+from hrsi_sim.files import LOCK, written_whole
 from hrsi_sim.scenarios import Scenario
 from qtc import EncounterClassifier
 
 PACKAGES = ("hrsi-sim", "numba", "numpy", "scipy")  # whose versions can change a result
-LOCK = ".lock"
 LEFT_BY_AN_EARLY_STOP = (LOCK, f".{tables.MANIFEST}.partial")
 
 
@@ -50,22 +46,6 @@ class RunFolder:
             )
         run = Run.open(path) if resume else None
         return run if run and run.simulated_seconds else None
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system frees the lock when its process dies, so none is ever left stale."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / LOCK, blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise BlockingIOError(
-                f"{self.path} is being written by another process. Wait for it, or stop it."
-            ) from None
-        try:
-            yield
-        finally:
-            lock.release()
 
     def begin(self, world: World, seed: int, model: EncounterClassifier) -> None:
         """Store all that is needed to repeat the run. Files that are not ours are left alone."""

@@ -15,6 +15,7 @@ from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
+from hrsi_sim.files import locked
 from hrsi_sim.scenarios import Scenario
 from qtc import EncounterClassifier
 
@@ -52,7 +53,7 @@ def simulate(
     model = model or EncounterClassifier.default()
     pipeline = Pipeline(scenario, seed, model)
     recorder = Recorder(pipeline.world, [str(name) for name in model.classes_])
-    with folder.locked():
+    with locked(folder.path):
         # Another process may have written here while the pipeline was being built.
         if stored := folder.stored_run(force, resume):
             folder.reopen(stored, pipeline.world, seed, model)

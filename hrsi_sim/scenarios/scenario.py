@@ -73,7 +73,7 @@ class Scenario(Settings):
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
         """Read a YAML file, or a built-in scenario such as "office"."""
-        return cls._read(_find(source, Path()), ())
+        return cls._read(find_scenario(source, Path()), ())
 
     @classmethod
     def _read(cls, path: Path, heirs: tuple[Path, ...]) -> Self:
@@ -88,7 +88,9 @@ class Scenario(Settings):
                         f'{heirs[0]}: "extends" goes round in a circle, or through more than '
                         f"{LONGEST_LINEAGE} files. Check it in {path}."
                     )
-                base = cls._read(_find(str(values.pop("extends")), path.parent), (*heirs, path))
+                base = cls._read(
+                    find_scenario(str(values.pop("extends")), path.parent), (*heirs, path)
+                )
                 ground = base._off_its_map() if values.keys() & {"map", "floor"} else {}
                 values = _merged(_overridden(base.model_dump(exclude={"name"}), ground), values)
             return {"name": path.stem} | values
@@ -145,7 +147,7 @@ class Scenario(Settings):
         return self
 
 
-def _find(source: str | os.PathLike[str], folder: Path) -> Path:
+def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
     names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
     if (folder / source).is_file():
         return folder / source
