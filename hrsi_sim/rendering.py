@@ -1,6 +1,5 @@
 """Where runs and scenarios meet the viewers. Qt is loaded only when something is drawn."""
 
-import math
 import os
 import shutil
 import tempfile
@@ -15,7 +14,7 @@ from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import BUILT_IN
+from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK
 from qtc import EncounterClassifier
 from tracking.recordings import is_recording
 
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 __all__ = ["open_source", "save_clip", "save_picture"]
 
 PICTURE_SCALE = 1.5
-LIVE_CHUNK_SECONDS = 65.0  # a little over the longest encounter, which may span only two chunks
 
 
 def save_picture(run: Run, path: str | os.PathLike[str]) -> None:
@@ -76,28 +74,26 @@ class LiveRun(Run):
     """A run that is simulated when a viewer asks for more, into a folder that goes with it."""
 
     def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier) -> None:
-        classes = [str(name) for name in model.classes_]
+        scenario = scenario.changed({"record.chunk": SHORTEST_CHUNK})
         self._pipeline = Pipeline(scenario, seed, model)
-        self._recorder = Recorder(scenario, classes)
-        self._folder = RunFolder(Path(tempfile.mkdtemp(prefix="hrsi-live-")), seed, classes)
+        self._folder = RunFolder(Path(tempfile.mkdtemp(prefix="hrsi-live-")))
         weakref.finalize(self, shutil.rmtree, self._folder.path, ignore_errors=True)
-        self._folder.manifest.chunk_seconds = LIVE_CHUNK_SECONDS
-        self._folder.begin(scenario, self._pipeline.world.site, model)
-        self._step = scenario.step
-        self._last_step = math.ceil(scenario.duration / scenario.step - 1e-6)
+        self._folder.begin(self._pipeline.world, seed, model)
         super().__init__(self._folder.path, self._folder.manifest)
+        self._recorder = Recorder(self._pipeline.world, self.classes)
+        self._step = scenario.step
 
     def advance(self, until: float, patience: float) -> None:
         """Simulate towards `until`, for up to `patience` seconds of the wall clock."""
         world, deadline = self._pipeline.world, time.perf_counter() + patience
         while self.simulated_seconds < until and not self.finished:
             self._recorder.add(self._pipeline.step())
-            self.finished = world.steps == self._last_step
+            self.finished = world.time > self.scenario.duration - 1e-6
             if self.finished:
                 self._recorder.add_encounters(self._pipeline.finish())
-            chunk_end = (self._folder.manifest.chunks + 1) * LIVE_CHUNK_SECONDS
-            if self.finished or world.time + self._step > chunk_end + 1e-6:
-                self._folder.append(self._recorder.drain(), world.time, self.finished)
+            chunk = self._folder.manifest.chunks
+            if self.finished or world.time + self._step > (chunk + 1) * SHORTEST_CHUNK + 1e-6:
+                self._folder.write_chunk(chunk, self._recorder.drain(), world.time, self.finished)
                 self.simulated_seconds = world.time
             if time.perf_counter() > deadline:
                 return

@@ -63,6 +63,10 @@ def text_width(text: str, size: int = 11, bold: bool = False) -> float:
     return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
 
 
+def is_raster(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
 def polygon(points: np.ndarray) -> QPolygonF:
     made = create_qpolygonf(len(points))
     if len(points):
@@ -114,7 +118,8 @@ def draw_curve(painter: QPainter, points: np.ndarray, stroke: QPen) -> None:
     """A line through points, broken where one is NaN."""
     painter.setPen(stroke)
     for piece in finite_pieces(points):
-        painter.drawPolyline(polygon(piece))
+        if len(piece) > 1:
+            painter.drawPolyline(polygon(piece))
 
 
 def finite_pieces(points: np.ndarray) -> list[np.ndarray]:
@@ -182,7 +187,7 @@ def draw_curves(painter: QPainter, curves: np.ndarray, stroke: QPen) -> None:
 
 def draw_dots(painter: QPainter, centres: np.ndarray, radius: float, ink: str) -> None:
     """Many equal discs. On a raster they are stamped, which is several times faster."""
-    if len(centres) < STAMPED_DOTS or painter.paintEngine().type() != QPaintEngine.Type.Raster:
+    if len(centres) < STAMPED_DOTS or not is_raster(painter):
         painter.setPen(NO_PEN)
         painter.setBrush(brush(ink))
         for x, y in centres.tolist():

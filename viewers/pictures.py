@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -43,14 +43,18 @@ def png_of(widget: QWidget, scale: float = 1.0) -> bytes:
 
 
 def svg_of(widget: QWidget, scale: float = 1.0) -> bytes:
+    # Painted directly, the generator puts the clip of each child widget in the wrong place.
+    recording = QPicture()
+    _paint(widget, recording)
     with _buffer() as buffer:
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default cannot clip
         generator.setOutputDevice(buffer)
-        generator.setResolution(DOTS_PER_INCH)
+        generator.setResolution(recording.logicalDpiX())
         generator.setSize(widget.size() * scale)
         generator.setViewBox(QRect(QPoint(), widget.size()))
         generator.setTitle("hrsi-sim")
-        _paint(widget, generator)
+        with QPainter(generator) as painter:
+            recording.play(painter)
     return bytes(buffer.data().data())
 
 

@@ -63,7 +63,7 @@ class Theme:
                 padding: 2px 7px;
             }}
             QLineEdit {{ placeholder-text-color: {self.muted}; }}
-            QComboBox::drop-down {{ border: none; width: 0; }}
+            QComboBox::drop-down {{ border: none; width: 14px; }}
             QPushButton:hover, QComboBox:hover, QLineEdit:focus {{ border-color: {self.robot}; }}
             QPushButton:checked {{ background: {self.robot}; color: {self.card}; }}
             QScrollBar:vertical {{ background: transparent; width: 8px; }}

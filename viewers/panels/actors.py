@@ -1,6 +1,7 @@
 """Drawing what moves in the world: scan, legs, people, tracks and robots."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -31,6 +32,12 @@ class Actors:
     def __init__(self, painter: QPainter, projection: Projection, theme: Theme) -> None:
         self._painter, self._view, self._theme = painter, projection, theme
         self._metre = float(projection.scale[0])  # px
+
+    def fixtures(self, outlines: Sequence[np.ndarray]) -> None:
+        for outline in outlines:
+            self._painter.setPen(pen(self._theme.wall, 1.2))
+            self._painter.setBrush(brush(self._theme.wall, 0.45))
+            self._painter.drawPolygon(paint.polygon(self._view.pixels(outline)))
 
     def scan(self, scan: Scan) -> None:
         painter, view = self._painter, self._view

@@ -62,11 +62,15 @@ class Layer(pg.GraphicsObject):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.save()
+        painter.setClipRect(self._area, Qt.ClipOperation.IntersectClip)  # vector files need telling
         try:
             self._draw(painter)
         except Exception as error:  # PySide crashes, with no traceback, if one leaves `paint`
             self.failure = error
             sys.excepthook(type(error), error, error.__traceback__)
+        painter.restore()
 
 
 class Canvas(pg.PlotWidget):
@@ -87,6 +91,7 @@ class Canvas(pg.PlotWidget):
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self._kept += [self.getAxis("left"), self.getAxis("bottom")]

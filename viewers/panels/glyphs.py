@@ -20,15 +20,19 @@ def motion(label: str, agent: int) -> tuple[float, float]:
     return -away * facing / length, right * facing / length
 
 
-def draw_glyph(painter: QPainter, box: QRectF, label: str, theme: Theme) -> None:
+def draw_glyph(
+    painter: QPainter, box: QRectF, label: str, theme: Theme, plain: bool = False
+) -> None:
+    """`plain` leaves out the agents' colours, where those colours mean something else."""
+    inks = (theme.text, theme.text) if plain else (theme.human, theme.robot)
     width = min(box.width(), box.height() * ASPECT)
     radius, reach = width * 0.07, width * 0.245
     human, robot = (box.center() + QPointF(side * width * 0.255, 0) for side in (-1, 1))
     painter.setPen(pen(theme.bystander, 1, 0.5))
     painter.drawLine(QLineF(human, robot))
-    for agent, (at, ink) in enumerate(((human, theme.human), (robot, theme.robot))):
+    for agent, (at, ink) in enumerate(zip((human, robot), inks, strict=True)):
         tip = at + QPointF(*motion(label, agent)) * reach
         draw_arrow(painter, at, tip, ink, round(max(width * 0.034, 1.2), 1))
-    draw_disc(painter, human, radius, brush(theme.human))
+    draw_disc(painter, human, radius, brush(inks[0]))
     body = QRectF(robot.x() - radius, robot.y() - radius, 2 * radius, 2 * radius)
-    draw_box(painter, body, brush(theme.robot), radius=radius * 0.4)
+    draw_box(painter, body, brush(inks[1]), radius=radius * 0.4)

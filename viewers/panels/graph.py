@@ -4,14 +4,15 @@ import itertools
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
-from PySide6.QtWidgets import QComboBox, QHBoxLayout
+from PySide6.QtWidgets import QHBoxLayout
 
 from qtc import State
 from viewers import painting as paint
 from viewers.painting import NO_BRUSH, brush, pen
 from viewers.panels.canvas import Canvas
+from viewers.panels.choice import Choice
 from viewers.panels.glyphs import draw_glyph
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
@@ -37,11 +38,10 @@ class GraphPanel(Panel):
         self._path = np.empty(0, int)
         self._present: int | None = None
         self._transitions: dict[str, np.ndarray] = {}
-        self.first, self.second = QComboBox(), QComboBox()
+        self.first, self.second = Choice(session), Choice(session)
         choices = QHBoxLayout()
         for box, tip in ((self.first, "What to show"), (self.second, "A class to subtract")):
             box.setToolTip(tip)
-            box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMaximumWidth(260)
             box.currentIndexChanged.connect(self._weigh)
@@ -66,13 +66,14 @@ class GraphPanel(Panel):
             box.setCurrentIndex(max(box.findData(name), 0))
 
     def cell(self, symbol: int) -> QRectF:
-        width = (self.canvas.width() - MARGIN_LEFT - 1) / SIDE
-        height = (self.canvas.height() - MARGIN_TOP - 1) / SIDE
+        width = (self.canvas.width() - MARGIN_LEFT - 5) / SIDE
+        height = (self.canvas.height() - MARGIN_TOP - 3) / SIDE
         row, column = divmod(symbol, SIDE)
         return QRectF(MARGIN_LEFT + column * width, MARGIN_TOP + row * height, width, height)
 
     def on_open(self) -> None:
         self._transitions = self.session.source.transitions()
+        self.note.set_text("" if len(self.session.table) else self.session.source.name)
         for box in (self.first, self.second):
             box.clear()
             box.setVisible(bool(self._transitions))
@@ -187,7 +188,13 @@ class GraphPanel(Panel):
             picture = QRectF(0, 0, min(box.width() * 0.7, 64), box.height() * 0.7)
             picture.moveCenter(box.center())
             painter.setOpacity(1.0 if marked else 0.35)
-            draw_glyph(painter, picture, State.from_number(symbol + 1).label, theme)
+            draw_glyph(
+                painter,
+                picture,
+                State.from_number(symbol + 1).label,
+                theme,
+                plain=not self._shows_path,
+            )
             painter.setOpacity(1.0)
             box = QRectF(box.left() + 2, box.top() + 2, 18, 12)
         size = 11 if self.cell(symbol).height() > 26 else 9

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from viewers import painting as paint
@@ -16,7 +16,7 @@ from viewers.theme import is_dashed
 from viewers.wording import spoken
 
 NAMED_CLASSES = 4  # the rest are thin grey lines
-NOTABLE_PEAK = 0.15
+NOTABLE_PEAK = 0.2
 FLAG_HEIGHT = 18  # px above the plot, for the names of moments
 
 
@@ -67,9 +67,9 @@ class IntentionPanel(TimePlot):
     def moments(self) -> dict[str, float]:
         """The times that are flagged on the plot."""
         episode, began = self.session.episode, self.session.entry.get("intention_start", math.nan)
-        if episode is None or episode.decision_time is None:
+        if episode is None:
             return {}
-        flags = {"decided": episode.decision_time}
+        flags = {} if episode.decision_time is None else {"decided": episode.decision_time}
         return flags | ({"intention begins": began} if began > episode.span[0] else {})
 
     def draw_plot(self, painter: QPainter) -> None:
@@ -85,7 +85,8 @@ class IntentionPanel(TimePlot):
             painter, QPointF(GUTTER - 44, self._y(0.5)), "probability", theme.text
         )
         self._draw_flags(painter)
-        painter.setClipRect(box.adjusted(0, 0, 0, 1))
+        painter.save()
+        painter.setClipRect(box.adjusted(0, 0, 0, 1), Qt.ClipOperation.IntersectClip)
         x = self.x_of(episode.times)
         for column in [
             *set(range(len(episode.classes))) - set(self._named),
@@ -99,7 +100,7 @@ class IntentionPanel(TimePlot):
                 )
             else:
                 paint.draw_curve(painter, curve, pen(theme.line))
-        painter.setClipping(False)
+        painter.restore()
 
     def draw_present(self, painter: QPainter) -> None:
         episode, box, x = (
@@ -124,7 +125,7 @@ class IntentionPanel(TimePlot):
         flags = sorted((self.x_of(time), name) for name, time in self.moments().items())
         flags = [(x, name) for x, name in flags if box.left() - 1 <= x <= box.right() + 1]
         widths = [paint.text_width(name) + 8 for _, name in flags]
-        free = 0.0
+        free = box.left() - 4
         for place, (x, name) in enumerate(flags):
             painter.setPen(pen(theme.muted, 1, dashed=True))
             painter.drawLine(QLineF(x, box.top() + FLAG_HEIGHT - 4, x, box.bottom()))

@@ -1,5 +1,6 @@
 """What the panels with a time axis share: the axis, scrubbing and the cursor."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -24,6 +25,7 @@ class TimePlot(Panel):
         self.canvas.plotItem.hideAxis("left")
         self.canvas.plotItem.layout.setContentsMargins(GUTTER, 0, 10, 0)
         self.canvas.plotItem.setLabel("bottom", "time in the encounter (s)")
+        self.canvas.getAxis("bottom").setHeight(34)
         self.canvas.view.setMouseEnabled(x=True, y=False)
         self.canvas.view.setYRange(0, 1, padding=0)
         self.canvas.add_layer(self._draw_still, still=True)
@@ -67,10 +69,15 @@ class TimePlot(Panel):
     def draw_present(self, painter: QPainter) -> None:
         """Paint what follows the clock."""
 
-    def draw_cursor(self, painter: QPainter, top: float) -> None:
+    def draw_cursor(self, painter: QPainter, top: float, spared: Sequence[QRectF] = ()) -> None:
+        """A line at the present, with a gap at each spared box. Those are in order, top first."""
         box, x = self.canvas.projection.box, self.x_of(self.session.time)
         if box.left() - 1 <= x <= box.right() + 1:
             painter.setPen(pen(self.session.theme.text, 1.5))
+            for gap in spared:
+                if gap.left() < x < gap.right():
+                    painter.drawLine(QLineF(x, top, x, gap.top()))
+                    top = gap.bottom()
             painter.drawLine(QLineF(x, top, x, box.bottom()))
 
     def _draw_still(self, painter: QPainter) -> None:

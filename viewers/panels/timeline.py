@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from scipy.optimize import isotonic_regression
 
@@ -21,7 +21,7 @@ from viewers.wording import signs
 LANES = (("human", "distance"), ("robot", "distance"), ("human", "side"), ("robot", "side"))
 MEANINGS = {"distance": {"-": "towards", "+": "away"}, "side": {"-": "left", "+": "right"}}
 PLUS_OPACITY = 0.3
-FUNNEL_HEIGHT = 14  # px between a glyph and the time that it stands for
+FUNNEL_HEIGHT = 16  # px between a glyph and the time that it stands for
 TILE_GAP = 3
 
 
@@ -35,6 +35,7 @@ class TimelinePanel(TimePlot):
         self._labels: list[str] = []
         self._lanes = self._distance = QRectF()
         self._farthest = 1.0
+        self._words: list[QRectF] = []  # where the lanes have text
         self.canvas.reframed.connect(self._arrange)
         self.canvas.describe = self.describe
         self.follow_session()
@@ -72,6 +73,7 @@ class TimelinePanel(TimePlot):
         return f"{signs(state.label)}, state {state.number}\n{state.describe()}"
 
     def draw_plot(self, painter: QPainter) -> None:
+        self._words = []
         for place, tile in self.tiles.items():
             self._draw_tile(painter, place, tile)
         for lane in range(self._lane_count):
@@ -82,7 +84,7 @@ class TimelinePanel(TimePlot):
         theme, episode, place = self.session.theme, self.session.episode, self._present()
         if place in self.tiles:
             paint.draw_box(painter, self.tiles[place], NO_BRUSH, pen(theme.text, 1.5))
-        self.draw_cursor(painter, self._lanes.top() - 2)
+        self.draw_cursor(painter, self._lanes.top() - 2, self._words)
         both = episode and episode.positions_at(self.session.time)
         if (
             both
@@ -110,7 +112,8 @@ class TimelinePanel(TimePlot):
         """Share out the height, and give glyphs to the longest states in view."""
         box, episode = self.canvas.projection.box, self.session.episode
         has_distance = bool(episode and episode.paths)
-        tile_width = float(np.clip(box.height() * 0.17, 46, 74))
+        roomy = min(box.width() / max(len(self._labels), 1) - TILE_GAP, box.height() * 0.3, 96)
+        tile_width = float(max(np.clip(box.height() * 0.15, 46, 64), roomy))
         tile_height = tile_width * 0.55 + 28
         top = box.top() + 1 + tile_height + FUNNEL_HEIGHT
         height = (box.bottom() - top) * (0.64 if has_distance else 1.0)
@@ -192,6 +195,8 @@ class TimelinePanel(TimePlot):
         for text in (f"{signs(sign)} {word}".strip(), signs(sign)):
             if paint.text_width(text) + 3 < block.width():
                 paint.draw_text(painter, block, text, text_ink)
+                self._words.append(QRectF(0, 0, paint.text_width(text) + 3, 15))
+                self._words[-1].moveCenter(block.center())
                 break
 
     def _draw_heading(self, painter: QPainter, row: QRectF, first: str, second: str) -> None:
@@ -222,10 +227,11 @@ class TimelinePanel(TimePlot):
         paint.draw_text(painter, heading, "apart", theme.text, paint.RIGHT)
         paths = episode.paths
         curve = np.column_stack([self.x_of(paths.times), self._distance_y(paths.distances)])
-        painter.setClipRect(box.adjusted(0, -2, 0, 0))
+        painter.save()
+        painter.setClipRect(box.adjusted(0, -2, 0, 0), Qt.ClipOperation.IntersectClip)
         paint.draw_area(painter, curve, box.bottom(), brush(theme.bystander, 0.18))
         paint.draw_curve(painter, curve, pen(theme.muted, 1.6))
-        painter.setClipping(False)
+        painter.restore()
 
     def _draw_reading(self, painter: QPainter, text: str) -> None:
         box = QRectF(0, self._distance.center().y() - 1, GUTTER - 8, 12)

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QWidget
 
 from viewers import painting as paint
 from viewers.painting import brush, pen
+from viewers.panels.choice import Choice
 from viewers.panels.encounters import mistakes
 from viewers.session import SPEEDS, Session
 from viewers.wording import clock
@@ -105,11 +106,11 @@ class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.button, self.bar, self.speed = PlayButton(session), TimeBar(session), QComboBox()
+        self.button, self.bar, self.speed = PlayButton(session), TimeBar(session), Choice(session)
         self.speed.addItems([f"{speed:g}\N{MULTIPLICATION SIGN}" for speed in SPEEDS])
         self.speed.setMaxVisibleItems(len(SPEEDS))
         self.speed.setToolTip("Speed (+ and -)")
-        self.speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.speed.setMinimumWidth(72)
         self.speed.activated.connect(lambda place: session.set_speed(SPEEDS[place]))
         session.playback_changed.connect(self._show_speed)
         self._show_speed()

@@ -16,11 +16,13 @@ from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
 from viewers.session import Session
+from viewers.sources.base import Bodies
 
 PARTS = ("scan", "legs", "people", "tracks", "trails", "personal space")
 SMALLEST_VIEW = np.array([9.0, 6.0])  # m
 MARGIN = 1.4  # m around an encounter
 INSET_SHARE = 0.22  # of the view, for the small map
+NOTHING_OPEN = "Drop a run, a file or a data set here, or use the File menu."
 PICKING_DISTANCE = 0.6  # m
 
 
@@ -83,7 +85,9 @@ class WorldPanel(Panel):
         grid = self.session.source.grid
         self._floor = Floor(grid, self.session.theme) if grid else None
         self.flow = None
-        self.note.set_text(self.session.source.name)
+        self.note.set_text(
+            self.session.source.name if self.session.source.contents else NOTHING_OPEN
+        )
         self.show_everything()
         self.following = True
 
@@ -216,6 +220,7 @@ class WorldPanel(Panel):
         has_truth = "people" in parts and len(frame.people.ids) > 0
         if self.flow:
             self.flow.draw(painter, self.canvas.projection, frame, theme)
+        actors.fixtures(frame.fixtures)
         if frame.scan and "scan" in parts:
             actors.scan(frame.scan)
         if "personal space" in parts:
@@ -234,6 +239,8 @@ class WorldPanel(Panel):
             actors.link(*both)
         if has_truth:
             actors.people(frame.people, person)
+        if both and "people" in parts and person not in frame.people.ids:
+            actors.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
         if "tracks" in parts:
             actors.tracks(frame.tracks, with_velocity=not has_truth)
         if "legs" in parts:

@@ -14,6 +14,7 @@ from qtc import Encounter, EncounterClassifier, StateSequence
 from tracking import Scan
 
 STATES = 81
+SURE = 0.8  # the probability at which a class counts as decided
 TRAIL_SECONDS = 4.0
 ROBOT_RADIUS = 0.3  # m, where the source does not say
 
@@ -68,6 +69,7 @@ class Frame:
     tracks: Bodies = field(default_factory=Bodies)
     scan: Scan | None = None
     legs: np.ndarray = field(default_factory=_empty(2))  # as detected in the scan
+    fixtures: Sequence[np.ndarray] = ()  # outlines of doors and furniture that the map lacks
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +116,12 @@ class Episode:
 
     @cached_property
     def decision_time(self) -> float | None:
-        """From when on the class that leads at the end has led without a break."""
+        """From when on the class that leads at the end has stayed likely. None if it is not."""
         if not self.probabilities.size:
             return None
-        leaders = self.probabilities.argmax(axis=1)
-        others = np.flatnonzero(leaders != leaders[-1])
-        return float(self.times[others[-1] + 1 if len(others) else 0])
+        unsure = np.flatnonzero(self.probabilities[:, self.probabilities[-1].argmax()] < SURE)
+        first = unsure[-1] + 1 if len(unsure) else 0
+        return float(self.times[first]) if first < len(self.times) else None
 
     def state_at(self, time: float) -> int | None:
         """The place in the sequence of the state that holds at `time`."""

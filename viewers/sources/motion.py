@@ -8,6 +8,7 @@ import pandas as pd
 from viewers.sources.base import TRAIL_SECONDS, Bodies
 
 TRAIL_SAMPLES = 12
+LONGEST_GLIDE = 6.0  # s; over longer gaps a straight line would be a guess, so bodies jump
 TOLERANCE = 1e-6  # s
 
 
@@ -21,7 +22,7 @@ class Motion:
         firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
         self._times, self._bounds = times[firsts], np.append(firsts, len(times))
         # No row is written while nobody is there, so a longer gap than usual means absence.
-        self._interval = float(np.median(np.diff(self._times))) if len(firsts) > 1 else 0.1
+        self._interval = float(np.median(np.diff(self._times))) if len(firsts) > 2 else 0.1
         self._trails: tuple[int, np.ndarray] | None = None
 
     def bodies(self, time: float) -> Bodies:
@@ -49,7 +50,7 @@ class Motion:
         rows = slice(*self._bounds[sample : sample + 2])
         ids, values = self._ids[rows], self._values[rows]
         gap = np.diff(self._times[sample : sample + 2]).sum()
-        if not 0 < gap < 1.5 * self._interval:
+        if not 0 < gap < min(1.5 * self._interval, LONGEST_GLIDE):
             return ids, values
         change = np.nan_to_num(self._values_of(ids, sample + 1) - values)
         if angle is not None:

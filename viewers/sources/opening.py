@@ -52,7 +52,7 @@ def open_source(
         return _from_object(what, model, progress)
     path = Path(what)
     path = path.parent if path.name == "dataset.json" else path
-    name = path.absolute().name
+    name = (path.absolute().parent if path.name == "index.csv" else path.resolve()).name
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     if (path / "run.json").is_file():

@@ -21,7 +21,7 @@ Pose = tuple[float, float, float]
 
 
 class RecordingSource(RunSource):
-    contents = ("robot", "scan", "legs", "tracks", "personal space")
+    contents = ("robot", "human", "scan", "legs", "tracks", "personal space")
 
 
 class TrackedRecording:

@@ -11,12 +11,14 @@ import pandas as pd
 from crowd import GridMap
 from qtc import Encounter, EncounterClassifier
 from tracking import LegDetector, Scan, StaticMap
-from viewers.sources.base import TRAIL_SECONDS, Episode, Frame, Source, collapsed, encounter_table
+from viewers.sources.base import Episode, Frame, Source, collapsed, encounter_table
 from viewers.sources.motion import TOLERANCE, Motion
 
 FIRST_FRAME = 0.1  # s; a run has no rows before its first step
 BLOCK_SECONDS = 20.0
-BLOCK_MARGIN = 1.0  # s beyond a block's end, to move towards
+BLOCK_MARGIN = 6.0  # s beyond either end, for trails and for a row to move towards
+SPARSE_MARGIN = 600.0  # s, if the robot has hardly a row within that
+FRESH_SCAN = 2.5  # s; an older one is not shown
 LOOK_AHEAD = 64.0  # s; an encounter is stored when it ends, which is within about a minute
 PERSON_COLUMNS = ("x", "y", "vx", "vy")
 TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
@@ -82,8 +84,9 @@ class RunSource(Source):
 
     def frame(self, time: float, row: int | None) -> Frame:
         block, scan = self._block(int(time // BLOCK_SECONDS)), self.run.scan_at(time)
-        people, tracks = block.people.bodies(time), block.tracks.bodies(time)
-        return Frame(block.robots.poses(time), people, tracks, scan, self._legs(scan))
+        scan = scan if scan and time - scan.time < FRESH_SCAN else None
+        bodies = block.people.bodies(time), block.tracks.bodies(time)
+        return Frame(block.robots.poses(time), *bodies, scan, self._legs(scan), self._present(time))
 
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
@@ -131,13 +134,37 @@ class RunSource(Source):
         return both[["time", "x", "y", "x_robot", "y_robot", "yaw"]].to_numpy()
 
     def _read_block(self, number: int) -> _Block:
-        start = number * BLOCK_SECONDS - TRAIL_SECONDS
-        end = (number + 1) * BLOCK_SECONDS + BLOCK_MARGIN
+        start = number * BLOCK_SECONDS - BLOCK_MARGIN
+        end = start + BLOCK_SECONDS + 2 * BLOCK_MARGIN
+        robots = self.run.table("robot", start, end)
+        if len(robots) < 4:
+            robots = self.run.table("robot", start - SPARSE_MARGIN, end + SPARSE_MARGIN)
         return _Block(
-            Motion(self.run.table("robot", start, end), ("x", "y", "yaw", "speed")),
+            Motion(robots, ("x", "y", "yaw", "speed")),
             Motion(self.run.table("truth", start, end), PERSON_COLUMNS),
             Motion(self.run.table("tracks", start, end), TRACK_COLUMNS),
         )
+
+    @cached_property
+    def _fixtures(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Each one's outline, the times of its changes, and whether it is there after each."""
+        outlines = getattr(self.run, "fixtures", {})
+        events = self.run.table("events") if outlines else pd.DataFrame(columns=["kind", "subject"])
+        return [
+            (
+                np.array(outlines[name]),
+                rows["time"].to_numpy(),
+                (rows["value"] == "present").to_numpy(),
+            )
+            for name, rows in events[events["kind"] == "fixture"].groupby("subject")
+        ]
+
+    def _present(self, time: float) -> list[np.ndarray]:
+        return [
+            outline
+            for outline, times, present in self._fixtures
+            if present[: np.searchsorted(times, time + TOLERANCE)][-1:].any()
+        ]
 
     @cached_property
     def _detector(self) -> LegDetector:
@@ -169,6 +196,7 @@ class LiveSource(RunSource):
         self.growing = not self.run.finished
         if self.run.simulated_seconds > known:
             self._block.cache_clear()
+            self.__dict__.pop("_fixtures", None)
             latest = _listed(self.run.table("encounters", known - LOOK_AHEAD))
             new = latest[~latest["id"].isin(self.encounters["id"])]
             self.encounters = pd.concat([self.encounters, new], ignore_index=True)
@@ -179,7 +207,10 @@ def _listed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _paths(states: pd.DataFrame) -> Encounter | None:
-    if states["human_x"].count() < 2:
-        return None
     human, robot = (states[[f"{agent}_x", f"{agent}_y"]] for agent in ("human", "robot"))
+    # While the person is hidden the last sighting is repeated, which is a gap and not a halt.
+    seen = human.mask((human.diff() == 0).all(axis=1), axis=0)
+    human = seen if seen["human_x"].count() >= 2 else human
+    if human["human_x"].count() < 2:
+        return None
     return Encounter(states["time"], human, robot, states["robot_yaw"])

@@ -1,0 +1,28 @@
+"""A drop-down list that leaves the keys to the viewer."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox
+
+from viewers.painting import draw_curve, pen
+from viewers.session import Session
+
+
+class Choice(QComboBox):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def paintEvent(self, event: Any) -> None:
+        """A style sheet can give a box an arrow only from an image file."""
+        super().paintEvent(event)
+        arrow = np.array([(-3, -1.5), (0, 1.5), (3, -1.5)]) + np.array(
+            [self.width() - 10, self.height() / 2]
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_curve(painter, arrow, pen(self._session.theme.muted, 1.3))
