@@ -27,7 +27,8 @@ class Agenda:
         self._calendar = calendar
         self._shifts = shifts or [Period()]
         self._seed = seed
-        self.day = math.floor(calendar.offset / DAY)
+        self._offset = calendar.offset
+        self.day = math.floor(self._offset / DAY)
         self.pending = self._cues()  # latest first
 
     @property
@@ -44,7 +45,7 @@ class Agenda:
 
     @property
     def _midnight(self) -> float:
-        return self.day * DAY - self._calendar.offset
+        return self.day * DAY - self._offset
 
     def _cues(self) -> list[Cue]:
         calendar = self._calendar

@@ -1,7 +1,6 @@
 """Compares what was perceived with what happened. Nothing here feeds back into perception."""
 
 import bisect
-from collections import Counter
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from qtc import Encounter
 
 MEMORY = 70.0  # s; longer than any encounter
 MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
-MATCH_SAMPLES = 12
+MATCH_SAMPLES = 9
 STANDSTILL = 0.02  # m/s
 NOBODY = -1
 IGNORING, FALSE_TRACK = "ignoring", "false_track"  # the variants of encounters with no intention
@@ -103,17 +102,23 @@ class Referee:
         return Encounter(table[:, 0], table[:, 1:3], table[:, 3:5], robot_yaw=table[:, 5])
 
     def _identify(self, encounter: Encounter) -> int:
-        """The person whom the track followed for the most time."""
+        """The person whom the track followed most closely, if it mostly followed anyone."""
         seen = np.flatnonzero(np.isfinite(encounter.human_xy[:, 0]))
         samples = seen[:: max(len(seen) // MATCH_SAMPLES, 1)]
-        votes: Counter[int] = Counter()
-        for time, xy in zip(encounter.times[samples], encounter.human_xy[samples], strict=True):
-            index = bisect.bisect_left(self.moments, time - 1e-6, key=time_of)
-            moment = self.moments[min(index, len(self.moments) - 1)]
-            distances = np.hypot(*(moment.positions - xy).T)
-            if len(distances) and distances.min() < MATCH_DISTANCE:
-                votes[int(moment.ids[distances.argmin()])] += 1
-        return votes.most_common(1)[0][0] if 2 * votes.total() > len(samples) else NOBODY
+        last = len(self.moments) - 1
+        moments = [
+            self.moments[min(bisect.bisect_left(self.moments, time - 1e-6, key=time_of), last)]
+            for time in encounter.times[samples].tolist()
+        ]
+        sizes = [len(moment.ids) for moment in moments]
+        tracked = np.repeat(encounter.human_xy[samples], sizes, axis=0)
+        distances = np.hypot(*(np.concatenate([m.positions for m in moments]) - tracked).T)
+        near = np.flatnonzero(distances < MATCH_DISTANCE)
+        if 2 * len(near) <= len(samples):
+            return NOBODY
+        ids = np.concatenate([moment.ids for moment in moments])[near]
+        people, which = np.unique(ids, return_inverse=True)
+        return int(people[np.bincount(which, MATCH_DISTANCE - distances[near]).argmax()])
 
     def _intention_during(self, person: int, encounter: Encounter) -> Intention | None:
         """The intention that the person held when the two were closest, or for most of the time."""

@@ -10,6 +10,7 @@ from crowd import GridMap
 SPACING = 0.1  # m between stations
 WIDEST_ROOM = 3.0  # m; free space further to the side does not matter
 BEND_SMOOTHING = 0.5  # m; keeps lanes beside the path from kinking at its bends
+PROBE = 0.05  # m; the least step of a search for room
 LEAP = 1.0  # m
 MOST_LEAPS = 14
 SHOULDER = 0.25  # m that a body's centre keeps from walls
@@ -77,8 +78,9 @@ class Route:
 
 def free_run(grid: GridMap, starts: np.ndarray, directions: np.ndarray, limit: float) -> np.ndarray:
     """How far a person can walk straight from each start along its unit direction."""
-    step = SPACING / 2
-    distances = np.arange(1, round(limit / step) + 1) * step
-    probes = starts[:, None] + distances[:, None] * directions[:, None]
-    fits = grid.clearance_at(probes.reshape(-1, 2)).reshape(len(starts), -1) >= SHOULDER
-    return np.logical_and.accumulate(fits, axis=1).sum(axis=1) * step
+    runs, going = np.zeros(len(starts)), np.arange(len(starts))
+    while len(going):
+        spare = grid.clearance_at(starts[going] + runs[going, None] * directions[going]) - SHOULDER
+        runs[going] += np.where(spare >= 0, np.maximum(spare, PROBE), -PROBE)
+        going = going[(spare >= 0) & (runs[going] < limit)]
+    return runs.clip(0.0, limit)
