@@ -95,6 +95,13 @@ class Run:
         """The places that people walk to."""
         return np.array(list(self.scenario.places.values()))
 
+    @property
+    def fixtures(self) -> dict[str, np.ndarray]:
+        """The corners of each door or movable piece. The events say when it is present."""
+        return {
+            name: np.array(each.shape) for name, each in self.scenario.calendar.fixtures.items()
+        }
+
     def table(
         self, name: str, start: float | None = None, end: float | None = None
     ) -> pd.DataFrame:

@@ -79,4 +79,4 @@ calendar:
     - {at: 25d 14h 30min, lasts: 2h, fixture: fire door}
     - {at: 27d 21h 55min, lasts: 20min, visitors: 1}
     - {at: 28d 9h, lasts: 2h, fixture: lunch trolley}
-record: {truth: 5s, robot: 1s, tracks: 0.5s, scans: 2s, chunk: 1h}
+record: {truth: 1s, robot: 1s, tracks: 1s, scans: 2s, chunk: 1h}
