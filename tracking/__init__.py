@@ -1,29 +1,22 @@
 """From laser scans to legs to people.
 
 `read_scans` streams each `Scan` of a recording, `LegDetector` finds the legs in one scan, and
-`LegTracker` follows people from scan to scan. `score_tracks` compares tracks with the truth.
+`LegTracker` follows people from scan to scan, with a choice of `filters` and of association.
+`smooth_tracks`, `write_tracks` and `score_tracks` work on what it returns.
 """
 
 from tracking import filters
+from tracking.association import JPDA, NearestNeighbour
+from tracking.detections import Detections
 from tracking.legs import LegDetector
 from tracking.maps import StaticMap
 from tracking.recordings import read_scans
 from tracking.scan import Scan
 from tracking.scorers import BoostedTrees, WidthRule
 from tracking.scoring import TrackScores, score_tracks
+from tracking.smoothing import smooth_tracks
+from tracking.table import write_tracks
 from tracking.tracker import LegTracker
 from tracking.tracks import Track
 
-__all__ = [
-    "BoostedTrees",
-    "LegDetector",
-    "LegTracker",
-    "Scan",
-    "StaticMap",
-    "Track",
-    "TrackScores",
-    "WidthRule",
-    "filters",
-    "read_scans",
-    "score_tracks",
-]
+__all__ = ["JPDA", "BoostedTrees", "Detections", "LegDetector", "LegTracker", "NearestNeighbour", "Scan", "StaticMap", "Track", "TrackScores", "WidthRule", "filters", "read_scans", "score_tracks", "smooth_tracks", "write_tracks"]

@@ -11,6 +11,8 @@ GATE = 13.8  # chi-squared with two degrees of freedom, 99.9%
 FARTHEST_JUMP = 1.5  # m, however uncertain the track
 NEWCOMERS = 0.01  # detections per m² that belong to no track
 TENTATIVE = 0.3  # the claim of an unconfirmed track, against 1 for a confirmed one
+MOST_ROUNDS = 100  # of belief propagation
+SETTLED = 1e-4  # relative change of its messages at which it stops
 
 
 class Associator(Protocol):
@@ -26,6 +28,49 @@ class NearestNeighbour:
         _log_likelihood_ratios(tracks, detections, 0.0, gains)
         _keep_chosen(gains, *linear_sum_assignment(gains, True))
         return gains
+
+
+class JPDA:
+    """Joint probabilistic data association: each track shares in every detection it may own.
+
+    Listing the joint assignments takes exponential time. Belief propagation over them (Williams
+    and Lau) comes close to the same probabilities, in time that grows with the number of pairs.
+    """
+
+    def match(self, tracks: np.ndarray, detections: np.ndarray) -> np.ndarray:
+        ratios = np.empty((len(tracks), len(detections)))
+        _log_likelihood_ratios(tracks, detections, -np.inf, ratios)
+        return association_probabilities(np.exp(ratios))
+
+
+@njit(cache=True, error_model="numpy")
+def association_probabilities(ratios: np.ndarray) -> np.ndarray:
+    """From the likelihood ratio of each pair, against no match for either, to its probability."""
+    rows, columns = np.nonzero(ratios)
+    offers = np.ones(len(rows))  # how free each detection is for this track, given the others
+    bids = np.zeros(len(rows))
+    by_track, by_detection = np.ones(ratios.shape[0]), np.ones(ratios.shape[1])
+    change = 1.0
+    for round_ in range(MOST_ROUNDS + 1):
+        by_track[:], by_detection[:] = 1.0, 1.0
+        for pair in range(len(rows)):
+            by_track[rows[pair]] += ratios[rows[pair], columns[pair]] * offers[pair]
+        if change < SETTLED or round_ == MOST_ROUNDS:
+            break
+        for pair in range(len(rows)):
+            ratio = ratios[rows[pair], columns[pair]]
+            bids[pair] = ratio / (by_track[rows[pair]] - ratio * offers[pair])
+            by_detection[columns[pair]] += bids[pair]
+        change = 0.0
+        for pair in range(len(rows)):
+            offer = 1 / (by_detection[columns[pair]] - bids[pair])
+            change = max(change, abs(offer / offers[pair] - 1))
+            offers[pair] = offer
+    probabilities = np.zeros(ratios.shape)
+    for pair in range(len(rows)):
+        row, column = rows[pair], columns[pair]
+        probabilities[row, column] = ratios[row, column] * offers[pair] / by_track[row]
+    return probabilities
 
 
 @njit(cache=True, error_model="numpy")

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from tracking.association import Associator, NearestNeighbour
+from tracking.detections import Detections
 from tracking.filters import CompiledKalman, Filter
 from tracking.legs import LegDetector
 from tracking.maps import LocalMap, StaticMap
 from tracking.odometry import ScanOdometry
 from tracking.pairing import pair_legs
-from tracking.scan import Beams, Scan
+from tracking.scan import ORIGIN, Beams, Pose, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
 # Log-odds that a thing is a person. It counts for something to stand where a map is free.
@@ -20,7 +21,10 @@ PRIOR, MAP_PRIOR = 0.3, 3.2
 
 
 class LegTracker:
-    """Follows people through the scans of one laser, or of several with known poses."""
+    """Follows people through the scans of one laser, or of several with known poses.
+
+    `laser_pose` is the pose of the latest scan: its own, or else one estimated by scan matching.
+    """
 
     def __init__(
         self,
@@ -32,6 +36,7 @@ class LegTracker:
     ) -> None:
         if static_map and detector:
             raise ValueError("Give the map to the detector: LegDetector(static_map).")
+        self.laser_pose: Pose = ORIGIN
         self._detector = detector or LegDetector(static_map)
         self._associator = associator or NearestNeighbour()
         self._filter = filter or CompiledKalman()
@@ -39,20 +44,46 @@ class LegTracker:
         self._local_map = LocalMap()
         self._odometry = ScanOdometry()
         self._time = math.nan
+        self._posed = True
 
     def update(self, scan: Scan) -> list[Track]:
         """Take in one scan and return the confirmed people, as they were at its time."""
+        return self._as_the_caller_sees(self.update_in_world(scan))
+
+    def update_in_world(self, scan: Scan) -> list[Track]:
+        """As `update`, but a scan without a pose gives people in the frame of the first scan."""
         beams = Beams.of(scan)
         legs = self._detector.candidates(beams)
-        seconds = self._advance(scan.time)
-        if scan.pose is None:
+        seconds = self._advance(scan.time, posed=scan.pose is not None)
+        if not self._posed:
             beams = self._odometry.place(seconds, beams, legs)
-        self._local_map.judge(
-            self._time, legs, 1.0 if scan.pose is not None else self._odometry.trust
-        )
+        self.laser_pose = beams.pose
+        self._local_map.judge(self._time, legs, 1.0 if self._posed else self._odometry.trust)
         self._local_map.remember(self._time, beams)
-        people = self._absorb(pair_legs(legs, self._tracks.rows), beams)
-        return people if scan.pose is not None else [one.seen_from(beams.pose) for one in people]
+        return self._absorb(pair_legs(legs, self._tracks.rows), beams)
+
+    def fuse(self, detections: Detections) -> list[Track]:
+        """Take in what another sensor saw. Its silence about someone is not held against them."""
+        people = detections.rows(ORIGIN if self._posed else self.laser_pose)
+        sensor = (*detections.sensor, 0.0) if self._posed else self.laser_pose
+        blind = Beams.of(Scan(detections.time, np.empty(0), pose=sensor))
+        self._advance(detections.time, self._posed)
+        return self._as_the_caller_sees(self._absorb(people, blind))
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """The whole state as plain arrays, from which `restore` continues exactly."""
+        state = {"latest": np.array([self._time, self._posed, *self.laser_pose])}
+        for name, part in self._parts().items():
+            state |= {f"{name}.{key}": value for key, value in part.snapshot().items()}
+        return state
+
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Continue from the snapshot of a tracker that was built with the same arguments."""
+        self._time, posed, x, y, yaw = snapshot["latest"].tolist()
+        self._posed, self.laser_pose = bool(posed), (x, y, yaw)
+        for name, part in self._parts().items():
+            own = (key for key in snapshot if key.startswith(f"{name}."))
+            part.restore({key.removeprefix(f"{name}."): snapshot[key] for key in own})
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
@@ -60,31 +91,25 @@ class LegTracker:
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
 
-    def _advance(self, time: float) -> float:
+    def _advance(self, time: float, posed: bool) -> float:
+        """Predict the tracks to this time, and give the seconds since the last."""
         if not math.isfinite(time):
             raise ValueError(f"time is {time}. Give a finite time in seconds.")
+        if not posed and self._detector.static_map:
+            raise ValueError(
+                f"scan at {time} s has no pose. Give the laser's pose on the map, or use no map."
+            )
         seconds, self._time = float(time) - self._time, float(time)
-        if abs(seconds) <= LONGEST_UNSEEN:
+        if abs(seconds) <= LONGEST_UNSEEN and posed == self._posed:
             self._tracks.predict(seconds)
             return seconds
-        # This is the first scan, or there was a long gap, or the clock was set back.
+        # A first scan, a long gap, a clock set back or another frame: nothing carries over.
         self._tracks.clear()
-        self._local_map, self._odometry = LocalMap(), ScanOdometry()
+        self._local_map, self._odometry, self._posed = LocalMap(), ScanOdometry(), posed
         return 0.0
 
-    def snapshot(self) -> dict[str, np.ndarray]:
-        """The whole state as plain arrays, from which `restore` continues exactly."""
-        state = {"time": np.array(self._time)}
-        for name, part in self._parts().items():
-            state |= {f"{name}.{key}": value for key, value in part.snapshot().items()}
-        return state
-
-    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
-        """Continue from the snapshot of a tracker that was built with the same arguments."""
-        self._time = float(snapshot["time"])
-        for name, part in self._parts().items():
-            own = (key for key in snapshot if key.startswith(f"{name}."))
-            part.restore({key.removeprefix(f"{name}."): snapshot[key] for key in own})
+    def _as_the_caller_sees(self, people: list[Track]) -> list[Track]:
+        return people if self._posed else [person.seen_from(self.laser_pose) for person in people]
 
     def _parts(self) -> dict[str, Any]:
         return {

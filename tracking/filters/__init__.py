@@ -1,7 +1,9 @@
-"""Motion filters. Each keeps the `state` and `covariance` of the tracks up to date."""
+"""Motion filters. Each keeps the `state` and `covariance` of one tracker's tracks up to date."""
 
 from tracking.filters.base import Filter
 from tracking.filters.compiled import CompiledKalman
-from tracking.filters.gaussian import Kalman
+from tracking.filters.gaussian import ExtendedKalman, Kalman, UnscentedKalman
+from tracking.filters.multiple_models import InteractingMultipleModels
+from tracking.filters.particles import Particles
 
-__all__ = ["CompiledKalman", "Filter", "Kalman"]
+__all__ = ["CompiledKalman", "ExtendedKalman", "Filter", "InteractingMultipleModels", "Kalman", "Particles", "UnscentedKalman"]

@@ -116,6 +116,7 @@ class _Locator:
         self._odometry: tuple[str, str] | None = None  # its frame and the robot's
         self._warned: set[str] = set()
         tf = {name for name, type_ in bag.topics.items() if type_ in TRANSFORMS}
+        tf = {name for name in tf if name.endswith(("/tf", "/tf_static"))}
         static = {name for name in tf if name.endswith("tf_static")}
         odometry = [name for name, type_ in bag.topics.items() if type_ == ODOMETRY]
         odometry.sort(key=lambda name: (not name.endswith("/odom"), len(name), name))

@@ -1,0 +1,111 @@
+"""`hrsi track` and `hrsi bag`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+
+if TYPE_CHECKING:
+    import tracking
+
+Topics = Annotated[
+    list[str] | None,
+    typer.Option("--topic", help="The scan topic of a recording. Repeat it to fuse lasers."),
+]
+
+
+class FilterName(StrEnum):
+    KALMAN = "kalman"
+    EXTENDED = "extended"
+    UNSCENTED = "unscented"
+    PARTICLE = "particle"
+    IMM = "imm"
+
+
+def track(
+    recording: Annotated[Path, typer.Argument(help="A ROS 1 bag, a ROS 2 bag or an MCAP file.")],
+    out: Annotated[Path, typer.Option(help="The CSV file to write.")],
+    topic: Topics = None,
+    frame: Annotated[
+        str | None,
+        typer.Option(help='The tf frame of the results: odometry\'s, or "map" with --map.'),
+    ] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="A map_server YAML file; its walls are ignored.")
+    ] = None,
+    margin: Annotated[
+        float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
+    ] = 0.15,
+    filter_name: Annotated[
+        FilterName, typer.Option("--filter", help="Extended, unscented and particle are polar.")
+    ] = FilterName.KALMAN,
+    jpda: Annotated[
+        bool, typer.Option("--jpda", help="Associate by JPDA instead of nearest neighbour.")
+    ] = False,
+    smooth: Annotated[bool, typer.Option("--smooth", help="Smooth with hindsight.")] = False,
+    force: ForceFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the people in a laser recording."""
+    import tracking
+
+    if recording.resolve() in (out.resolve(), *out.resolve().parents) and out.exists():
+        raise ValueError(f"{out} is the recording, or part of it. Choose another name.")
+    tracker = tracking.LegTracker(
+        _load_map(map_file, margin) if map_file else None,
+        filter=_make_filter(filter_name),
+        associator=tracking.JPDA() if jpda else None,
+    )
+    frame = frame or ("map" if map_file else None)
+    with progress_bar("Tracking") as progress:
+        scans = tracking.read_scans(recording, topic, frame=frame, progress=progress)
+        written = tracking.write_tracks(scans, out, tracker, smooth=smooth, force=force)
+    if as_json:
+        print_json({**written._asdict(), "out": str(out)})
+        return
+    say(f"Wrote {written.tracks} tracks from {written.scans} scans to {out}.")
+    if not written.in_world:
+        say("The recording has no tf or odometry, so positions are relative to the laser.")
+
+
+def bag(
+    run: Annotated[Path, typer.Argument(help="A folder that `hrsi run` wrote.")],
+    out: Annotated[
+        Path, typer.Option(help="NAME.bag for ROS 1, NAME.mcap, or a folder's name for ROS 2.")
+    ],
+    force: ForceFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Export a run as a ROS bag, with scans, tf, odometry, the map and ground truth."""
+    from hrsi_sim import Run, export_bag
+
+    with progress_bar("Exporting") as progress:
+        scans = export_bag(Run.open(run), out, force=force, progress=progress)
+    if as_json:
+        print_json({"scans": scans, "out": str(out)})
+    else:
+        say(f"Wrote {scans} scans to {out}.")
+
+
+def _load_map(path: Path, margin: float) -> "tracking.StaticMap":
+    from crowd import GridMap
+    from tracking import StaticMap
+
+    grid = GridMap.load(path)
+    return StaticMap(grid.free, grid.resolution, grid.origin, margin)
+
+
+def _make_filter(name: FilterName) -> "tracking.filters.Filter":
+    from tracking import filters
+
+    choices: dict[FilterName, filters.Filter] = {
+        FilterName.KALMAN: filters.CompiledKalman(),
+        FilterName.EXTENDED: filters.ExtendedKalman(polar=True),
+        FilterName.UNSCENTED: filters.UnscentedKalman(polar=True),
+        FilterName.PARTICLE: filters.Particles(polar=True),
+        FilterName.IMM: filters.InteractingMultipleModels(),
+    }
+    return choices[name]

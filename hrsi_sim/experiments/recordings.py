@@ -1,0 +1,87 @@
+"""Between ROS recordings and the pipeline: encounters from a bag, and a run as a bag."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from hrsi_sim.experiments import tables
+from hrsi_sim.experiments.run import Run
+from hrsi_sim.world.robot import RobotState
+from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
+from tracking import LegTracker
+from tracking.recordings import read_scans_with_robot
+from tracking.recordings.writer import BagWriter, write_bag
+from tracking.scan import ORIGIN
+from tracking.tracks import LONGEST_UNSEEN
+
+Progress = Callable[[float], None] | None
+
+
+def recorded_encounters(
+    path: str | os.PathLike[str],
+    model: EncounterClassifier | None = None,
+    topic: str | Sequence[str] | None = None,
+    *,
+    progress: Progress = None,
+) -> Iterator[FinishedEncounter]:
+    """The encounters in a laser recording, as each one ends.
+
+    Without tf or odometry, the robot is taken to be where scan matching puts the laser.
+    """
+    model = model or EncounterClassifier.default()
+    tracker, monitor = LegTracker(), EncounterMonitor(model)
+    latest = -math.inf
+    for scan, robot in read_scans_with_robot(path, topic, progress=progress):
+        tracks = tracker.update_in_world(scan)
+        if latest - scan.time > LONGEST_UNSEEN:  # the clock was set back
+            yield from monitor.finish()
+            monitor, latest = EncounterMonitor(model), -math.inf
+        if scan.time > latest:
+            latest, (x, y, yaw) = scan.time, robot or tracker.laser_pose
+            ids, positions = [track.id for track in tracks], [track.position for track in tracks]
+            yield from monitor.update(scan.time, (x, y), yaw, ids, positions)
+    yield from monitor.finish()
+
+
+def export_bag(
+    run: Run, path: str | os.PathLike[str], *, force: bool = False, progress: Progress = None
+) -> int:
+    """Write a run's scans, tf, odometry, map and ground truth. Gives the number of scans."""
+    if run.scenario.record.scans is None:
+        raise ValueError(f"{run.path} kept no scans. Set record.scans in the scenario and run again.")
+    count = 0
+    with write_bag(path, force) as bag:
+        start = run.scenario.step  # ROS reads a time of zero as no time at all
+        mount = (run.scenario.robot.body.laser_offset, 0.0, 0.0)
+        bag.map(start, run.grid.occupancy, run.grid.resolution, run.grid.origin)
+        bag.transforms("/tf_static", start, [("map", "odom", ORIGIN), ("base_link", "laser", mount)])
+        for begin in np.arange(0.0, run.simulated_seconds, tables.CHUNK_SECONDS):
+            count += _export_span(run, bag, begin + 1e-6, begin + tables.CHUNK_SECONDS)
+            if progress:
+                progress(min((begin + tables.CHUNK_SECONDS) / run.simulated_seconds, 1.0))
+    return count
+
+
+def _export_span(run: Run, bag: BagWriter, start: float, end: float) -> int:
+    scans = set(run.table("scans", start, end)["time"])
+    robots = {row["time"]: row for row in run.table("robot", start, end).to_dict("records")}
+    people: dict[float, list] = {}
+    for time, id_, x, y, vx, vy in run.table("truth", start, end)[
+        ["time", "id", "x", "y", "vx", "vy"]
+    ].itertuples(index=False):
+        people.setdefault(time, []).append(("map", f"person_{id_}", (x, y, math.atan2(vy, vx))))
+    for time in sorted({*scans, *robots, *people}):
+        if robot := robots.get(time):
+            link = "odom", "base_link", (robot["x"], robot["y"], robot["yaw"])
+            bag.odometry("/odom", time, link, robot["speed"], robot["turn_rate"])
+            bag.transforms("/tf", time, [link])
+        if time in scans and (scan := run.scan_at(time)) and scan.pose:
+            if not robot:  # the run kept scans more often than the robot's state
+                base = RobotState(*scan.pose).ahead(-run.scenario.robot.body.laser_offset)
+                bag.transforms("/tf", time, [("odom", "base_link", base)])
+            bag.scan("/scan", "laser", scan)
+        if time in people:
+            bag.transforms("/ground_truth", time, people[time])
+    return len(scans)
