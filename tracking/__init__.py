@@ -19,4 +19,21 @@ from tracking.table import write_tracks
 from tracking.tracker import LegTracker
 from tracking.tracks import Track
 
-__all__ = ["JPDA", "BoostedTrees", "Detections", "LegDetector", "LegTracker", "NearestNeighbour", "Scan", "StaticMap", "Track", "TrackScores", "WidthRule", "filters", "read_scans", "score_tracks", "smooth_tracks", "write_tracks"]
+__all__ = [
+    "JPDA",
+    "BoostedTrees",
+    "Detections",
+    "LegDetector",
+    "LegTracker",
+    "NearestNeighbour",
+    "Scan",
+    "StaticMap",
+    "Track",
+    "TrackScores",
+    "WidthRule",
+    "filters",
+    "read_scans",
+    "score_tracks",
+    "smooth_tracks",
+    "write_tracks",
+]

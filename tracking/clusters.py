@@ -23,7 +23,7 @@ BANDS = np.array([0.02, 0.04, 0.06, 0.08, 0.105, 0.135, 0.17, 0.21, 0.26, 0.32, 
 EDGE_DEPTH = 0.25  # m; depths are squashed on this scale at the edges
 FINEST_DEPTH = 0.05  # m; and on this scale plus the band's offset in the profile
 (WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL, PARTNER_DISTANCE, PARTNER_WIDTH,
- COMPANY, NEAR_CLUTTER, FAR_CLUTTER, NOISE, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(17)  # fmt: skip
+ COMPANY, WIDER_COMPANY, NEAR_CLUTTER, FAR_CLUTTER, NOISE, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(18)  # fmt: skip
 FEATURES = PROFILE + 2 * len(BANDS)
 
 
@@ -108,7 +108,7 @@ def _cut(
                 leg.x, leg.y, leg.width = axis_x, axis_y, width
                 leg.first, leg.last = first % count, first % count + last - first
                 leg.span = (last - first) * step * distance
-                leg.arrived = leg.settled = 0.0
+                leg.arrived = leg.appeared = leg.settled = 0.0
                 found += 1
             returns = 0
         if returns == 0:
@@ -136,16 +136,17 @@ def _describe(
         row[NOISE] = noise
         distance = _describe_outline(directions, ranges, legs[index], row)
         _describe_surroundings(directions, ranges, legs[index], distance, row)
-        nearest, partner_width, company = 1.0, 0.0, 0.0
+        nearest, partner_width, company, wider_company = 1.0, 0.0, 0, 0
         for other in range(len(legs)):
             apart = (legs[other].x - legs[index].x) ** 2 + (legs[other].y - legs[index].y) ** 2
+            wider_company += apart < 1.8**2
             if other != index and apart < 1.0:
                 company += 1
                 if apart < nearest:
                     nearest, partner_width = apart, legs[other].width
         row[PARTNER_DISTANCE] = math.sqrt(nearest)
         row[PARTNER_WIDTH] = partner_width
-        row[COMPANY] = min(company, 6.0)
+        row[COMPANY], row[WIDER_COMPANY] = company, wider_company
 
 
 @njit(cache=True)

@@ -114,19 +114,22 @@ class LocalMap:
 def _rasterise(
     directions: np.ndarray, ranges: np.ndarray, yaw: float, reach: float, clear: np.ndarray
 ) -> None:
-    """Keep the nearest return in each sector of the world's compass; 0 where nothing is known."""
+    """Keep the nearest return in each sector of the world's compass; 0 where nothing is known.
+
+    Where beams came back empty, keep the negative of how far they are trusted.
+    """
     for sector in range(SECTORS):
         clear[sector] = 0.0
     count = len(ranges)
     per_radian = SECTORS / math.tau
     half_step = 0.5 * per_radian * (directions[0, count - 1] - directions[0, 0]) / (count - 1)
     for beam in range(count):
-        reading = TRUSTED_REACH * reach if ranges[beam] == np.inf else ranges[beam]
-        if reading > 0:
+        reading = -TRUSTED_REACH * reach if ranges[beam] == np.inf else ranges[beam]
+        if not math.isnan(reading):
             middle = (directions[0, beam] + yaw) * per_radian
             for index in range(math.floor(middle - half_step), math.floor(middle + half_step) + 1):
                 sector = index % SECTORS
-                if clear[sector] == 0 or reading < clear[sector]:
+                if clear[sector] == 0 or (reading > 0 and not 0 < clear[sector] < reading):
                     clear[sector] = reading
 
 
@@ -138,7 +141,7 @@ def _judge(
     for leg in legs:
         if leg.score < HOPELESS:
             continue
-        empty = occupied = 0
+        empty = echoed = occupied = 0
         first_occupied, first_empty = np.inf, np.inf
         for view in range(len(views)):
             then = views[view, 0]
@@ -148,18 +151,21 @@ def _judge(
             distance = math.sqrt(x * x + y * y) + 1e-9
             middle = math.floor(math.atan2(y, x) * per_radian) + SECTORS
             spread = 1 + int(min(CLEAR_WIDTH / distance, 0.3) * per_radian)
-            touched, seen_through = False, 0
+            touched, seen_through, echoes = False, 0, 0
             for index in range(middle - spread, middle + spread + 1):
-                beyond = clear[view, index % SECTORS] - distance
-                touched |= abs(beyond) <= SAME_PLACE
-                seen_through += beyond > SAME_PLACE
+                reading = clear[view, index % SECTORS]
+                touched |= abs(reading - distance) <= SAME_PLACE
+                seen_through += abs(reading) - distance > SAME_PLACE
+                echoes += reading > 0
             if touched:
                 occupied += 1
                 first_occupied = min(first_occupied, then)
             # Something thin slips between the beams now and then, and has not moved for that.
             elif seen_through == 2 * spread + 1 and leg.span > 0.7 * distance * views[view, 3]:
                 empty += 1
+                echoed += echoes > 1.5 * spread
                 first_empty = min(first_empty, then)
         if first_empty < first_occupied:
-            leg.arrived = trust * empty / (empty + occupied + 0.5)
+            leg.arrived = trust * echoed / (echoed + occupied + 0.5)
+            leg.appeared = trust * empty / (empty + occupied + 0.5)
         leg.settled = trust * occupied / (empty + occupied + 2.0)

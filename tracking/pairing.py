@@ -33,7 +33,7 @@ def _pair(legs: np.ndarray, tracks: np.ndarray, people: np.ndarray) -> int:
     taken = np.zeros(len(legs), np.bool_)
     count = _pair_by_track(legs, tracks, taken, people)
     for index in range(len(legs)):
-        taken[index] |= legs[index].score + 3 * legs[index].arrived < LEAST_SCORE
+        taken[index] |= legs[index].score + 3 * legs[index].appeared < LEAST_SCORE
     while True:
         least, one, other = FIRST_STRIDE**2, -1, -1
         for first in range(len(legs)):
@@ -163,6 +163,7 @@ def _describe(one: Row, other: Row, vx: float, vy: float, person: Row) -> None:
     person.yy = CENTRE_NOISE**2 + alone * yy
     person.score = (one.score + other.score) / 2
     person.arrived = (one.arrived + other.arrived) / 2
+    person.appeared = (one.appeared + other.appeared) / 2
     person.settled = (one.settled + other.settled) / 2
     person.legs = 2 - alone
     person.stride = np.nan if single else math.hypot(one.x - other.x, one.y - other.y)

@@ -14,7 +14,8 @@ LEG = np.dtype(
         ("span", "f8"),  # m between its outer beams: it is at least this wide
         ("score", "f8"),  # log-odds, from this scan alone, that it is a leg
         ("together", "f8"),  # probability that it is both legs of one person
-        ("arrived", "f8"),  # 0 to 1: earlier scans saw through this place
+        ("arrived", "f8"),  # 0 to 1: earlier scans saw through this place to something behind
+        ("appeared", "f8"),  # 0 to 1: they saw through it, or got no return at all
         ("settled", "f8"),  # 0 to 1: earlier scans saw something here
         ("first", "i8"),  # its first and last beam; the last may count on past the seam
         ("last", "i8"),
@@ -30,6 +31,7 @@ DETECTION = np.dtype(
         ("yy", "f8"),
         ("score", "f8"),  # as for a leg
         ("arrived", "f8"),
+        ("appeared", "f8"),
         ("settled", "f8"),
         ("legs", "f8"),  # how many legs it accounts for, 1 to 2
         ("stride", "f8"),  # m between the legs; NaN unless both were seen apart

@@ -16,8 +16,8 @@ from tracking.pairing import pair_legs
 from tracking.scan import ORIGIN, Beams, Pose, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
-# Log-odds that a thing is a person. It counts for something to stand where a map is free.
-PRIOR, MAP_PRIOR = 0.3, 3.2
+# Log-odds that a thing is a person: among furniture, and on ground that is known to be open.
+PRIOR, OPEN_GROUND_PRIOR = 0.3, 3.2
 
 
 class LegTracker:
@@ -40,7 +40,7 @@ class LegTracker:
         self._detector = detector or LegDetector(static_map)
         self._associator = associator or NearestNeighbour()
         self._filter = filter or CompiledKalman()
-        self._tracks = Tracks(self._filter, MAP_PRIOR if self._detector.static_map else PRIOR)
+        self._tracks = Tracks(self._filter)
         self._local_map = LocalMap()
         self._odometry = ScanOdometry()
         self._time = math.nan
@@ -87,9 +87,15 @@ class LegTracker:
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
-        self._tracks.correct(people, weights, beams)
+        self._tracks.correct(people, weights, beams, self._prior())
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
+
+    def _prior(self) -> float:
+        """Ground is open where a map says so, or where scan matching finds nothing to hold on to."""
+        if self._posed:
+            return OPEN_GROUND_PRIOR if self._detector.static_map else PRIOR
+        return OPEN_GROUND_PRIOR + self._odometry.trust * (PRIOR - OPEN_GROUND_PRIOR)
 
     def _advance(self, time: float, posed: bool) -> float:
         """Predict the tracks to this time, and give the seconds since the last."""

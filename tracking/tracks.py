@@ -26,6 +26,8 @@ DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
 # What each kind of evidence adds to the log-odds, rounded from logistic fits to training data.
 SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
 SETTLED_WEIGHT, ONE_LEG_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 5.0
+WALKING_SPEED = 0.9  # m/s
+MERE_ARRIVAL = 0.5
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 REPORT = 24  # numbers that describe a reported track
@@ -58,9 +60,8 @@ class Track:
 class Tracks:
     """Everything that is being followed, people and furniture alike, as `TRACK` rows."""
 
-    def __init__(self, motion: Filter, prior: float) -> None:
+    def __init__(self, motion: Filter) -> None:
         self._filter = motion
-        self._prior = prior
         self._table = np.zeros(MOST_TRACKS, TRACK)
         self._observations = np.zeros(MOST_TRACKS, DETECTION)
         self._issued = np.zeros(2, np.int64)  # keys, ids
@@ -70,12 +71,14 @@ class Tracks:
         self._filter.predict(self.rows, seconds)
         _age(self.rows, seconds)
 
-    def correct(self, detections: np.ndarray, weights: np.ndarray, beams: Beams) -> None:
+    def correct(
+        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, prior: float
+    ) -> None:
         """Update each track with its share of the detections, or count a miss against it."""
         observations = self._observations[: len(self.rows)]
         _observe(self.rows, detections, weights, observations)
         self._filter.correct(self.rows, observations, beams.pose[:2])
-        _weigh(self.rows, observations, self._prior, beams.directions, beams.ranges, *beams.pose)
+        _weigh(self.rows, observations, prior, beams.directions, beams.ranges, *beams.pose)
 
     def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
         """Drop the tracks that are lost, and start one for each unclaimed detection."""
@@ -187,7 +190,12 @@ def _gather_evidence(track: Row, seen: Row, prior: float) -> None:
     track.legs += max(rate, 0.25) * (seen.legs - track.legs)
     track.settled += rate * (seen.settled - track.settled)
     plausible = 1 / (1 + math.exp(-seen.score - 3.0))
-    track.motion += 0.4 * plausible * seen.arrived * (1 - track.motion)
+    # A dark wall appears from nowhere too, as the laser nears it, but it does not walk.
+    walking = min(max(math.hypot(track.state[2], track.state[3]) / WALKING_SPEED * 2 - 1, 0.0), 1.0)
+    moved = max(seen.arrived, walking * seen.appeared)
+    # So does a table top when the laser tilts, so arriving without walking proves only so much.
+    most = MERE_ARRIVAL + (1 - MERE_ARRIVAL) * walking
+    track.motion += 0.4 * plausible * moved * max(most - track.motion, 0.0)
     track.motion *= 1 - 0.2 * (1 - plausible) ** 2 - 0.002
     stepped = 0.06 < abs(seen.stride - track.stride) < 0.4
     track.gait += 0.1 * (stepped * plausible - track.gait)

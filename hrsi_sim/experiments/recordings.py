@@ -50,13 +50,17 @@ def export_bag(
 ) -> int:
     """Write a run's scans, tf, odometry, map and ground truth. Gives the number of scans."""
     if run.scenario.record.scans is None:
-        raise ValueError(f"{run.path} kept no scans. Set record.scans in the scenario and run again.")
+        raise ValueError(
+            f"{run.path} kept no scans. Set record.scans in the scenario and run again."
+        )
     count = 0
     with write_bag(path, force) as bag:
         start = run.scenario.step  # ROS reads a time of zero as no time at all
         mount = (run.scenario.robot.body.laser_offset, 0.0, 0.0)
         bag.map(start, run.grid.occupancy, run.grid.resolution, run.grid.origin)
-        bag.transforms("/tf_static", start, [("map", "odom", ORIGIN), ("base_link", "laser", mount)])
+        bag.transforms(
+            "/tf_static", start, [("map", "odom", ORIGIN), ("base_link", "laser", mount)]
+        )
         for begin in np.arange(0.0, run.simulated_seconds, tables.CHUNK_SECONDS):
             count += _export_span(run, bag, begin + 1e-6, begin + tables.CHUNK_SECONDS)
             if progress:

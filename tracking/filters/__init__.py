@@ -6,4 +6,12 @@ from tracking.filters.gaussian import ExtendedKalman, Kalman, UnscentedKalman
 from tracking.filters.multiple_models import InteractingMultipleModels
 from tracking.filters.particles import Particles
 
-__all__ = ["CompiledKalman", "ExtendedKalman", "Filter", "InteractingMultipleModels", "Kalman", "Particles", "UnscentedKalman"]
+__all__ = [
+    "CompiledKalman",
+    "ExtendedKalman",
+    "Filter",
+    "InteractingMultipleModels",
+    "Kalman",
+    "Particles",
+    "UnscentedKalman",
+]

@@ -71,7 +71,9 @@ def _estimator(memory: np.ndarray, switching: np.ndarray) -> Any:
 
 
 def _store(estimator: Any, probabilities: np.ndarray, memory: np.ndarray, track: Row) -> None:
-    memory[:] = [(p, mode.x, mode.P) for p, mode in zip(probabilities, estimator.filters, strict=True)]
+    memory[:] = [
+        (p, mode.x, mode.P) for p, mode in zip(probabilities, estimator.filters, strict=True)
+    ]
     track["state"], track["covariance"] = estimator.x, estimator.P
 
 

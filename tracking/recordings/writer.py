@@ -105,9 +105,12 @@ class BagWriter:
 
     def _message(self, type_: str, fields: dict[str, Any]) -> Any:
         layout = self._types.fielddefs[type_][1]
-        return self._types.types[type_](*(self._value(*kind, fields.get(name)) for name, kind in layout))
+        return self._types.types[type_](
+            *(self._value(kind, fields.get(name)) for name, kind in layout)
+        )
 
-    def _value(self, node: interfaces.Nodetype, detail: Any, given: Any) -> Any:
+    def _value(self, kind: tuple[interfaces.Nodetype, Any], given: Any) -> Any:
+        node, detail = kind
         if node == interfaces.Nodetype.NAME:
             return self._message(detail, given or {})
         if node == interfaces.Nodetype.BASE:

@@ -29,7 +29,13 @@ T = TypeVar("T")
 
 LINKAGE = 0.13  # m, with which the real legs were clustered and labelled
 STEPS = np.radians([0.25, 0.25, 0.35, 0.35, 0.45, 0.5, 0.5, 0.5, 0.75, 1.0])
-MIXTURE = {"real people": 0.38, "real building": 0.14, "dressed building": 0.14, "made up": 0.34}
+MIXTURE = {
+    "real people": 0.35,
+    "real building": 0.13,
+    "dressed building": 0.13,
+    "cramped room": 0.12,
+    "open room": 0.27,
+}
 
 
 class View(NamedTuple):
@@ -91,6 +97,7 @@ class Studio:
 
     def view(self) -> View:
         noise = self._pick((0, 0, 0.004, 0.01))
+        people = self._pick((0, 1, 2, 3, 5))
         match self._random.choice(list(MIXTURE), p=list(MIXTURE.values())):
             case "real people":
                 view = self._varied(self._pick(self._with_people))
@@ -100,11 +107,23 @@ class Studio:
                 view = self._varied(self._pick(self._empty))
             case "dressed building":
                 view = self._varied(self._pick(self._empty))
-                view = self._dressed(view, 0.7, noise=self._random.uniform(0.002, 0.008))
+                view = self._dressed(
+                    view, 0.7, noise=self._random.uniform(0.002, 0.008), people=people
+                )
+            case "cramped room":
+                view = self._furnished(self._room(size=1.2, walls=6))
+                view = self._blurred(self._dressed(view, 0.5, noise=0.0, people=min(people, 2)))
+                noise = self._random.uniform(0.001, 0.01)
             case _:
-                view = self._blurred(self._dressed(self._room(), 0.25, noise=0.0))
+                people = 25 if self._random.random() < 0.05 else people
+                view = self._room(size=2.5, walls=self._pick((0, 2, 4, 4, 6, 6)))
+                view = self._blurred(self._dressed(view, 0.25, noise=0.0, people=people))
                 noise = max(self._random.uniform(-0.002, 0.022), 0.0)
         view.ranges[:] += self._random.normal(0, noise, len(view.ranges))
+        if self._random.random() < 0.2:
+            self._darken(view)
+        if self._random.random() < 0.12:
+            self._dazzle(view)
         lost = self._random.random(len(view.ranges)) < self._pick((0, 0, 0.01, 0.02, 0.08))
         view.ranges[lost | (view.ranges > self._pick((5.6, 11, 30, 30)))] = np.inf
         return view
@@ -123,10 +142,10 @@ class Studio:
             view.owners[keep][::mirror].copy(),
         )
 
-    def _dressed(self, view: View, real_share: float, noise: float) -> View:
+    def _dressed(self, view: View, real_share: float, noise: float, people: int) -> View:
         """With people, and with furniture set down in the same way, so that no seam tells."""
         before = view.ranges.copy()
-        for person in range(self._pick((0, 1, 2, 3, 5))):
+        for person in range(people):
             x, y = self._spot(view, before, by_a_wall=0.1)
             for companion in range(self._pick((1, 1, 1, 2))):
                 leg = FIRST_LEG + 4 * person + 2 * companion
@@ -139,14 +158,22 @@ class Studio:
                 heading, apart = self._random.uniform((0, 0.5), (math.tau, 0.9))
                 x, y = x + apart * math.cos(heading), y + apart * math.sin(heading)
         for _ in range(self._pick((0, 1, 2, 5))):
-            x, y = self._spot(view, before, by_a_wall=0.9)
-            if self._random.random() < real_share / 2:
-                strike(self._pasted(self._things, x, y), *view)
-            else:
-                strike(moved(self._furniture(), x, y, self._random.uniform(0, math.tau)), *view)
+            self._add_thing(view, *self._spot(view, before, by_a_wall=0.9), real_share / 2)
         fresh = (view.ranges != before) & np.isfinite(view.ranges)
         view.ranges[fresh] += self._random.normal(0, noise, fresh.sum())
         return view
+
+    def _furnished(self, view: View) -> View:
+        walls = view.ranges.copy()
+        for _ in range(self._random.integers(6, 20)):
+            self._add_thing(view, *self._spot(view, walls, by_a_wall=0.9), real_share=0.5)
+        return view
+
+    def _add_thing(self, view: View, x: float, y: float, real_share: float) -> None:
+        if self._random.random() < real_share:
+            strike(self._pasted(self._things, x, y), *view)
+        else:
+            strike(moved(self._furniture(), x, y, self._random.uniform(0, math.tau)), *view)
 
     def _spot(self, view: View, ranges: np.ndarray, by_a_wall: float) -> tuple[float, float]:
         """Somewhere in plain sight. Furniture mostly stands by something, and people seldom."""
@@ -154,12 +181,12 @@ class Studio:
         for _ in range(20):
             beam = self._random.integers(len(ranges))
             room = ranges[beam] - 0.25 if ranges[beam] < 10 else 10.0
-            distance = 0.35 + 8.5 * self._random.random() ** 1.5
+            distance = 0.25 + 8.5 * self._random.random() ** 1.7
             if backed:
                 distance = room - self._random.exponential(0.4)
-            if 0.35 <= distance <= room:
+            if 0.25 <= distance <= room:
                 break
-        distance = max(distance, 0.35)
+        distance = max(distance, 0.25)
         return distance * math.cos(view.angles[beam]), distance * math.sin(view.angles[beam])
 
     def _pasted(self, cutouts: Sequence[Cutout], x: float, y: float) -> np.ndarray:
@@ -173,7 +200,7 @@ class Studio:
     def _walker(self, first_leg: int) -> np.ndarray:
         """Bare legs or trousers, together or in mid-stride, facing along x."""
         random = self._random
-        width, cloth = random.uniform(0.09, 0.17), self._pick((0.0, 0.0, 0.05, 0.1))
+        width, cloth = random.uniform(0.09, 0.18), self._pick((0.0, 0.0, 0.05, 0.1))
         length = width * (random.uniform(1.0, 1.35) if cloth else 1.0)
         step = self._pick((0.03, 0.3, 0.36, 0.36)) * random.uniform(-1, 1)
         billow = self._pick((0.0, 0.35)) * random.uniform(-1, 1)  # a swinging leg looks wider
@@ -202,7 +229,7 @@ class Studio:
             return polyline(oval(width, width), closed=True)
         return polyline(box(*(0.03 + 0.7 * random.random(2) ** 1.5)), closed=True)
 
-    def _room(self) -> View:
+    def _room(self, size: float, walls: int) -> View:
         """Walls with doors and alcoves: smooth, or stepped and ragged as on an occupancy map."""
         random = self._random
         step = self._pick(list(STEPS))
@@ -210,7 +237,7 @@ class Studio:
         angles = np.arange(-half_view, half_view, step)
         view = View(angles, np.full(len(angles), np.inf), np.full(len(angles), THING))
         cell, yaw = self._pick((0, 0, 0.05, 0.1)), random.uniform(0, math.tau)
-        for side in range(self._pick((0, 2, 4, 4, 6, 6))):
+        for side in range(walls):
             along = np.cumsum(random.exponential(0.25 if cell else 1.2, 80 if cell else 20))
             along -= along[-1] / 2
             depth = random.choice((0, 0, 0, 0.05, 0.1, 0.3, 1.5), len(along))
@@ -218,9 +245,24 @@ class Studio:
                 along = np.round(along / cell) * cell
                 depth = cell * random.choice((0, 0, 0, 1, 1, 2, 12), len(along))
             corners = np.column_stack([np.repeat(depth, 2)[:-1], np.repeat(along, 2)[1:]])
-            wall = moved(polyline(corners), 0.5 + random.exponential(2.5), 0, 0)
+            wall = moved(polyline(corners), 0.5 + random.exponential(size), 0, 0)
             strike(moved(wall, 0, 0, yaw + side * math.pi / 2), *view)
         return view
+
+    def _darken(self, view: View) -> None:
+        """Dark cloth and shiny walls return nothing where the beam meets them at a slant."""
+        ranges = np.nan_to_num(view.ranges, nan=99.0, posinf=99.0)
+        slant = np.abs(np.gradient(ranges, view.angles) / ranges)
+        patches = np.repeat(self._random.normal(size=len(ranges) // 12 + 1), 12)[: len(ranges)]
+        view.ranges[np.log(slant + 0.1) + patches > self._random.uniform(0.5, 2.5)] = np.inf
+
+    def _dazzle(self, view: View) -> None:
+        """Sunlight gives stray returns, a few beams wide."""
+        for beam in self._random.integers(len(view.ranges), size=self._random.integers(5, 40)):
+            run = slice(beam, beam + self._pick((1, 1, 2, 3)))
+            stray = self._random.uniform(0.5, 5.0) + self._random.normal(0, 0.02, 3)
+            if not (view.ranges[run] < stray[0]).any():
+                view.ranges[run], view.owners[run] = stray[: len(view.ranges[run])], THING
 
     def _blurred(self, view: View) -> View:
         """A beam that grazes an edge may read anything between the edge and what is behind."""
