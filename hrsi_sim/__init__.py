@@ -2,6 +2,7 @@
 
 `Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
 `make_dataset` stages labelled encounters for training and testing classifiers.
+`export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
@@ -10,19 +11,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hrsi_sim.experiments.datasets import make_dataset
+    from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
     from hrsi_sim.periodic import PeriodicModel
     from hrsi_sim.scenarios import Scenario
 
-__all__ = ["PeriodicModel", "Run", "Scenario", "make_dataset", "simulate"]
+__all__ = [
+    "PeriodicModel",
+    "Run",
+    "Scenario",
+    "export_bag",
+    "make_dataset",
+    "recorded_encounters",
+    "simulate",
+]
 
 # Loaded on first use, so that `hrsi --help` does not wait for numba.
 _HOMES = {
     "PeriodicModel": "periodic",
     "Run": "experiments.run",
     "Scenario": "scenarios",
+    "export_bag": "experiments.recordings",
     "make_dataset": "experiments.datasets",
+    "recorded_encounters": "experiments.recordings",
     "simulate": "experiments.simulation",
 }
 

@@ -22,8 +22,11 @@ BANDS = np.array([0.02, 0.04, 0.06, 0.08, 0.105, 0.135, 0.17, 0.21, 0.26, 0.32, 
                   0.67, 0.8, 1.0, 1.3, 1.8])  # m  # fmt: skip
 EDGE_DEPTH = 0.25  # m; depths are squashed on this scale at the edges
 FINEST_DEPTH = 0.05  # m; and on this scale plus the band's offset in the profile
-(WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL, PARTNER_DISTANCE, PARTNER_WIDTH,
- COMPANY, WIDER_COMPANY, NEAR_CLUTTER, FAR_CLUTTER, NOISE, RIGHT_EDGE, LEFT_EDGE, PROFILE) = range(18)  # fmt: skip
+
+# The columns of a row of features.
+WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL = range(8)
+PARTNER_DISTANCE, PARTNER_WIDTH, COMPANY, WIDER_COMPANY, NEAR_CLUTTER, FAR_CLUTTER = range(8, 14)
+NOISE, RIGHT_EDGE, LEFT_EDGE, PROFILE = range(14, 18)
 FEATURES = PROFILE + 2 * len(BANDS)
 
 

@@ -52,6 +52,8 @@ TRACK = np.dtype(
         ("motion", "f8"),  # evidence that it has moved, in scans' worth
         ("gait", "f8"),  # 0 to 1: its legs open and close
         ("stride", "f8"),  # m, the last one seen
+        ("anchor_x", "f8"),  # m, a place where it was not long ago
+        ("anchor_y", "f8"),
         ("unseen", "f8"),  # s since its last detection
         ("hits", "i8"),
     ]

@@ -17,7 +17,7 @@ from tracking.scan import ORIGIN, Beams, Pose, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
 # Log-odds that a thing is a person: among furniture, and on ground that is known to be open.
-PRIOR, OPEN_GROUND_PRIOR = 0.3, 3.2
+PRIOR, OPEN_GROUND_PRIOR = 0.3, 4.0
 
 
 class LegTracker:
@@ -58,7 +58,7 @@ class LegTracker:
         if not self._posed:
             beams = self._odometry.place(seconds, beams, legs)
         self.laser_pose = beams.pose
-        self._local_map.judge(self._time, legs, 1.0 if self._posed else self._odometry.trust)
+        self._local_map.judge(self._time, legs, self._trust())
         self._local_map.remember(self._time, beams)
         return self._absorb(pair_legs(legs, self._tracks.rows), beams)
 
@@ -87,15 +87,19 @@ class LegTracker:
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
-        self._tracks.correct(people, weights, beams, self._prior())
+        self._tracks.correct(people, weights, beams, self._prior(), self._trust())
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
 
     def _prior(self) -> float:
-        """Ground is open where a map says so, or where scan matching finds nothing to hold on to."""
-        if self._posed:
-            return OPEN_GROUND_PRIOR if self._detector.static_map else PRIOR
-        return OPEN_GROUND_PRIOR + self._odometry.trust * (PRIOR - OPEN_GROUND_PRIOR)
+        """Ground is open where a map says so, or where scan matching finds nothing to grip."""
+        if self._detector.static_map:
+            return OPEN_GROUND_PRIOR
+        return OPEN_GROUND_PRIOR + self._trust() * (PRIOR - OPEN_GROUND_PRIOR)
+
+    def _trust(self) -> float:
+        """How well the laser's pose is known, from 0 to 1."""
+        return 1.0 if self._posed else self._odometry.trust
 
     def _advance(self, time: float, posed: bool) -> float:
         """Predict the tracks to this time, and give the seconds since the last."""

@@ -28,6 +28,8 @@ SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
 SETTLED_WEIGHT, ONE_LEG_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 5.0
 WALKING_SPEED = 0.9  # m/s
 MERE_ARRIVAL = 0.5
+BODY = 0.27  # m from the centre, within which the legs mostly are
+DEPARTURE = 0.7  # m from where it was, at which the place should have cleared
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 REPORT = 24  # numbers that describe a reported track
@@ -72,13 +74,13 @@ class Tracks:
         _age(self.rows, seconds)
 
     def correct(
-        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, prior: float
+        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, prior: float, trust: float
     ) -> None:
         """Update each track with its share of the detections, or count a miss against it."""
         observations = self._observations[: len(self.rows)]
         _observe(self.rows, detections, weights, observations)
         self._filter.correct(self.rows, observations, beams.pose[:2])
-        _weigh(self.rows, observations, prior, beams.directions, beams.ranges, *beams.pose)
+        _weigh(self.rows, observations, prior, trust, beams.directions, beams.ranges, beams.pose)
 
     def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
         """Drop the tracks that are lost, and start one for each unclaimed detection."""
@@ -148,40 +150,44 @@ def _weigh(
     tracks: np.ndarray,
     observations: np.ndarray,
     prior: float,
+    trust: float,
     directions: np.ndarray,
     ranges: np.ndarray,
-    laser_x: float,
-    laser_y: float,
-    yaw: float,
+    pose: Pose,
 ) -> None:
     for index, track in enumerate(tracks):
+        x, y = track.state[0], track.state[1]
         if math.isnan(observations[index].x):
-            x, y = track.state[0] - laser_x, track.state[1] - laser_y
-            view = _visibility(directions, ranges, math.atan2(y, x) - yaw, math.hypot(x, y))
-            odds = 1 - DETECTION_RATE * view
+            odds = 1 - DETECTION_RATE * _reached(directions, ranges, pose, x, y, -BODY) ** 2
         else:
             odds = HIT_ODDS
-            _gather_evidence(track, observations[index], prior)
+            # Someone who walks away from the laser arrives only where they hid it from seeing.
+            departed = 0.0
+            if math.hypot(x - track.anchor_x, y - track.anchor_y) > DEPARTURE:
+                clear = _reached(directions, ranges, pose, track.anchor_x, track.anchor_y, BODY)
+                departed, track.anchor_x, track.anchor_y = trust * (clear == 1), x, y
+            _gather_evidence(track, observations[index], departed, prior)
         track.existence *= odds / (odds * track.existence + 1 - track.existence)
 
 
 @njit(cache=True, error_model="numpy")
-def _visibility(
-    directions: np.ndarray, ranges: np.ndarray, bearing: float, distance: float
+def _reached(
+    directions: np.ndarray, ranges: np.ndarray, pose: Pose, x: float, y: float, beyond: float
 ) -> float:
-    """The share of the beams aimed at a person that get as far as the person."""
+    """The share of the beams aimed at a body that get `beyond` metres past its centre."""
+    x, y = x - pose[0], y - pose[1]
+    distance, bearing = math.hypot(x, y) + 1e-9, math.atan2(y, x) - pose[2]
+    cos, sin, least = math.cos(bearing), math.sin(bearing), math.cos(min(BODY / distance, 1.0))
     aimed = reached = 0
-    half_width = 0.25 / (distance + 1e-9)
-    cos, sin, least = math.cos(bearing), math.sin(bearing), math.cos(min(half_width, 1.0))
     for beam in range(len(ranges)):
-        if directions[1, beam] * cos + directions[2, beam] * sin > least:
-            aimed += 1
-            reached += not ranges[beam] < distance - 0.3
-    return (reached / aimed) ** 2 if aimed else 0.0
+        on_body = directions[1, beam] * cos + directions[2, beam] * sin > least
+        aimed += on_body
+        reached += on_body & (not ranges[beam] < distance + beyond)
+    return reached / aimed if aimed else 0.0
 
 
 @njit(cache=True, error_model="numpy")
-def _gather_evidence(track: Row, seen: Row, prior: float) -> None:
+def _gather_evidence(track: Row, seen: Row, departed: float, prior: float) -> None:
     """Is it a person? Shape speaks first, and motion and gait settle it."""
     track.hits += 1
     track.unseen = 0.0
@@ -196,6 +202,7 @@ def _gather_evidence(track: Row, seen: Row, prior: float) -> None:
     # So does a table top when the laser tilts, so arriving without walking proves only so much.
     most = MERE_ARRIVAL + (1 - MERE_ARRIVAL) * walking
     track.motion += 0.4 * plausible * moved * max(most - track.motion, 0.0)
+    track.motion += departed * (1 - track.motion) / (1 + math.exp(-track.score - 1.5))
     track.motion *= 1 - 0.2 * (1 - plausible) ** 2 - 0.002
     stepped = 0.06 < abs(seen.stride - track.stride) < 0.4
     track.gait += 0.1 * (stepped * plausible - track.gait)
@@ -264,6 +271,7 @@ def _start(track: Row, seen: Row, key: int) -> None:
     covariance[0, 1] = covariance[1, 0] = seen.xy
     track.existence, track.belief, track.unseen = FIRST_EXISTENCE, DOUBT, 0.0
     track.score, track.legs, track.stride = seen.score, seen.legs, seen.stride
+    track.anchor_x, track.anchor_y = seen.x, seen.y
     track.settled, track.motion, track.gait = seen.settled, 0.3 * seen.arrived, 0.0
 
 

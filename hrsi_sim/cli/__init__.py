@@ -8,7 +8,7 @@ import warnings
 
 import typer
 
-from hrsi_sim.cli import classify, dataset, encode, evaluate, run, train, view
+from hrsi_sim.cli import classify, dataset, encode, evaluate, run, track, train, view
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
@@ -30,6 +30,8 @@ app.command()(encode.encode)
 app.command()(classify.classify)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(track.track)
+app.command()(track.bag)
 app.command()(view.view)
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table
+from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar
+from hrsi_sim.cli.track import Topics
 
 if TYPE_CHECKING:
     import qtc
@@ -15,7 +16,7 @@ STATES_EXPLAINED = 3
 
 
 def classify(
-    files: Annotated[list[Path], typer.Argument(help="Trajectory files.")],
+    files: Annotated[list[Path], typer.Argument(help="Trajectory files, or laser recordings.")],
     model: reading.ModelFile = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the states that drove each decision.")
@@ -27,23 +28,40 @@ def classify(
     human: reading.HumanId = None,
     robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
+    topic: Topics = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Label the encounters in trajectory files."""
+    """Label the encounters in trajectory files, or in ROS bags of laser scans."""
     import qtc
+    from tracking.recordings import is_recording
 
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     results = [
         {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
         for file in files
-        for name, encounter in qtc.read_encounters(file, options, robot_path=robot_file).items()
+        for name, encounter in (
+            _recorded(file, classifier, topic)
+            if is_recording(file)
+            else qtc.read_encounters(file, options, robot_path=robot_file)
+        ).items()
     ]
     if as_json:
         print_json(results)
         return
     headings = ["file", "label", "probability", "duration, s", "least distance, m", "least TTC, s"]
     print_table(headings + ["because of"] * explain, [_row(each, explain) for each in results])
+
+
+def _recorded(
+    file: Path, classifier: "qtc.EncounterClassifier", topic: list[str] | None
+) -> "dict[str, qtc.Encounter]":
+    from hrsi_sim import recorded_encounters
+
+    with progress_bar("Tracking") as progress:
+        found = list(recorded_encounters(file, classifier, topic, progress=progress))
+    found.sort(key=lambda each: each.start)
+    return {f"track {each.track} at {each.start:.1f} s": each.encounter for each in found}
 
 
 def _describe(classifier: "qtc.EncounterClassifier", encounter: "qtc.Encounter") -> dict[str, Any]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
@@ -16,6 +15,7 @@ from tracking.recordings.writer import BagWriter, write_bag
 from tracking.scan import ORIGIN
 from tracking.tracks import LONGEST_UNSEEN
 
+SPAN = 600.0  # s of a run that are in memory at once
 Progress = Callable[[float], None] | None
 
 
@@ -61,10 +61,10 @@ def export_bag(
         bag.transforms(
             "/tf_static", start, [("map", "odom", ORIGIN), ("base_link", "laser", mount)]
         )
-        for begin in np.arange(0.0, run.simulated_seconds, tables.CHUNK_SECONDS):
-            count += _export_span(run, bag, begin + 1e-6, begin + tables.CHUNK_SECONDS)
+        for begin in np.arange(0.0, run.simulated_seconds, SPAN):
+            count += _export_span(run, bag, begin + 1e-6, begin + SPAN)
             if progress:
-                progress(min((begin + tables.CHUNK_SECONDS) / run.simulated_seconds, 1.0))
+                progress(min((begin + SPAN) / run.simulated_seconds, 1.0))
     return count
 
 

@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from crowd import GridMap
+from hrsi_sim import Scenario
 from hrsi_sim.world.laser import Laser, LaserModel
 from hrsi_sim.world.walls import Walls
 
@@ -73,3 +74,29 @@ def test_noise_and_dropouts_are_as_large_as_the_model_says(room):
     returned = np.isfinite(noisy)
     assert returned.mean() == pytest.approx(0.9, abs=0.015)
     assert np.std((noisy - exact)[returned]) == pytest.approx(0.02, rel=0.05)
+
+
+def test_mixed_readings_lie_between_an_edge_and_what_is_close_behind(room, random):
+    laser = Laser(LaserModel(range_noise=0, dropout=0, mixed=0.3), Walls(room), random)
+    legs = np.array([(11.4, 3.0, 0.06), (9.5, 4.0, 0.06)])  # 0.6 m and metres from a wall
+    exact = scan(room, (9.0, 3.0, 0.0), legs)
+    readings = np.array([laser.scan(0.0, (9.0, 3.0, 0.0), legs).ranges for _ in range(500)])
+    mixed = readings != exact
+    assert np.flatnonzero(mixed.any(axis=0)).tolist() == [AHEAD - 3, AHEAD + 3]
+    assert mixed[:, [AHEAD - 3, AHEAD + 3]].mean() == pytest.approx(0.3, abs=0.05)
+    assert ((readings[mixed] > 2.34) & (readings[mixed] < 3.01)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "beams", "degrees"),
+    [("sick-s300", 541, 0.5), ("hokuyo-utm-30lx", 1081, 0.25), ("RPLIDAR-A2M8", 800, 0.45)],
+)
+def test_a_presets_name_stands_for_its_data_sheet(name, beams, degrees):
+    model = Scenario.load("office").changed({"robot.laser": name}).robot.laser
+    assert (model.beams, math.degrees(model.angle_increment)) == pytest.approx((beams, degrees))
+    assert model == LaserModel.preset(name)
+
+
+def test_an_unknown_preset_lists_the_choices():
+    with pytest.raises(ValueError, match="Choose from sick-s300"):
+        Scenario.load("office").changed({"robot.laser": "sick"})

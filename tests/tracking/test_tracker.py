@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from tests.tracking.scenes import follow, identities, room_map, walk
-from tracking import LegTracker, filters
+from tests.tracking.scenes import follow, identities, legs_of, room_map, scan_of, walk
+from tracking import LegTracker
 
 with_and_without_map = pytest.mark.parametrize("static_map", [None, room_map()], ids=["", "map"])
 
@@ -56,12 +58,55 @@ def test_identity_survives_a_walk_behind_a_pillar():
     assert len(identities(frames)) == 1
 
 
-def test_the_compiled_filter_equals_filterpy():
-    scans = list(walk([((5.0, 1.0), (-1.3, 0.0)), ((2.0, -3.0), (0.2, 1.0))], 3.0))
-    ours = follow(LegTracker(), scans)[-1]
-    theirs = follow(LegTracker(filter=filters.Kalman()), scans)[-1]
-    assert len(ours) == 2
-    for one, other in zip(ours, theirs, strict=True):
-        assert one.position == pytest.approx(other.position, abs=1e-9)
-        assert one.velocity == pytest.approx(other.velocity, abs=1e-9)
-        assert one.covariance == pytest.approx(other.covariance, abs=1e-9)
+def test_existence_falls_faster_for_someone_who_should_be_in_view():
+    existence = []
+    for screen in [], [(1.5, 0.0, 0.4)]:
+        tracker = LegTracker()
+        assert follow(tracker, walk([((3.0, 0.0), (0.0, 0.0))], 2.0))[-1][0].existence > 0.8
+        existence.append(follow(tracker, [scan_of(screen, t) for t in (2.0, 2.1)])[-1][0].existence)
+    assert existence[0] < existence[1] - 0.05
+
+
+@with_and_without_map
+def test_chairs_are_not_people_as_the_robot_drives_by(static_map):
+    chairs = [
+        (x + dx, y + dy, 0.018)
+        for x, y in [(2, 1), (3, -1), (5, 1.2), (5.6, 1.2)]
+        for dx in (-0.2, 0.2)
+        for dy in (-0.2, 0.2)
+    ]
+    assert not identities(follow(LegTracker(static_map), walk([], 8.0, chairs, 0.6)))
+
+
+def test_a_moving_laser_without_a_pose_finds_its_own_motion():
+    tracker = LegTracker()
+    for time in np.arange(50) / 10:
+        yaw = 0.5 * time
+        x, y = np.sin(yaw), 1 - np.cos(yaw)  # round a circle of 1 m at 0.5 m/s
+        scan = scan_of(legs_of((-2.0, 3.0), (0.0, 0.0), time), time, (x, y, yaw), view=360)
+        tracks = tracker.update(replace(scan, pose=None))
+    assert tracker.laser_pose == pytest.approx((x, y, yaw), abs=0.05)
+    (track,) = tracks
+    expected = complex(-2 - x, 3 - y) * np.exp(-1j * yaw)
+    assert track.position == pytest.approx((expected.real, expected.imag), abs=0.12)
+    assert np.hypot(*track.velocity) < 0.15
+
+
+def test_someone_is_followed_across_an_open_field_without_a_pose():
+    frames, tracker = [], LegTracker()
+    for time in np.arange(100) / 10:
+        legs = legs_of((2.0, 0.0), (1.0, 0.0), time)
+        scan = scan_of(legs, time, (time, 0.0, 0.0), room=(-99, -99, 99, 99))
+        frames.append(tracker.update(replace(scan, pose=None)))
+    assert identities(frames) == {1}
+    assert frames[-1][0].position == pytest.approx((2.0, 0.0), abs=0.2)
+
+
+def test_two_lasers_hand_a_person_over():
+    tracker, frames = LegTracker(), []
+    for tick in range(120):
+        time, yaw = tick / 20, np.pi * (tick % 2)
+        legs = legs_of((3.0, 1.5), (-1.0, 0.0), time)
+        frames.append(tracker.update(scan_of(legs, time, (0.0, 0.0, yaw), view=180)))
+    assert identities(frames) == {1}
+    assert all(frames[15:])

@@ -9,6 +9,7 @@ import io
 import sqlite3
 import struct
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -132,9 +133,15 @@ def _sqlite_messages(path: Path) -> Iterator[RawMessage]:
         database.execute("PRAGMA writable_schema = ON")
         topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
         query = "SELECT topic_id, timestamp, data FROM messages ORDER BY id"
+        # SQLite fills a page that was cut short with zeros, so the last page's worth is withheld.
+        (page,) = database.execute("PRAGMA page_size").fetchone()
+        doubtful = page if path.stat().st_size % page else 0
+        held: deque[RawMessage] = deque()
         for topic, nanoseconds, data in database.execute(query):
             name, type_ = topics[topic]
-            yield RawMessage(name, type_, None, nanoseconds, data)
+            held.append(RawMessage(name, type_, None, nanoseconds, data))
+            while held and sum(len(later.data) for later in held) - len(held[0].data) >= doubtful:
+                yield held.popleft()
 
 
 def _unpacked(data: bytes, compression: str) -> BinaryIO:
