@@ -3,6 +3,7 @@
 `Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
 `make_dataset` stages labelled encounters for training and testing classifiers.
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
+`sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
@@ -10,21 +11,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hrsi_sim.checks import check
     from hrsi_sim.experiments.datasets import make_dataset
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
     from hrsi_sim.periodic import PeriodicModel
+    from hrsi_sim.reports.page import report
     from hrsi_sim.scenarios import Scenario
+    from hrsi_sim.sweeps import sweep
 
 __all__ = [
     "PeriodicModel",
     "Run",
     "Scenario",
+    "check",
     "export_bag",
     "make_dataset",
     "recorded_encounters",
+    "report",
     "simulate",
+    "sweep",
 ]
 
 # Loaded on first use, so that `hrsi --help` does not wait for numba.
@@ -32,10 +39,13 @@ _HOMES = {
     "PeriodicModel": "periodic",
     "Run": "experiments.run",
     "Scenario": "scenarios",
+    "check": "checks",
     "export_bag": "experiments.recordings",
     "make_dataset": "experiments.datasets",
     "recorded_encounters": "experiments.recordings",
+    "report": "reports.page",
     "simulate": "experiments.simulation",
+    "sweep": "sweeps",
 }
 
 

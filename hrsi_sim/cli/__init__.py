@@ -8,7 +8,19 @@ import warnings
 
 import typer
 
-from hrsi_sim.cli import classify, dataset, encode, evaluate, run, track, train, view
+from hrsi_sim.cli import (
+    check,
+    classify,
+    dataset,
+    encode,
+    evaluate,
+    report,
+    run,
+    sweep,
+    track,
+    train,
+    view,
+)
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
@@ -33,6 +45,9 @@ app.command()(evaluate.evaluate)
 app.command()(track.track)
 app.command()(track.bag)
 app.command()(view.view)
+app.command()(report.report)
+app.command()(sweep.sweep)
+app.command()(check.check)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -30,16 +30,16 @@ class Cluster:
 
     def start(self):
         file = self.folder / "scheduler.json"
-        self.scheduler = self._dask("scheduler", "--port", "0", "--scheduler-file", file)
+        self._dask("scheduler", "--port", "0", "--scheduler-file", file)
         wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
     def add_worker(self):
-        """Gives the process, and the temporary folder that it alone uses."""
-        scratch = self.folder / f"worker-{len(self.processes)}"
-        scratch.mkdir()
+        """It has a temporary folder to itself."""
+        self.scratch = self.folder / f"worker-{len(self.processes)}"
+        self.scratch.mkdir()
         arguments = ("worker", self.address, "--nthreads", "1", "--no-nanny")
-        return self._dask(*arguments, scratch=scratch), scratch
+        self.worker = self._dask(*arguments, scratch=self.scratch)
 
     def stop(self):
         for process in self.processes:

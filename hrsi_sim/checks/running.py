@@ -1,0 +1,151 @@
+"""Runs the checks in a file, and keeps the evidence of those that fail."""
+
+import os
+import re
+import shutil
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from hrsi_sim.checks import junit
+from hrsi_sim.checks.expectations import Expectations
+from hrsi_sim.checks.outcomes import Outcome
+from hrsi_sim.experiments.run import Run
+from hrsi_sim.experiments.simulation import simulate
+from hrsi_sim.files import locked, written_whole
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.series import Series, Version
+from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.settings import Settings
+from hrsi_sim.workers.outcomes import Failure, attempt
+from qtc import EncounterClassifier
+
+JUNIT, EVIDENCE = "junit.xml", "failed-runs"
+CLIP_BEFORE, CLIP_AFTER = 5.0, 1.0  # s around a breach
+ROBOT_INTERVAL = 1.0  # s between the robot's rows, at the most
+
+
+class Check(Series):
+    name: str | None = None  # the scenario's by default
+    expect: Expectations
+
+
+class CheckFile(Settings):
+    version: Version = 1
+    checks: Annotated[tuple[Check, ...], Field(min_length=1, max_length=1000)]
+
+
+@dataclass(frozen=True, slots=True)
+class _Case:
+    name: str
+    scenario: Scenario
+    seed: int
+    model: EncounterClassifier | None
+    expect: Expectations
+
+
+def check(
+    file: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    clips: bool = True,
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> list[Outcome]:
+    """Run the checks in a YAML file, and write junit.xml in the folder `out`.
+
+    Runs that fail are kept there, with a clip of each breach. `force` replaces earlier results.
+    """
+    cases, folder = list(_read(Path(file))), Path(out)
+    _claim(folder, force)
+    outcomes: list[Outcome] = []
+    with locked(folder):
+        (folder / JUNIT).unlink(missing_ok=True)
+        shutil.rmtree(folder / EVIDENCE)
+        (folder / EVIDENCE).mkdir()
+        for number, case in enumerate(cases, 1):
+            name = f"{number}-{_slug(case.name)}-seed-{case.seed}"
+            outcomes += _try(case, folder / EVIDENCE / name, clips)
+            if progress:
+                progress(number / len(cases))
+        with written_whole(folder / JUNIT) as xml:
+            xml.write(junit.to_xml(outcomes))
+    return outcomes
+
+
+def _read(path: Path) -> Iterator[_Case]:
+    names = set()
+    for number, each in enumerate(read_settings(path, CheckFile).checks, 1):
+        try:
+            scenario = each.resolve(path.parent)
+            each.expect.check_can_fail(scenario)
+            if (name := each.name or scenario.name) in names:
+                raise ValueError(f'an earlier check is also called "{name}". Give it a "name".')
+        except ValueError as error:
+            raise ValueError(f"{path}, check {number}: {error}") from None
+        names.add(name)
+        interval = min(scenario.record.robot or ROBOT_INTERVAL, ROBOT_INTERVAL)
+        scenario = scenario.changed({"record.robot": interval})
+        model_path = each.model_path(path.parent)
+        model = EncounterClassifier.load(model_path) if model_path else None
+        yield from (_Case(name, scenario, seed, model, each.expect) for seed in each.seeds)
+
+
+def _claim(folder: Path, force: bool) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        if not (folder / EVIDENCE).is_dir():
+            raise FileExistsError(f"{folder} exists and is not a check's. Choose a new folder.")
+        if not force:
+            raise FileExistsError(
+                f"{folder} already holds results. Choose another, or replace them with --force."
+            )
+    (folder / EVIDENCE).mkdir(parents=True, exist_ok=True)
+
+
+def _try(case: _Case, folder: Path, clips: bool) -> list[Outcome]:
+    @cache
+    def simulated() -> Run | Failure:
+        return attempt(lambda: simulate(case.scenario, case.seed, out=folder, model=case.model))
+
+    def run() -> Run:
+        if isinstance(result := simulated(), Failure):
+            raise ValueError(result.message)
+        return result
+
+    outcomes = []
+    for words, judge in case.expect.judges(run):
+        start, found = time.perf_counter(), attempt(judge)
+        subject, seconds = (case.name, case.seed, words), time.perf_counter() - start
+        if found is None:
+            outcomes.append(Outcome(*subject, "passed", seconds))
+        elif isinstance(found, Failure):
+            outcomes.append(Outcome(*subject, "error", seconds, found.message))
+        else:
+            clip = None
+            if clips and found.time is not None:
+                clip = _film(run(), found.time, folder / f"{_slug(words)}.mp4")
+            outcomes.append(Outcome(*subject, "failure", seconds, *found, folder, clip))
+    if not any(outcome.run for outcome in outcomes):
+        shutil.rmtree(folder, ignore_errors=True)
+    return outcomes
+
+
+def _film(run: Run, moment: float, path: Path) -> Path | None:
+    """A machine that cannot draw still gets its verdict."""
+    from hrsi_sim.rendering import save_clip
+
+    end = min(moment + CLIP_AFTER, run.simulated_seconds)
+    if failure := attempt(lambda: save_clip(run, path, moment - CLIP_BEFORE, end)):
+        warnings.warn(f"{path} could not be made: {failure.message}", stacklevel=2)
+        return None
+    return path
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:50]

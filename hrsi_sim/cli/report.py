@@ -1,0 +1,27 @@
+"""`hrsi report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="A folder that `hrsi run` wrote.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The page to write.", show_default="RUN/report.html")
+    ] = None,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Write one self-contained HTML page about a run: encounters, driving, scores and anomalies."""
+    stored = hrsi_sim.Run.open(run)
+    with progress_bar("Reading the run") as progress:
+        findings = hrsi_sim.report(stored, out, force=force, progress=progress)
+    if json:
+        print_json(findings)
+    else:
+        say(f"Saved {findings['report']}")

@@ -1,0 +1,115 @@
+"""The charts of a report, as SVG."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
+
+from crowd import GridMap
+from hrsi_sim.reports.charts import COLOURS, GREY
+from hrsi_sim.reports.metrics import METRICS
+
+WIDTH = 10.0  # inches
+MAP_PIXELS = 900
+MAP_MARGIN = 4.0  # m round what happened
+LARGEST_DOT = 260.0  # points squared
+SIDE = re.compile(r"_(left|right)$")
+AXES = {  # for each period: the unit of the time axis, and its length in seconds
+    "ten minutes": ("minutes", 60),
+    "hour": ("hours", 3600),
+    "day": ("days", 86_400),
+    "week": ("weeks", 604_800),
+}
+
+
+def by_hour(counts: dict[str, list[int]]) -> bytes:
+    figure = Figure((WIDTH, 2.9), layout="constrained")
+    axes = figure.add_subplot()
+    kinds: dict[str, np.ndarray] = {}
+    for label, hours in counts.items():
+        kind = SIDE.sub("", label)
+        kinds[kind] = kinds.get(kind, np.zeros(24)) + hours
+    bottom = np.zeros(24)
+    bars: list[Any] = []
+    names = sorted(kinds, key=lambda kind: kind == "none")
+    for number, kind in enumerate(names):
+        colour = GREY if kind == "none" else COLOURS[number % len(COLOURS)]
+        bars.append(axes.bar(np.arange(24) + 0.5, kinds[kind], 0.85, bottom, color=colour))
+        bottom = bottom + kinds[kind]
+    axes.set(xlim=(0, 24), xticks=range(0, 25, 2), xlabel="hour of the day", ylabel="encounters")
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    labels = [kind.replace("_", " ")[:30] for kind in names]
+    figure.legend(bars[::-1], labels[::-1], loc="outside right upper")
+    return _svg(figure)
+
+
+def over_time(periods: list[dict[str, float]], period: str, metrics: Sequence[str]) -> bytes:
+    """Bars for totals, and lines for ratios."""
+    figure = Figure((WIDTH, 2.4), layout="constrained")
+    unit, seconds = AXES[period]
+    starts = np.array([each["start"] for each in periods]) / seconds
+    length = 10 if period == "ten minutes" else 1
+    for number, name in enumerate(metrics):
+        axes = figure.add_subplot(1, len(metrics), number + 1)
+        values, colour = np.array([each[name] for each in periods]), COLOURS[number]
+        if METRICS[name].per:
+            axes.plot(starts + length / 2, values, "o-", color=colour, markersize=3.5)
+            top = max(np.nanmax(values, initial=0) * 1.1, 1e-3)
+            axes.set_ylim(np.nanmin(values, initial=0) * 1.1, 1.03 if 0.5 < top <= 1.1 else top)
+        else:
+            axes.bar(starts + length / 2, values, 0.85 * length, color=colour)
+        axes.set(xlabel=f"{unit} into the run", xlim=(0, starts[-1] + length))
+        axes.set_title(METRICS[name].title, loc="left")
+    return _svg(figure)
+
+
+def places(grid: GridMap, panels: dict[str, list[list[float]]]) -> bytes:
+    """Dots on the map, with areas in proportion to their counts."""
+    dots = {title: np.reshape(rows, (-1, 3)) for title, rows in panels.items()}
+    every = np.vstack(list(dots.values()))[:, :2]
+    corners = grid.to_world(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * grid.free.shape[::-1])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    if len(every) and (high - low).max() > 10 * MAP_MARGIN:
+        low = np.maximum(low, every.min(axis=0) - MAP_MARGIN)
+        high = np.minimum(high, every.max(axis=0) + MAP_MARGIN)
+    width, height = np.maximum(high - low, 1.0)
+    inches = np.clip(WIDTH / len(panels) * height / width, 1.2, 6) + 0.5
+    figure = Figure((WIDTH, inches), layout="constrained")
+    for number, (title, rows) in enumerate(dots.items()):
+        axes = figure.add_subplot(1, len(panels), number + 1)
+        _floor(axes, grid)
+        most = rows[:, 2].max(initial=0)
+        sizes = rows[:, 2] / max(most, 5) * LARGEST_DOT
+        axes.scatter(rows[:, 0], rows[:, 1], s=sizes, c=COLOURS[number], alpha=0.6, linewidths=0)
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xlabel="x, m", ylabel="y, m")
+        axes.set_title(f"{title} (largest dot: {most:,.0f})" if most else title, loc="left")
+    return _svg(figure)
+
+
+def _floor(axes: Axes, grid: GridMap) -> None:
+    stride = -(-max(grid.free.shape) // MAP_PIXELS)
+    rows, columns = (np.arange(0, size, stride) for size in grid.free.shape)
+    # A thin wall must survive the shrinking.
+    free = np.minimum.reduceat(np.minimum.reduceat(grid.free, rows), columns, axis=1)
+    x, y, yaw = grid.origin
+    options: dict[str, Any] = {"cmap": "gray", "vmin": -2.2, "vmax": 1, "origin": "lower"}
+    axes.imshow(
+        free,
+        extent=(0, free.shape[1], 0, free.shape[0]),
+        transform=Affine2D().scale(grid.resolution * stride).rotate(yaw).translate(x, y)
+        + axes.transData,
+        **options,
+    )
+    axes.grid(False)
+
+
+def _svg(figure: Figure) -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+    return image.getvalue()

@@ -1,0 +1,139 @@
+"""A run in figures. Counts are kept for each stretch, so that any period can be summed."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import AfterValidator
+
+from hrsi_sim.clock import HOUR
+from hrsi_sim.experiments.run import Run
+from hrsi_sim.experiments.summary import with_intention
+from hrsi_sim.reports.sight import Sight
+from hrsi_sim.reports.stretches import Stretch, steps_between, stretches
+
+LOST = 0.5  # m of localisation error
+
+
+class Definition(NamedTuple):
+    """A count, or the ratio of two."""
+
+    title: str
+    total: str
+    per: str | None = None
+
+
+METRICS = {
+    "hours_awake": Definition("Hours off the dock", "hours"),
+    "distance": Definition("Distance driven, m", "distance"),
+    "waypoints_per_hour": Definition("Waypoints an hour", "waypoint", "hours"),
+    "blocked_seconds": Definition("Time blocked, s", "blocked_seconds"),
+    "blocked_share": Definition("Share of time blocked", "blocked_seconds", "seconds"),
+    "turns_back": Definition("Turns back", "turned_back"),
+    "contacts": Definition("Contacts", "contact"),
+    "encounters": Definition("Encounters", "encounters"),
+    "encounters_per_hour": Definition("Encounters an hour", "encounters", "hours"),
+    "accuracy": Definition("Classification accuracy", "correct", "encounters"),
+    "accuracy_with_intention": Definition("Accuracy on intentions", "intended_correct", "intended"),
+    "people_in_sight": Definition("People in sight", "in_sight", "frames"),
+    "mota": Definition("Tracking MOTA", "in_sight_less_errors", "in_sight"),
+    "motp": Definition("Tracking MOTP, m", "match_distance", "matches"),
+    "tracking_recall": Definition("Tracking recall", "matches", "in_sight"),
+    "tracking_precision": Definition("Tracking precision", "matches", "tracks"),
+    "localisation_error": Definition("Mean position error, m", "position_error", "poses"),
+    "heading_error": Definition("Mean heading error, rad", "heading_error", "poses"),
+    "lost_share": Definition(f"Share of time over {LOST} m out", "lost", "poses"),
+}
+COUNTS = sorted({name for each in METRICS.values() for name in each[1:] if name})
+
+
+def _check_metric(name: str) -> str:
+    if name not in METRICS:
+        raise ValueError(f"the metrics are {', '.join(METRICS)}")
+    return name
+
+
+Metric = Annotated[str, AfterValidator(_check_metric)]
+
+
+def measure(run: Run) -> dict[str, float]:
+    """Every metric of a run. One that has nothing to go on is NaN."""
+    return metrics_of(tally(run))
+
+
+def tally(run: Run, also: Callable[[Stretch], None] | None = None) -> pd.DataFrame:
+    """A row of counts for each stretch in which anything happened, indexed by its time.
+
+    `also` is shown every stretch, which spares a second pass over the files.
+    """
+    sight, rows = Sight(run), {}
+    for stretch in stretches(run):
+        if stretch.awake or stretch.events:
+            counts = _count(stretch, sight)
+            rows[stretch.middle] = np.array([counts.get(name, 0) for name in COUNTS], float)
+        if also:
+            also(stretch)
+    return pd.DataFrame(np.reshape(list(rows.values()), (-1, len(COUNTS))), list(rows), COUNTS)
+
+
+def metrics_of(counts: pd.DataFrame) -> dict[str, float]:
+    totals = counts.sum(skipna=False).to_dict() | {None: 1.0}
+    return {
+        name: totals[count] / totals[per] if totals[per] else math.nan
+        for name, (_, count, per) in METRICS.items()
+    }
+
+
+def position_errors(robot: pd.DataFrame) -> pd.Series:
+    return np.hypot(robot["believed_x"] - robot["x"], robot["believed_y"] - robot["y"])
+
+
+def _count(stretch: Stretch, sight: Sight) -> dict[str, float]:
+    counts: dict[str, float] = {**Counter(event.kind for event in stretch.events)}
+    if not stretch.active:
+        return counts
+    return counts | _driving(stretch) | _classifying(stretch) | _tracking(stretch, sight)
+
+
+def _driving(stretch: Stretch) -> dict[str, float]:
+    robot = stretch.while_awake("robot")
+    errors = position_errors(robot)
+    interval = (steps_between(stretch.run, "robot") or math.nan) * stretch.run.scenario.step
+    turned = np.angle(np.exp(1j * (robot["believed_yaw"] - robot["yaw"]).to_numpy()))
+    return {
+        "seconds": stretch.seconds_awake,
+        "hours": stretch.seconds_awake / HOUR,
+        "blocked_seconds": sum(end - start for start, end in stretch.blocked),
+        "distance": robot["speed"].abs().sum() * interval,
+        "poses": len(robot),
+        "position_error": errors.sum(),
+        "heading_error": np.abs(turned).sum(),
+        "lost": (errors > LOST).sum(),
+    }
+
+
+def _classifying(stretch: Stretch) -> dict[str, float]:
+    every = stretch.table("encounters")
+    intended = with_intention(every)
+    return {
+        "encounters": len(every),
+        "correct": (every["label"] == every["true_label"]).sum(),
+        "intended": len(intended),
+        "intended_correct": (intended["label"] == intended["true_label"]).sum(),
+    }
+
+
+def _tracking(stretch: Stretch, sight: Sight) -> dict[str, float]:
+    frames, scores = sight.score(stretch)
+    matches = scores.labels - scores.misses
+    return {
+        "frames": frames,
+        "in_sight": scores.labels,
+        "in_sight_less_errors": matches - scores.false_positives - scores.switches,
+        "matches": matches,
+        "match_distance": scores.motp * matches if matches else 0.0,
+        "tracks": matches + scores.false_positives,
+    }

@@ -1,0 +1,128 @@
+"""All that a report says about a run, as plain values."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hrsi_sim.clock import DAY, HOUR
+from hrsi_sim.experiments.run import Run
+from hrsi_sim.reports.anomalies import Headcount, presence, raise_alarms, score_alarms
+from hrsi_sim.reports.blockages import Blockages
+from hrsi_sim.reports.changes import find_things
+from hrsi_sim.reports.forecasts import LEARNING, WEEK
+from hrsi_sim.reports.metrics import metrics_of, tally
+from hrsi_sim.reports.stretches import LENGTH, Stretch
+
+PERIODS = {"ten minutes": LENGTH, "hour": HOUR, "day": DAY, "week": WEEK}
+MOST_PERIODS = 62
+PLACE = 0.5  # m; encounters and halts are counted in squares this wide
+
+
+class Census:
+    """Encounters by kind, hour and place, and halts by place."""
+
+    def __init__(self) -> None:
+        self.labels: Counter[tuple[str, str]] = Counter()  # true, predicted
+        self.hours: Counter[tuple[str, int]] = Counter()  # predicted, hour of the day
+        self.met: Counter[tuple[float, ...]] = Counter()
+        self.halted: Counter[tuple[float, ...]] = Counter()
+
+    def add(self, stretch: Stretch) -> None:
+        self.halted.update(_place(e.x, e.y) for e in stretch.events if e.kind == "blocked")
+        if not stretch.active or not len(encounters := stretch.table("encounters")):
+            return
+        hour = int((stretch.middle + stretch.run.scenario.calendar.offset) // HOUR % 24)
+        self.labels.update(zip(encounters["true_label"], encounters["label"], strict=True))
+        self.hours.update((label, hour) for label in encounters["label"])
+        states = stretch.run.table("states", encounters["start"].min(), stretch.end)
+        states = states[states["encounter"].isin(encounters["id"])].dropna(subset="human_x")
+        gaps = np.hypot(
+            states["human_x"] - states["robot_x"], states["human_y"] - states["robot_y"]
+        )
+        closest = states.loc[gaps.groupby(states["encounter"]).idxmin(), ["human_x", "human_y"]]
+        self.met.update(_place(x, y) for x, y in closest.to_numpy().tolist())
+
+    def by_label(self) -> dict[str, dict[str, float]]:
+        figures = {}
+        for name in sorted({label for pair in self.labels for label in pair}):
+            true, predicted = (
+                sum(count for pair, count in self.labels.items() if pair[side] == name)
+                for side in (0, 1)
+            )
+            right = self.labels[name, name]
+            figures[name] = {
+                "true": true,
+                "predicted": predicted,
+                "precision": right / predicted if predicted else math.nan,
+                "recall": right / true if true else math.nan,
+            }
+        return figures
+
+
+def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict[str, Any]:
+    """Rhythms are looked for only in a run of more than two weeks."""
+    census, headcount, blockages = Census(), Headcount(), Blockages()
+    rhythmic = run.simulated_seconds > LEARNING
+
+    def observe(stretch: Stretch) -> None:
+        census.add(stretch)
+        if rhythmic:
+            headcount.add(stretch)
+            blockages.add(stretch)
+        progress(stretch.end / run.simulated_seconds * (0.5 if rhythmic else 1.0))
+
+    counts = tally(run, observe)
+    signals = [headcount.signal(), *map(presence, find_things(run))] if rhythmic else []
+    progress(0.8 if rhythmic else 1.0)
+    baseline = score_alarms(run, raise_alarms(signals, order=0))
+    period = next(
+        (
+            name
+            for name, length in PERIODS.items()
+            if run.simulated_seconds <= MOST_PERIODS * length
+        ),
+        "week",
+    )
+    findings = {
+        "scenario": run.name,
+        "seed": run.seed,
+        "simulated_seconds": run.simulated_seconds,
+        "finished": run.finished,
+        "metrics": metrics_of(counts),
+        "period": period,
+        "by_period": _by_period(counts, PERIODS[period], run),
+        "by_week": _by_period(counts, WEEK, run),
+        "by_label": census.by_label(),
+        "by_hour": {
+            label: [census.hours[label, hour] for hour in range(24)]
+            for label in sorted({label for label, _ in census.hours})
+        },
+        "encounter_places": [[*place, count] for place, count in sorted(census.met.items())],
+        "blocked_places": [[*place, count] for place, count in sorted(census.halted.items())],
+        "anomalies": {
+            "watched": rhythmic,
+            "things": [signal.place for signal in signals if signal.place],
+            **score_alarms(run, raise_alarms(signals)),
+            "without_rhythm": {name: baseline[name] for name in ("precision", "recall")},
+        },
+        "blockages": blockages.score(),
+        "blockage_forecast": blockages.forecast(run.simulated_seconds),
+    }
+    progress(1.0)
+    return findings
+
+
+def _by_period(counts: pd.DataFrame, length: float, run: Run) -> list[dict[str, float]]:
+    numbers = counts.index.to_numpy(float) // length
+    return [
+        {"start": number * length, **metrics_of(counts[numbers == number])}
+        for number in range(math.ceil(run.simulated_seconds / length))
+    ]
+
+
+def _place(x: float, y: float) -> tuple[float, ...]:
+    return tuple((math.floor(value / PLACE) + 0.5) * PLACE for value in (x, y))

@@ -1,0 +1,59 @@
+"""What sweep files and check files have in common: a scenario, changes to it, and seeds."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from hrsi_sim.durations import Duration
+from hrsi_sim.scenarios.scenario import Scenario, find_scenario
+from hrsi_sim.settings import Settings
+
+MOST_SEEDS = 100_000
+
+
+def _count_to_list(seeds: object) -> object:
+    if isinstance(seeds, list | tuple):
+        return seeds
+    if not (str(seeds).isdecimal() and 1 <= int(str(seeds)[:9]) <= MOST_SEEDS):
+        raise ValueError(f"give how many, from 1 to {MOST_SEEDS:,}, or a list such as [3, 4]")
+    return range(int(str(seeds)))
+
+
+def _check_seeds(seeds: tuple[int, ...]) -> tuple[int, ...]:
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise ValueError("list at least one seed, and each only once")
+    return seeds
+
+
+def _check_version(version: int) -> int:
+    if version != 1:
+        raise ValueError("this release reads version 1. Upgrade hrsi-sim to read it")
+    return version
+
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Seeds = Annotated[tuple[Seed, ...], BeforeValidator(_count_to_list), AfterValidator(_check_seeds)]
+Version = Annotated[int, AfterValidator(_check_version)]
+
+
+class Series(Settings):
+    """Runs of one scenario. Paths are relative to the file that names them."""
+
+    scenario: str
+    set: dict[str, Any] = Field(default_factory=dict)
+    duration: Duration | None = None
+    seeds: Seeds = (0,)
+    model: Path | None = None  # a classifier, in place of the default
+
+    def resolve(self, folder: Path, varied: dict[str, Any] | None = None) -> Scenario:
+        """The scenario with its changes. Among them, "map" acts as `--map` does."""
+        changes = ({"duration": self.duration} if self.duration else {}) | self.set | (varied or {})
+        source = str(changes.pop("scenario", self.scenario))
+        scenario = Scenario.load(find_scenario(source, folder))
+        if changes.get("map") is not None:
+            scenario = scenario.on_map(folder / str(changes.pop("map")))
+        return scenario.changed(changes)
+
+    def model_path(self, folder: Path) -> Path | None:
+        return self.model and folder / self.model

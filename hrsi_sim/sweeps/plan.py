@@ -1,0 +1,120 @@
+"""A sweep file, and the runs that it asks for."""
+
+import hashlib
+import itertools
+import json
+import math
+import tempfile
+import time
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import Field, model_validator
+
+from hrsi_sim.experiments.simulation import simulate
+from hrsi_sim.reports.metrics import Metric, measure
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.series import Seeds, Series, Version
+from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.workers import Parcel
+from qtc import EncounterClassifier
+
+MOST_POINTS = 2_000
+MOST_RUNS = 100_000
+
+
+class SweepFile(Series):
+    version: Version = 1
+    seeds: Seeds = (0, 1, 2, 3, 4)
+    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    plot: Annotated[tuple[Metric, ...], Field(min_length=1, max_length=12)] = (
+        "encounters_per_hour",
+        "accuracy",
+        "mota",
+        "blocked_share",
+    )
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        points = math.prod(map(len, self.vary.values()))
+        if points > MOST_POINTS or points * len(self.seeds) > MOST_RUNS:
+            raise ValueError(
+                f"there are {points:,} combinations and {len(self.seeds):,} seeds. Split the "
+                f"sweep: the limits are {MOST_POINTS:,} combinations and {MOST_RUNS:,} runs"
+            )
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One run of a sweep. Calling it needs nothing but what it holds."""
+
+    key: str  # a digest of all that decides the result
+    settings: dict[str, Any]  # the varied ones, as the tables show them
+    seed: int
+    parcel: Parcel
+    model: bytes | None
+
+    def __call__(self) -> dict[str, Any]:
+        start = time.thread_time()
+        with (
+            self.parcel.opened() as scenario,
+            tempfile.TemporaryDirectory(prefix="hrsi-") as folder,
+        ):
+            model = None
+            if self.model:
+                Path(folder, "model.json").write_bytes(self.model)
+                model = EncounterClassifier.load(Path(folder, "model.json"))
+            unread = {"record.scans": None}
+            run = simulate(
+                scenario.changed(unread), self.seed, out=Path(folder, "run"), model=model
+            )
+            return {"metrics": measure(run), "cpu_seconds": time.thread_time() - start}
+
+
+def read_sweep(path: Path) -> tuple[SweepFile, list[Trial]]:
+    """Every combination is checked here, before any run starts."""
+    file = read_settings(path, SweepFile)
+    points = [dict(zip(file.vary, v, strict=True)) for v in itertools.product(*file.vary.values())]
+    try:
+        scenarios = [file.resolve(path.parent, point) for point in points]
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    model = None
+    if model_path := file.model_path(path.parent):
+        EncounterClassifier.load(model_path)
+        model = model_path.read_bytes()
+    trials: list[Trial] = []
+    earlier: dict[str, dict[str, Any]] = {}
+    for point, parcel in zip(points, Parcel.pack(scenarios), strict=True):
+        shown = {name: _shown(name, value, parcel.scenario) for name, value in point.items()}
+        digest = _digest(parcel, model, shown)
+        if digest in earlier:
+            raise ValueError(f'{path}: "vary" gives {shown} twice. List each value once.')
+        earlier[digest] = shown
+        trials += [Trial(f"{digest}-{seed}", shown, seed, parcel, model) for seed in file.seeds]
+    return file, trials
+
+
+def _shown(name: str, given: Any, scenario: Scenario) -> Any:
+    """A number where the setting is one, so that `10min` and `1h` share an axis. Or else text."""
+    value: Any = scenario.model_dump(mode="json")
+    for part in name.split("."):
+        value = value.get(part) if isinstance(value, dict) else None
+    if isinstance(given, str):
+        number = value[0] if isinstance(value, list) and value else value  # a span of no width
+        return number if isinstance(number, int | float) else given
+    text = yaml.safe_dump([given], default_flow_style=True, width=math.inf, allow_unicode=True)
+    return text.strip()[1:-1].replace("'", "")
+
+
+def _digest(parcel: Parcel, model: bytes | None, shown: dict[str, Any]) -> str:
+    release = [found.version for found in metadata.distributions(name="hrsi-sim")][:1]
+    settings = parcel.scenario.model_dump(mode="json", exclude={"map"})
+    digest = hashlib.sha256(json.dumps([release, settings, sorted(shown.items())]).encode())
+    for content in (*(content for _, content in parcel.files), model or b""):
+        digest.update(content)
+    return digest.hexdigest()[:16]

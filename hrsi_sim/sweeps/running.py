@@ -1,0 +1,132 @@
+"""Runs a sweep into a folder. Each result is stored as it comes, so a restart loses none."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from hrsi_sim.files import locked, written_whole
+from hrsi_sim.reports.metrics import METRICS
+from hrsi_sim.scenarios.series import Version
+from hrsi_sim.sweeps import plot, tables
+from hrsi_sim.sweeps.plan import Trial, read_sweep
+from hrsi_sim.workers import Failure, Workers
+
+RESULTS, RUNS, SUMMARY, PLOT = "finished-runs", "runs.csv", "summary.csv", "plot.png"
+
+
+@dataclass(frozen=True, slots=True)
+class SweepResult:
+    path: Path
+    runs: pd.DataFrame  # the varied settings, seed, every metric, and error
+    summary: pd.DataFrame  # the varied settings, metric, runs, mean, low and high
+    plotted: tuple[str, ...]  # the metrics that the sweep file asked about
+    skipped: int  # runs that were already finished
+    cpu_seconds: float  # of all finished runs
+
+
+class _Stored(BaseModel):
+    format: str = "hrsi-sweep-run"
+    version: Version = 1
+    settings: dict[str, Any]
+    seed: int
+    metrics: dict[str, float | None]
+    cpu_seconds: float
+
+
+def sweep(
+    file: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> SweepResult:
+    """Run the sweep in a YAML file, skipping the runs that the folder `out` already holds.
+
+    Runs take place in this process, in `workers` new ones, or on the Dask cluster at `scheduler`.
+    A run that fails is reported in the column "error". `force` discards earlier results.
+    """
+    pool, folder = Workers(workers, scheduler), Path(out)
+    plan, trials = read_sweep(Path(file))
+    _claim(folder)
+    with locked(folder):
+        results = _earlier_results(folder, trials, force)
+        skipped, errors = len(results), {}
+        pending = [trial for trial in trials if trial.key not in results]
+        with closing(pool.run(pending)) as outcomes:
+            for index, outcome in outcomes:
+                trial = pending[index]
+                if isinstance(outcome, Failure):
+                    errors[trial.key] = outcome.message
+                else:
+                    results[trial.key] = _store(folder, trial, outcome)
+                if progress:
+                    progress((len(results) + len(errors)) / len(trials))
+        runs = _table(trials, results, errors)
+        summary = tables.summarise(runs, list(plan.vary))
+        _write(folder / RUNS, tables.to_csv(runs))
+        _write(folder / SUMMARY, tables.to_csv(summary))
+        _write(folder / PLOT, plot.draw(summary, list(plan.vary), plan.plot))
+    spent = sum(result.cpu_seconds for result in results.values())
+    return SweepResult(folder, runs, summary, plan.plot, skipped, spent)
+
+
+def _claim(folder: Path) -> None:
+    taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    if taken and not (folder / RESULTS).is_dir():
+        raise FileExistsError(f"{folder} exists and is not a sweep. Choose a new or empty folder.")
+    (folder / RESULTS).mkdir(parents=True, exist_ok=True)
+
+
+def _earlier_results(folder: Path, trials: list[Trial], force: bool) -> dict[str, _Stored]:
+    paths = {path.stem: path for path in (folder / RESULTS).glob("[!.]*.json")}
+    if force:
+        for path in [*paths.values(), folder / RUNS, folder / SUMMARY, folder / PLOT]:
+            path.unlink(missing_ok=True)
+        return {}
+    if others := paths.keys() - {trial.key for trial in trials}:
+        raise FileExistsError(
+            f"{folder} holds {len(others)} run(s) of another sweep, or of another release. A sweep "
+            "may only gain seeds and values. Choose another folder, or start again with --force."
+        )
+    return {key: _read(path) for key, path in paths.items()}
+
+
+def _read(path: Path) -> _Stored:
+    try:
+        return _Stored.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        problem = error.errors()[0]["msg"]
+        raise ValueError(f"{path} cannot be read ({problem}). Delete it to run it again.") from None
+
+
+def _store(folder: Path, trial: Trial, outcome: dict[str, Any]) -> _Stored:
+    stored = _Stored(settings=trial.settings, seed=trial.seed, **outcome)
+    _write(folder / RESULTS / f"{trial.key}.json", stored.model_dump_json().encode())
+    return stored
+
+
+def _table(
+    trials: list[Trial], results: dict[str, _Stored], errors: dict[str, str]
+) -> pd.DataFrame:
+    measured = [results[trial.key].metrics if trial.key in results else {} for trial in trials]
+    return pd.concat(
+        [
+            pd.DataFrame([trial.settings | {"seed": trial.seed} for trial in trials]),
+            pd.DataFrame(measured, columns=list(METRICS), dtype=float),
+            pd.Series([errors.get(trial.key, "") for trial in trials], name="error"),
+        ],
+        axis=1,
+    )
+
+
+def _write(path: Path, content: bytes) -> None:
+    with written_whole(path) as file:
+        file.write(content)

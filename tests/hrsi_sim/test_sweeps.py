@@ -1,0 +1,144 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import stats
+
+import hrsi_sim
+from hrsi_sim.files import locked
+from hrsi_sim.reports.metrics import measure
+from hrsi_sim.sweeps.plan import read_sweep
+from hrsi_sim.sweeps.tables import to_csv
+from tests.hrsi_sim.cluster import wait_for
+
+GRID = """
+scenario: corridor
+duration: 40s
+seeds: 3
+set: {map: room.yaml}
+vary:
+  people.count: [1, 4]
+"""
+TABLES = ("runs.csv", "summary.csv")
+
+
+@pytest.fixture(scope="module")
+def write(room, tmp_path_factory):
+    def sweep_file(text):
+        folder = tmp_path_factory.mktemp("sweep")
+        room.save(folder / "room.yaml")
+        (folder / "sweep.yaml").write_text(text)
+        return folder / "sweep.yaml"
+
+    return sweep_file
+
+
+@pytest.fixture(scope="module")
+def local(write, tmp_path_factory):
+    return hrsi_sim.sweep(write(GRID), tmp_path_factory.mktemp("local"))
+
+
+def tables(folder):
+    return [(folder / name).read_text() for name in TABLES]
+
+
+def test_a_row_is_the_run_that_its_settings_and_seed_give(local, write):
+    scenario = hrsi_sim.Scenario.load("corridor").on_map(write("").with_name("room.yaml"))
+    alone = measure(hrsi_sim.simulate(scenario.changed({"people.count": 4}), seed=2, duration=40))
+    row = pd.read_csv(local.path / "runs.csv").set_index(["people.count", "seed"]).loc[4, 2]
+    assert row[list(alone)].to_dict() == pytest.approx(alone, nan_ok=True)
+
+
+def test_intervals_are_students_over_the_seeds(local):
+    values = local.runs.query("`people.count` == 4")["distance"]
+    row = local.summary.set_index(["people.count", "metric"]).loc[4, "distance"]
+    assert row["runs"] == 3
+    interval = stats.t.interval(0.95, 2, values.mean(), stats.sem(values))
+    assert (row["low"], row["high"]) == pytest.approx(interval)
+    with Image.open(local.path / "plot.png") as plot:
+        assert len(plot.getcolors(10**6)) > 50
+
+
+def test_processes_give_the_same_tables(hrsi, local, write, tmp_path):
+    code, output, _ = hrsi("sweep", write(GRID), "--out", tmp_path, "--workers", 2, "--json")
+    assert (code, json.loads(output)["runs"]) == (0, 6)
+    assert tables(tmp_path) == tables(local.path)
+
+
+def test_a_cluster_gives_the_same_tables_although_a_worker_is_killed(
+    local, write, cluster, tmp_path
+):
+    victim, scratch = cluster.worker, cluster.scratch
+    with ThreadPoolExecutor(1) as thread:
+        sweeping = thread.submit(hrsi_sim.sweep, write(GRID), tmp_path, scheduler=cluster.address)
+        try:
+            wait_for(lambda: sweeping.done() or any(tmp_path.glob("finished-runs/[!.]*.json")))
+            wait_for(lambda: sweeping.done() or any(scratch.glob("hrsi-map-*")))
+            assert not sweeping.done()
+        finally:
+            victim.kill()
+            cluster.add_worker()
+        sweeping.result()
+    assert tables(tmp_path) == tables(local.path)
+
+
+def test_a_restart_runs_only_what_is_missing(local, write, tmp_path):
+    def interrupt(done):
+        if done > 0.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        hrsi_sim.sweep(write(GRID), tmp_path, progress=interrupt)
+    assert hrsi_sim.sweep(write(GRID), tmp_path).skipped == 2
+    assert tables(tmp_path) == tables(local.path)
+
+    other = write(GRID.replace("40s", "5s").replace("seeds: 3", "seeds: 1"))
+    with pytest.raises(FileExistsError, match="another sweep"):
+        hrsi_sim.sweep(other, tmp_path)
+    with locked(tmp_path), pytest.raises(BlockingIOError):
+        hrsi_sim.sweep(other, tmp_path, force=True)
+    assert tables(tmp_path) == tables(local.path)
+    assert len(hrsi_sim.sweep(other, tmp_path, force=True).runs) == 2
+
+
+def test_a_failed_run_does_not_lose_the_others(hrsi, write, tmp_path):
+    text = GRID.replace("[1, 4]", "[5000, 1]\n  robot.driving.pace: [[0.5, 1], 0.5]")
+    file = write(text.replace("seeds: 3", "seeds: [7]"))
+    code, output, errors = hrsi("sweep", file, "--out", tmp_path, "--workers", 1)
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert (code, "2 failed" in output) == (1, True)
+    assert "people.count 5000, robot.driving.pace [0.5, 1], seed 7: There is room for" in errors
+    assert (runs["distance"] > 0).tolist() == [False, False, True, True]
+
+
+def test_scenarios_and_durations_can_be_varied(write):
+    _, trials = read_sweep(write(GRID + "  scenario: [hall, office]\n  duration: [1min, 2h]"))
+    assert len(trials) == 24
+    assert trials[-1].settings == {"people.count": 4, "scenario": "office", "duration": 7200}
+    assert trials[-1].parcel.scenario.name == "office"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("people.count", "people.cuont", 'Did you mean "count"'),
+        ("[1, 4]", "[1, -4]", "people.count is '-4'"),
+        ("[1, 4]", "[1, 01]", "twice"),
+        ("[1, 4]", "4", "line 7"),
+        ("seeds: 3", "seeds: 0", "line 4"),
+        ("seeds: 3", "seeds: [1, 1]", "only once"),
+        ("seeds: 3", "seeds: 99999", "limits"),
+        ("seeds: 3", "plot: [speed]", "the metrics are"),
+        ("seeds: 3", "version: 2", "Upgrade"),
+        ("room.yaml", "absent.yaml", "absent.yaml"),
+    ],
+)
+def test_a_bad_file_is_refused_before_anything_runs(hrsi, write, tmp_path, old, new, message):
+    code, _, errors = hrsi("sweep", write(GRID.replace(old, new)), "--out", tmp_path / "out")
+    assert (code, message in errors, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_text_stays_text_in_a_spreadsheet():
+    assert to_csv(pd.DataFrame({"name": ["=1+1"], "value": [-1]})) == b"name,value\n'=1+1,-1\n"
