@@ -1,12 +1,22 @@
 """`hrsi evaluate`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, note, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.output import (
+    ForceFlag,
+    JsonFlag,
+    note,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
+PLOTS = ("confusion.svg", "accuracy.svg")
 COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positions"}
 
 
@@ -22,6 +32,10 @@ def evaluate(
         ),
     ] = None,
     folds: Annotated[int, typer.Option(help="The most folds for --split-by.")] = 5,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Also draw confusion.svg and accuracy.svg there."),
+    ] = None,
     label_column: reading.LabelColumn = "label",
     columns: reading.Columns = None,
     length_unit: reading.LengthUnit = None,
@@ -29,11 +43,14 @@ def evaluate(
     frame_rate: reading.FrameRate = None,
     human: reading.HumanId = None,
     robot: reading.RobotId = None,
+    force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a classifier on labelled encounters. A missed encounter counts as an error."""
     import qtc
 
+    if plot and not force and any((plot / name).exists() for name in PLOTS):
+        raise FileExistsError(f"{plot} already holds plots. Give --force to replace them.")
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     with progress_bar("Reading") as progress:
@@ -42,6 +59,8 @@ def evaluate(
         note(f"Warning: the model has no class {', '.join(strange)}, so those count as errors.")
     with progress_bar("Scoring") as progress:
         report = qtc.evaluate(classifier, data, split_by=split_by, folds=folds, progress=progress)
+    if plot:
+        _draw(report, plot)
     if as_json:
         print_json(report)
         return
@@ -49,6 +68,24 @@ def evaluate(
     for section in (_print_classes, _print_variants, _print_confusion, _print_timing):
         section(report)
     _print_calibration(report["calibration"])
+
+
+def _draw(report: dict[str, Any], folder: Path) -> None:
+    import viewers
+
+    rows, curve = report["confusion"], report["before_closest"]
+    counts = [list(row.values()) for row in rows.values()]
+    pictures = (
+        viewers.plot_confusion(counts, list(rows), list(next(iter(rows.values())))),
+        viewers.plot_accuracy(
+            [-row["seconds"] for row in curve],
+            {"model": [row["accuracy"] for row in curve]},
+            "seconds from the closest approach",
+        ),
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    for picture, name in zip(pictures, PLOTS, strict=True):
+        picture.save(folder / name, force=True)
 
 
 def _print_classes(report: dict[str, Any]) -> None:

@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qtc.encounter import Encounter
-from qtc.intention.examples import Example
+from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.learning import Plan, learn
 from qtc.intention.model import Model
-from qtc.intention.novelty import is_unfamiliar
 from qtc.intention.observer import Measure, Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.storage import PathLike
 
-UNKNOWN = "unknown"
 DEFAULT_MODEL = Path(__file__).with_name("default_model.json")
 
 
@@ -41,8 +39,8 @@ class EncounterClassifier:
         *,
         n_states: int = 8,
         context: bool | Sequence[str] = True,
-        iterations: int = 8,
-        epochs: int = 30,
+        iterations: int = 5,
+        epochs: int = 20,
         augment: bool = True,
         unknown_rate: float = 0.002,
         backend: str = "numba",
@@ -117,7 +115,11 @@ class EncounterClassifier:
     def state_transitions_(self) -> dict[str, np.ndarray]:
         """For each class, how often in an encounter one QTC_C state follows another: (81, 81)."""
         models = self._fitted().class_models
-        return {label: each.successions / each.count for label, each in models.items()}
+        return {
+            label: each.successions / each.count
+            for label, each in models.items()
+            if label != UNKNOWN
+        }
 
     def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """The label of each encounter, which is "unknown" if it fits no class."""
@@ -140,10 +142,13 @@ class EncounterClassifier:
         symbols = model.quantiser.symbols(frames)
         belief = model.chain.first_belief()
         prior = model.chain.by_class(belief)
-        probabilities = model.chain.by_class(model.chain.filter(symbols, belief))
+        beliefs = model.chain.filter(symbols, belief)
+        probabilities = model.chain.by_class(beliefs)
         last = probabilities[-1] if len(frames) else prior
         best = int(np.argmax(last))
-        unknown = not len(frames) or is_unfamiliar(model, best, symbols, self.unknown_rate)
+        unknown = not len(frames) or model.is_unknown(
+            model.chain.strangeness(beliefs), self.unknown_rate
+        )
         label = UNKNOWN if unknown else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
         return Timeline(

@@ -7,6 +7,7 @@ approach from outweighing what happens at its end.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -18,6 +19,13 @@ LEAST_LOG_TRANSITION, MOST_LOG_TRANSITION = -18.0, 4.0
 LEAST_LOG_EMISSION = -25.0  # relative to the likeliest state
 
 
+class Lesson(NamedTuple):
+    symbols: np.ndarray  # (frames, streams)
+    target: int  # the class
+    weights: np.ndarray  # of each frame in the loss
+    trust: np.ndarray  # single-precision factors on the streams; 0 hides one
+
+
 @dataclass(eq=False)
 class JointChain:
     """Log weights over the states of all classes, class by class, in single precision."""
@@ -26,8 +34,9 @@ class JointChain:
     transitions: np.ndarray  # (from, to)
     emissions: np.ndarray  # (symbols, states), with the streams one under another
     sizes: tuple[int, ...]  # symbols in each stream
-    n_classes: int
+    n_classes: int  # the last is the background: motion of no particular kind
     _offsets: np.ndarray = field(init=False)
+    _trust: np.ndarray = field(init=False)
     _moves: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
@@ -35,6 +44,7 @@ class JointChain:
             np.ascontiguousarray(table, dtype=np.float32) for table in self.tables
         )
         self._offsets = np.cumsum([0, *self.sizes[:-1]])
+        self._trust = np.ones(len(self.sizes), dtype=np.float32)
         self.refresh()
 
     @classmethod
@@ -80,40 +90,48 @@ class JointChain:
         return weights / weights.sum()
 
     def by_class(self, beliefs: np.ndarray) -> np.ndarray:
+        """The probabilities of the classes, given that it is not the background."""
         states = len(self.start) // self.n_classes
         sums = beliefs.reshape(*beliefs.shape[:-1], self.n_classes, states).sum(-1, dtype=float)
-        return sums / sums.sum(axis=-1, keepdims=True)
+        return sums[..., :-1] / sums[..., :-1].sum(axis=-1, keepdims=True)
+
+    def strangeness(self, beliefs: np.ndarray) -> float:
+        """The probability of the background, averaged over the frames of these beliefs."""
+        return float(beliefs[:, -(len(self.start) // self.n_classes) :].sum() / len(beliefs))
 
     def filter(self, symbols: np.ndarray, belief: np.ndarray) -> np.ndarray:
         """The (frames, states) beliefs that follow one. `belief` is brought up to date."""
         beliefs = np.empty((len(symbols), len(belief)), dtype=np.float32)
-        _filter(symbols, self._offsets, self._moves, self.emissions, belief, beliefs)
+        _filter(symbols, self._offsets, self._trust, self._moves, self.emissions, belief, beliefs)
         return beliefs
 
-    def gradient(
-        self, examples: Sequence[tuple[np.ndarray, int, np.ndarray]]
-    ) -> tuple[float, list[np.ndarray]]:
-        """The loss -sum(weight * log P(class)) over frames, and its gradient for each table.
+    def gradient(self, lessons: Sequence[Lesson], doubt: float) -> tuple[float, list[np.ndarray]]:
+        """The weighted cross-entropy over all frames, and its gradient for each table.
 
-        An example is its symbols, its class, and a weight for each frame.
+        `doubt` is the share of each label that is spread over all classes.
         """
         start, transitions, emissions = (np.zeros_like(table) for table in self.tables)
         first, loss = self.first_belief(), 0.0
         arrivals = self._moves.T.copy()
-        states = len(first) // self.n_classes
-        for symbols, target, weights in examples:
-            beliefs = self.filter(symbols, first.copy())
-            own = slice(target * states, (target + 1) * states)
-            chances = beliefs[:, own].sum(axis=1) + np.float32(1e-12)
-            loss -= float(weights @ np.log(chances))
-            before = np.vstack([first, beliefs[:-1]])
-            pulls = before @ self._moves
-            rewards = (weights / chances).astype(np.float32)
-            slope = _propagate_back(
-                symbols, self._offsets, arrivals, beliefs, rewards, own.start, own.stop,
-                pulls, emissions,
-            )  # fmt: skip
-            transitions += before.T @ pulls
+        targets = np.eye(self.n_classes) * (1 - doubt) + doubt / self.n_classes
+        for symbols, target, weights, trust in lessons:
+            beliefs = np.empty((len(symbols) + 1, len(first)), dtype=np.float32)
+            beliefs[0], after = first, beliefs[1:]
+            _filter(symbols, self._offsets, trust, self._moves, self.emissions, first.copy(), after)
+            pulls = beliefs[:-1] @ self._moves
+            part, slope = _propagate_back(
+                symbols,
+                self._offsets,
+                trust,
+                arrivals,
+                after,
+                targets[target],
+                weights,
+                pulls,
+                emissions,
+            )
+            loss += part
+            transitions += beliefs[:-1].T @ pulls
             start += first * (slope - slope @ first)
         return loss, [start, transitions * self._moves, emissions]
 
@@ -122,6 +140,7 @@ class JointChain:
 def _filter(
     symbols: np.ndarray,
     offsets: np.ndarray,
+    trust: np.ndarray,
     moves: np.ndarray,
     emissions: np.ndarray,
     belief: np.ndarray,
@@ -135,9 +154,9 @@ def _filter(
         for state in range(states):
             logs[state] = 0.0
         for stream in range(len(offsets)):
-            row = emissions[offsets[stream] + symbols[frame, stream]]
+            row, factor = np.uint64(offsets[stream] + symbols[frame, stream]), trust[stream]
             for state in range(states):
-                logs[state] += row[state]
+                logs[state] += factor * emissions[row, state]
         best = logs[0]
         for state in range(states):
             best = max(best, logs[state])
@@ -153,24 +172,29 @@ def _filter(
 def _propagate_back(
     symbols: np.ndarray,
     offsets: np.ndarray,
+    trust: np.ndarray,
     arrivals: np.ndarray,
     beliefs: np.ndarray,
-    rewards: np.ndarray,
-    own_start: int,
-    own_stop: int,
+    targets: np.ndarray,
+    weights: np.ndarray,
     pulls: np.ndarray,
     emission_slopes: np.ndarray,
-) -> np.ndarray:
-    """Add to the slopes of the emissions, and return the slope of the first belief.
+) -> tuple[float, np.ndarray]:
+    """Add to the slopes of the emissions, and return the loss and the slope of the first belief.
 
     `pulls` comes in as each frame's predicted belief, and goes out as the slope of that.
     """
-    states = len(arrivals)
+    states, each, loss = len(arrivals), len(arrivals) // len(targets), 0.0
     slope, change = np.zeros(states, dtype=np.float32), np.empty(states, dtype=np.float32)
     for frame in range(len(symbols) - 1, -1, -1):
         belief, pull = beliefs[frame], pulls[frame]
-        for state in range(own_start, own_stop):
-            slope[state] -= rewards[frame]
+        for index in range(len(targets) if weights[frame] else 0):
+            chance, weight = 1e-12, weights[frame] * targets[index]
+            for state in range(index * each, (index + 1) * each):
+                chance += belief[state]
+            loss -= weight * math.log(chance)
+            for state in range(index * each, (index + 1) * each):
+                slope[state] -= weight / chance
         mean = np.float32(0.0)
         for state in range(states):
             mean += slope[state] * belief[state]
@@ -178,8 +202,8 @@ def _propagate_back(
             change[state] = belief[state] * (slope[state] - mean)
             pull[state] = change[state] / pull[state]
         for stream in range(len(offsets)):
-            row = emission_slopes[offsets[stream] + symbols[frame, stream]]
+            row, factor = np.uint64(offsets[stream] + symbols[frame, stream]), trust[stream]
             for state in range(states):
-                row[state] += change[state]
+                emission_slopes[row, state] += factor * change[state]
         np.dot(pull, arrivals, slope)
-    return slope
+    return loss, slope

@@ -8,15 +8,23 @@ import numpy as np
 
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
-from qtc.intention.examples import Example, mirrored_label
-from qtc.intention.joint import JointChain
-from qtc.intention.model import MAX_REMEMBERED_FRAMES, QTC_STATES, ClassModel, Model, check_size
-from qtc.intention.novelty import QUANTILES, familiarity
+from qtc.intention.examples import UNKNOWN, Example, mirrored_label
+from qtc.intention.joint import JointChain, Lesson
+from qtc.intention.model import (
+    MAX_REMEMBERED_FRAMES,
+    QTC_STATES,
+    TAIL_SHARES,
+    ClassModel,
+    Model,
+    check_size,
+)
 from qtc.intention.streams import Quantiser, choose_streams
 
-EVIDENCE = 1.0  # what all streams of a frame count for together, before refinement
 SWITCHING = 1e-3  # a frame's chance of a change of class, before refinement
+HIDDEN_SHARE = 0.25  # of the context in each lesson, so that no decision rests on one stream
+BACKGROUND_SHARE = 0.2  # of lessons
 LEAST_EXAMPLES = 100  # in an epoch, so that a handful of encounters is refined too
+SAMPLE_SIZE = 2000  # examples for the background's HMM, and for the threshold of "unknown"
 REMEMBERED = 24  # examples of each class
 UPDATE_RATE = 0.3  # of the learning rate, when an earlier model is carried on
 
@@ -50,39 +58,48 @@ def learn(
     progress: Callable[[float], None] | None,
 ) -> Model:
     report = progress or (lambda _: None)
-    examples = [each for each in examples if len(each.frames())]
+    examples = _usable(examples)
     if not examples:
         raise ValueError("There is nothing to train on: no encounter lasts 0.2 s.")
     known = earlier.class_models if earlier else {}
     quantiser = earlier.quantiser if earlier else Quantiser(choose_streams(plan.context))
-    classes = sorted({each.label for each in examples} | set(known))
+    classes = [*sorted({each.label for each in examples} | set(known) - {UNKNOWN}), UNKNOWN]
     n_states = earlier.n_states if earlier else plan.n_states
-    check_size(len(classes), n_states)
+    check_size(len(classes) - 1, n_states)
     teacher = _Teacher(plan, quantiser, classes, n_states)
 
     fresh, models = teacher.with_mirrors(examples), {}
+    remembered = teacher.with_mirrors(_usable([e for old in known.values() for e in old.memory]))
+    pools = [fresh, remembered] if remembered else [fresh]
     for done, label in enumerate(classes, 1):
         own = [each for each in fresh if each.label == label]
-        models[label] = teacher.fit_class(own, known.get(label))
-        report(0.1 * done / len(classes))
-    hmms = [each.hmm for each in models.values()]
-    if not plan.epochs:
-        return Model(models, quantiser, JointChain.join(hmms, quantiser.sizes))
+        models[label] = teacher.fit_class(
+            teacher.background(fresh) if label == UNKNOWN else own, known.get(label)
+        )
+        report(0.05 * done / len(classes))
 
-    chain = JointChain.join(hmms, quantiser.sizes, EVIDENCE / len(quantiser.sizes), SWITCHING)
-    pools = [fresh]
-    if earlier:
-        chain.adopt(earlier.chain, [classes.index(label) for label in known])
-        memory = [each for old in known.values() for each in old.memory]
-        pools.append(teacher.with_mirrors([each for each in memory if len(each.frames())] or fresh))
-    training.refine(
-        chain,
-        lambda count: teacher.draw(pools, count),
-        plan.epochs * max(len(examples), LEAST_EXAMPLES),
-        lambda done: report(0.1 + 0.9 * done),
-        training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
-    )
-    return Model(models, quantiser, chain)
+    hmms = [each.hmm for each in models.values()]
+    if plan.epochs:
+        # At first, all the streams of a frame together count as one observation.
+        chain = JointChain.join(hmms, quantiser.sizes, 1 / len(quantiser.sizes), SWITCHING)
+        if earlier:
+            chain.adopt(earlier.chain, [classes.index(label) for label in known])
+        training.refine(
+            chain,
+            lambda count: teacher.draw(pools, count),
+            plan.epochs * max(len(examples), LEAST_EXAMPLES),
+            lambda done: report(0.05 + 0.95 * done),
+            training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
+        )
+    else:
+        chain = JointChain.join(hmms, quantiser.sizes)
+    thresholds = teacher.thresholds(chain, fresh + remembered)
+    report(1.0)
+    return Model(models, quantiser, chain, thresholds)
+
+
+def _usable(examples: list[Example]) -> list[Example]:
+    return [each for each in examples if len(each.frames())]
 
 
 class _Teacher:
@@ -101,41 +118,57 @@ class _Teacher:
         pairs = zip(examples, twins, strict=True)
         return examples + [each.mirrored(twin) if twin else each for each, twin in pairs]
 
-    def lesson(self, example: Example) -> training.Lesson:
-        shown = example.varied(self._random) if self._plan.augment else example
-        if not len(frames := shown.frames()):
-            shown, frames = example, example.frames()
-        target = self._classes.index(example.label)
-        return self._quantiser.symbols(frames), target, shown.weights(frames)
+    def background(self, examples: list[Example]) -> list[Example]:
+        return [each.scrambled(self._random) for each in self._some(examples, SAMPLE_SIZE)]
 
-    def draw(self, pools: list[list[Example]], count: int) -> list[training.Lesson]:
-        """As many from each pool."""
-        return [
-            self.lesson(pool[index])
+    def draw(self, pools: list[list[Example]], count: int) -> list[Lesson]:
+        """As many lessons from each pool, some of them scrambled into background."""
+        random = self._random
+        drawn = [
+            pool[index]
             for pool in pools
-            for index in self._random.integers(len(pool), size=count // len(pools))
+            for index in random.integers(len(pool), size=count // len(pools))
+        ]
+        return [
+            self._lesson(each.scrambled(random) if random.random() < BACKGROUND_SHARE else each)
+            for each in drawn
         ]
 
     def fit_class(self, examples: list[Example], earlier: ClassModel | None) -> ClassModel:
         if earlier and not examples:
             return earlier
-        sequences = [self.lesson(each)[0] for each in examples]
+        sequences = [self._lesson(each).symbols for each in examples]
         successions = np.zeros((QTC_STATES, QTC_STATES))
         for symbols in sequences:
             np.add.at(successions, (symbols[:-1, 0], symbols[1:, 0]), 1)
         np.fill_diagonal(successions, 0)
         count = len(examples) + (earlier.count if earlier else 0)
         hmm = self._baum_welch(sequences, earlier, len(examples) / count)
-        quantiles = np.quantile(familiarity(hmm, sequences), QUANTILES)
-        memory = [
-            each.shortened(MAX_REMEMBERED_FRAMES) for each in self._some(examples, REMEMBERED)
-        ]
+        real = [each for each in examples if each.label != UNKNOWN]
+        memory = [each.shortened(MAX_REMEMBERED_FRAMES) for each in self._some(real, REMEMBERED)]
         if earlier:
             successions += earlier.successions
-            quantiles += (earlier.familiarities - quantiles) * earlier.count / count
-            memory = self._some(memory, REMEMBERED // 3)
+            memory = memory[: REMEMBERED // 3]
             memory += self._some(earlier.memory, REMEMBERED - len(memory))
-        return ClassModel(hmm, successions, quantiles, count, memory)
+        return ClassModel(hmm, successions, count, memory)
+
+    def thresholds(self, chain: JointChain, examples: list[Example]) -> np.ndarray:
+        """The strangeness that each of `TAIL_SHARES` of ordinary encounters exceeds."""
+        strangeness = [
+            chain.strangeness(chain.filter(self._lesson(each).symbols, chain.first_belief()))
+            for each in self._some(examples, SAMPLE_SIZE)
+        ]
+        return np.quantile(strangeness, 1 - TAIL_SHARES)
+
+    def _lesson(self, example: Example) -> Lesson:
+        random, streams = self._random, len(self._quantiser.sizes)
+        shown = example.varied(random) if self._plan.augment else example
+        if not len(frames := shown.frames()):
+            shown, frames = example, example.frames()
+        trust = (random.random(streams) >= HIDDEN_SHARE) / np.float32(1 - HIDDEN_SHARE)
+        trust[0] = 1  # QTC_C itself is always read
+        symbols = self._quantiser.symbols(frames, random if self._plan.augment else None)
+        return Lesson(symbols, self._classes.index(example.label), shown.weights(frames), trust)
 
     def _baum_welch(
         self, sequences: list[np.ndarray], earlier: ClassModel | None, share: float

@@ -11,7 +11,7 @@ import numpy as np
 
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import observer
-from qtc.intention.examples import Example
+from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.joint import JointChain
 from qtc.intention.streams import QTC_STREAM, Quantiser
 from qtc.intention.training import EMISSION_PRIOR
@@ -26,6 +26,8 @@ MAX_REMEMBERED = 50
 MAX_REMEMBERED_FRAMES = 1200
 MEMORY_STEPS = 256  # in a metre, second or radian; remembered encounters are rounded to pack well
 QTC_STATES = 81
+TAIL_SHARES = np.linspace(0, 1, 101) ** 3  # dense near 0, where the thresholds are
+LEAST_STRANGENESS = 0.25  # for "unknown", however ordinary all the training encounters were
 
 # A model is only good for frames made as its training frames were.
 OBSERVER_SETTINGS = {
@@ -42,24 +44,29 @@ class ClassModel:
 
     hmm: HiddenMarkovModel  # from Baum-Welch
     successions: np.ndarray  # (81, 81) counts of one QTC state following another
-    familiarities: np.ndarray  # quantiles over the training encounters
     count: int  # of the encounters learnt from, mirror images included
     memory: list[Example]  # a few of them, rehearsed in an update so that it does not forget
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    class_models: dict[str, ClassModel]
+    class_models: dict[str, ClassModel]  # the last is the background, "unknown"
     quantiser: Quantiser
     chain: JointChain  # their HMMs joined and refined: what tells the classes apart
+    thresholds: np.ndarray  # the strangeness that each of `TAIL_SHARES` of its examples exceeds
 
     @property
     def classes(self) -> list[str]:
-        return list(self.class_models)
+        return list(self.class_models)[:-1]
 
     @property
     def n_states(self) -> int:
         return len(self.chain.start) // self.chain.n_classes
+
+    def is_unknown(self, strangeness: float, rate: float) -> bool:
+        """Whether an encounter is stranger than all but that share of the training encounters."""
+        threshold = np.interp(rate, TAIL_SHARES, self.thresholds)
+        return rate > 0 and strangeness > max(threshold, LEAST_STRANGENESS)
 
     def save(self, path: Path, settings: dict[str, Any]) -> None:
         content = {
@@ -68,6 +75,7 @@ class Model:
             "observer": OBSERVER_SETTINGS,
             "streams": self.quantiser.streams,
             "class_models": [_class_entry(each) for each in self.class_models.values()],
+            "thresholds": _pack(self.thresholds, "<f4"),
             "chain": [_pack(table, "<f2") for table in self.chain.tables],
         }
         write_document(path, "model", VERSION, content)
@@ -94,9 +102,9 @@ def check_size(classes: int, states: int) -> None:
 def _model_from(document: dict[str, Any]) -> Model:
     if document["observer"] != OBSERVER_SETTINGS:
         raise ValueError(f"its frames were made with other settings, {document['observer']}")
-    classes = [str(label) for label in document["classes"]]
+    classes = [str(label) for label in document["classes"]] + [UNKNOWN]
     count, states = len(classes), int(document["settings"]["n_states"])
-    check_size(count, states)
+    check_size(count - 1, states)
     streams = document["streams"]
     if len(streams) > 100 or max(map(len, streams.values())) > 10:
         raise ValueError("it has over 100 streams, or over 10 measures in one")
@@ -118,9 +126,8 @@ def _model_from(document: dict[str, Any]) -> Model:
     }
     if len(models) != count:
         raise ValueError("two of its classes have the same name")
-    return Model(
-        models, quantiser, JointChain(start, transitions, emissions, quantiser.sizes, count)
-    )
+    chain = JointChain(start, transitions, emissions, quantiser.sizes, count)
+    return Model(models, quantiser, chain, _unpack(document["thresholds"], TAIL_SHARES.shape))
 
 
 def _class_entry(model: ClassModel) -> dict[str, Any]:
@@ -130,7 +137,6 @@ def _class_entry(model: ClassModel) -> dict[str, Any]:
         "count": model.count,
         "hmm": [_pack(np.log(table), "<f2") for table in tables],
         "successions": _pack(model.successions, "<f4"),
-        "familiarities": _pack(model.familiarities, "<f4"),
         "memory": [
             {
                 "rows": _pack(np.round(each.rows.T * MEMORY_STEPS) / MEMORY_STEPS, "<f4"),
@@ -155,12 +161,11 @@ def _class_from(
     hmm.start, hmm.transitions = start / start.sum(), transitions / transitions.sum(1)[:, None]
     streams = np.split(emissions, np.cumsum(sizes[:-1], dtype=int), axis=1)
     hmm.emissions = np.hstack([table / table.sum(1)[:, None] for table in streams])
-    if not 0 < len(entry["memory"]) <= MAX_REMEMBERED:
-        raise ValueError(f"a class must remember 1 to {MAX_REMEMBERED} encounters")
+    if len(entry["memory"]) > MAX_REMEMBERED:
+        raise ValueError(f"a class may remember at most {MAX_REMEMBERED} encounters")
     return ClassModel(
         hmm,
         np.abs(_unpack(entry["successions"], (QTC_STATES, QTC_STATES))),
-        _unpack(entry["familiarities"], (101,)),
         max(int(entry["count"]), 1),
         [_example_from(each, label) for each in entry["memory"]],
     )
@@ -169,7 +174,7 @@ def _class_from(
 def _example_from(entry: dict[str, Any], label: str) -> Example:
     frames = min(entry["rows"]["shape"][1], MAX_REMEMBERED_FRAMES)
     rows = _unpack(entry["rows"], (6, frames), finite=False).T.copy()
-    if not (np.diff(rows[:, 0]) >= 0).all() or np.isinf(rows).any():
+    if not ((np.abs(rows[:, :5]) < 1e10).all() and (np.diff(rows[:, 0]) >= 0).all()):
         raise ValueError("one of its remembered encounters is not valid")
     return Example(rows, label, float(entry["intention_start"]), float(entry["closest_time"]))
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qtc.encounter import Encounter
-from qtc.intention.classifier import UNKNOWN, EncounterClassifier
+from qtc.intention.classifier import EncounterClassifier
+from qtc.intention.examples import UNKNOWN
 from qtc.intention.observer import Measure, Observer
 from qtc.intention.online import OnlinePredictor
 

@@ -16,6 +16,8 @@ DRIVING_SPEED = 0.06  # m/s above which the robot's motion shows which way it fa
 HEADING_MEMORY = 0.35  # m of travel
 STANDING_SPEED = 0.2  # m/s
 LANE_HALF_WIDTH = 0.55  # m
+HOLDING_DISTANCE, HOLDING_SPEED = 2.3, 0.6  # m and m/s within which a person lingers in the way
+FIRST_STEPS = 1.55  # s
 
 
 class Measure(IntEnum):
@@ -47,13 +49,20 @@ class Measure(IntEnum):
     LANE_TIME = auto()  # s for which they have been in the robot's way
     LEAST_DISTANCE = auto()  # m so far, negative if that was on the right
     AGE = auto()  # s since first seen
+    FIRST_BEARING = auto()  # rad at which they were first seen
+    FIRST_HEADING = auto()  # rad of their motion over their first steps
+    LEVEL_SIDE = auto()  # m to the left when the two were first level
+    LEVEL_MOTION = auto()  # then: 0 not yet, 1 oncoming, 2 standing, 3 slower, 4 faster
+    CROSSING_HEADING = auto()  # rad, when they last cut across the robot's line; 0 if never
+    CROSSING_DISTANCE = auto()  # m ahead at which they did
+    HELD_TIME = auto()  # s in all that they have lingered just ahead of the robot
 
 
 # The observer's memory is one array. Points take two places, and lines four: position, velocity.
 _ORIGIN_TIME, _TICK, _FRAMES, _YAW, _DWELL, _STANDING, _IN_LANE, _LEAST, _STATE, _AGE = range(10)
 _LAST_ROW, _SIGNS, _QUICK, _STEADY, _ROBOT, _ROBOT_STEADY = 10, 16, 20, 24, 28, 32
-_FACING, _FACED, _HUMAN_START, _ROBOT_START, _MEMORY_SIZE = 36, 38, 40, 42, 44
-_MEASURES = len(Measure)
+_FACING, _FACED, _HUMAN_START, _ROBOT_START, _LAST_FRAME = 36, 38, 40, 42, 44
+_MEASURES, _FIRST_EVENT = len(Measure), Measure.FIRST_BEARING.value
 
 
 class Observer:
@@ -62,7 +71,7 @@ class Observer:
     __slots__ = ("_memory",)
 
     def __init__(self) -> None:
-        self._memory = np.zeros(_MEMORY_SIZE)
+        self._memory = np.zeros(_LAST_FRAME + _MEASURES)
         self._memory[_ORIGIN_TIME] = math.nan
 
     def push(self, rows: np.ndarray) -> np.ndarray:
@@ -99,6 +108,7 @@ def _observe(rows: np.ndarray, memory: np.ndarray) -> np.ndarray:
             _face(memory, row[5] - back * _wrap(row[5] - last[5]))
             if memory[_FRAMES] >= SETTLING_FRAMES:
                 _describe(memory, frames[count])
+                _note_events(memory[_LAST_FRAME:], frames[count])
                 count += 1
             memory[_FRAMES] += 1
             memory[_TICK] += 1
@@ -227,6 +237,32 @@ def _describe_history(memory: np.ndarray, facing: tuple[float, float], frame: np
     frame[Measure.LANE_TIME.value] = memory[_IN_LANE] * STEP
     frame[Measure.LEAST_DISTANCE.value] = memory[_LEAST]
     frame[Measure.AGE.value] = memory[_AGE] * STEP
+
+
+@njit(cache=True)
+def _note_events(before: np.ndarray, frame: np.ndarray) -> None:
+    """Fill in the measures that keep their value until something happens."""
+    for measure in range(_FIRST_EVENT, _MEASURES):
+        frame[measure] = before[measure]
+    ahead, left = frame[Measure.AHEAD.value], frame[Measure.LEFT.value]
+    heading, speed = frame[Measure.STEADY_HEADING.value], frame[Measure.STEADY_SPEED.value]
+    if before[Measure.AGE.value] == 0:
+        frame[Measure.FIRST_BEARING.value] = math.atan2(left, ahead)
+    if frame[Measure.AGE.value] < FIRST_STEPS:
+        frame[Measure.FIRST_HEADING.value] = heading
+    if ahead * before[Measure.AHEAD.value] < 0 and before[Measure.LEVEL_MOTION.value] == 0:
+        forward = speed * math.cos(heading)
+        motion = 4 if ahead > 0 else 3 if forward > 0.08 else 2 if forward > -0.15 else 1
+        frame[Measure.LEVEL_SIDE.value], frame[Measure.LEVEL_MOTION.value] = left, motion
+    across = speed * abs(math.sin(heading)) > STANDING_SPEED
+    if left * before[Measure.LEFT.value] < 0 and ahead > 0 and across:
+        frame[Measure.CROSSING_HEADING.value] = heading
+        frame[Measure.CROSSING_DISTANCE.value] = ahead
+    in_lane = frame[Measure.LANE_TIME.value] > 0 and ahead < HOLDING_DISTANCE
+    if in_lane and frame[Measure.SPEED.value] < HOLDING_SPEED:
+        frame[Measure.HELD_TIME.value] += STEP
+    for measure in range(_MEASURES):
+        before[measure] = frame[measure]
 
 
 @njit(cache=True)

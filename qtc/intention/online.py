@@ -107,7 +107,7 @@ class OnlinePredictor:
         if self._symbol is None:
             return []
         legal = neighbourhood("c")[self._symbol]
-        seen = [each.successions[self._symbol] for each in self._model.class_models.values()]
+        seen = [each.successions[self._symbol] for each in self._model.class_models.values()][:-1]
         counts = np.array(seen) + legal / legal.sum()
         chances = self.probabilities @ (counts / counts.sum(axis=1, keepdims=True))
         likeliest = np.argsort(-chances, kind="stable")[:count]

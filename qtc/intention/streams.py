@@ -25,6 +25,8 @@ _PROXEMICS = [0.45, 0.8, 1.2, 1.8, 2.6, 3.6]
 _LANES = _both_sides(0.0, 0.2, 0.4, 0.65, 1.0, 1.5, 2.3)
 _DIRECTIONS = _angles(12, 28, 48, 70, 95, 120, 142, 158, 171)
 
+_COUNTED = ("state", "level_motion")  # measures that number cases, and have no neighbours
+
 QTC_STREAM: Stream = {"state": [symbol + 0.5 for symbol in range(80)]}
 CONTEXT: dict[str, Stream] = {
     "proxemics": {"distance": _PROXEMICS, "time_to_closest": [-1.5, 0, 0.7, 1.4, 2.5, 5]},
@@ -51,6 +53,16 @@ CONTEXT: dict[str, Stream] = {
         "lane_time": [0.05, 0.95, 2.95],
     },
     "closest": {"least_distance": _both_sides(0.0, 0.7, 1.1, 1.6, 2.4), "ahead": [-0.4, 0.4]},
+    "level": {"level_motion": [0.5, 1.5, 2.5, 3.5], "level_side": _both_sides(0.0, 1.3, 2.4)},
+    "crossed": {
+        "crossing_heading": _angles(20, 55, 125, 155),
+        "crossing_distance": [1.5, 2.5, 3.3],
+    },
+    "held": {"held_time": [0.25, 0.85, 1.65, 3.05, 6.05], "first_heading": _angles(50, 130)},
+    "entrance": {
+        "first_heading": _angles(25, 55, 90, 125, 155),
+        "first_bearing": _angles(0, 15, 40, 80),
+    },
     "robot_turn": {"robot_turn": _both_sides(0.08, 0.25, 0.6), "left": _both_sides(0.5)},
 }
 
@@ -72,19 +84,32 @@ class Quantiser:
         self.sizes = tuple(
             math.prod(len(edges) + 1 for edges in stream.values()) for stream in streams.values()
         )
-        factors, self._edges = [], np.empty(0)
+        factors, slack = [], []
+        edges: list[float] = []
         for index, stream in enumerate(streams.values()):
-            for measure, edges in stream.items():
-                first = len(self._edges)
-                factors.append((index, Measure[measure.upper()], first, first + len(edges)))
-                self._edges = np.append(self._edges, np.array(edges, dtype=float))
+            for measure, cuts in stream.items():
+                factors.append(
+                    (index, Measure[measure.upper()], len(edges), len(edges) + len(cuts))
+                )
+                edges += cuts
+                slack += [0.0] * len(cuts) if measure in _COUNTED else _slack(cuts)
         self._factors = np.array(factors, dtype=np.int64)
+        self._edges, self._slack = np.array(edges, dtype=float), np.array(slack)
 
-    def symbols(self, frames: np.ndarray) -> np.ndarray:
-        """(frames, streams)."""
+    def symbols(self, frames: np.ndarray, random: np.random.Generator | None = None) -> np.ndarray:
+        """(frames, streams). With `random` the edges shift, so that training blurs them."""
+        edges = self._edges
+        if random is not None:
+            edges = edges + self._slack * random.uniform(-1, 1, len(edges))
         symbols = np.zeros((len(frames), len(self.sizes)), dtype=np.int32)
-        _quantise(frames, self._factors, self._edges, symbols)
+        _quantise(frames, self._factors, edges, symbols)
         return symbols
+
+
+def _slack(edges: Sequence[float]) -> list[float]:
+    """How far each edge may shift: half the narrower of its two bands."""
+    widths = np.diff(edges, prepend=-math.inf, append=math.inf)
+    return np.nan_to_num(np.minimum(widths[:-1], widths[1:]) / 2, posinf=0.0).tolist()
 
 
 @njit(cache=True)

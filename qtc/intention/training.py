@@ -6,15 +6,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from qtc.hmm.model import HiddenMarkovModel
-from qtc.intention.joint import JointChain
+from qtc.intention.joint import JointChain, Lesson
 
 EMISSION_PRIOR = 0.5  # frames
 FIRST_STAY = 0.9  # chance of keeping a state, before training
 BATCH_SIZE = 32
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.05
+GAINS = (3, 3, 0.15)  # on that for start, transitions and emissions, of which a frame adds many
 DECAY = 0.02  # of the weights towards where they began, for each unit of learning rate
 
-Lesson = tuple[np.ndarray, int, np.ndarray]  # symbols, class, and a weight for each frame
+DOUBT = 0.03  # share of each label that is spread over all classes, as some labels are wrong
 
 
 def first_hmm(
@@ -52,10 +53,10 @@ def refine(
     squares = [np.zeros_like(table) for table in chain.tables]
     steps = math.ceil(lessons / BATCH_SIZE)
     for step in range(1, steps + 1):
-        _, slopes = chain.gradient(draw(BATCH_SIZE))
+        _, slopes = chain.gradient(draw(BATCH_SIZE), DOUBT)
         size = rate * min(step / 20, 1 - (step - 1) / steps)
         unbiased = size * math.sqrt(1 - 0.999**step) / (1 - 0.9**step)
-        parts = zip(chain.tables, slopes, anchors, means, squares, (3, 3, 0.3), strict=True)
+        parts = zip(chain.tables, slopes, anchors, means, squares, GAINS, strict=True)
         for table, slope, anchor, mean, square, gain in parts:
             mean += 0.1 * (slope - mean)
             square += 0.001 * (slope * slope - square)

@@ -8,3 +8,8 @@ from tests.qtc.scenes import varied_scenes
 def model():
     """A small classifier of the drawn scenes. Tests must not change it."""
     return qtc.EncounterClassifier(n_states=4, epochs=10).fit(*varied_scenes(20))
+
+
+@pytest.fixture(scope="session")
+def default_model():
+    return qtc.EncounterClassifier.default()

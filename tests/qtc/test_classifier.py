@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qtc
-from qtc.intention.joint import JointChain
+from qtc.intention.joint import JointChain, Lesson
 from tests.qtc.scenes import LABELS, moved, scene, varied_scenes
 
 SMALL = {"n_states": 3, "epochs": 2, "iterations": 2}
@@ -75,11 +75,33 @@ def test_gaps_and_extremes_give_no_nan(model):
     assert model.predict(odd[:2]).tolist() == ["passing_left", "unknown"]
 
 
+def test_a_kind_left_out_of_training_is_unknown():
+    known = [label for label in LABELS if not label.startswith("crossing")]
+    model = qtc.EncounterClassifier(n_states=4, epochs=10).fit(*varied_scenes(20, known))
+    crossings, _ = varied_scenes(5, ["crossing_left", "crossing_right"], seed=1)
+    assert set(model.predict(crossings)) == {"unknown"}
+    assert model.score(*varied_scenes(3, known, seed=1)) == 1
+    assert "unknown" not in model.set_params(unknown_rate=0).predict(crossings)
+
+
+@pytest.mark.parametrize("label", LABELS)
+@pytest.mark.parametrize("robot_speed", [0.3, 0.8])
+def test_the_default_model_labels_clean_drawn_scenes(default_model, label, robot_speed):
+    assert default_model.predict([scene(label, 25, robot_speed)]) == [label]
+
+
+def test_the_default_model_labels_real_people(default_model, shared):
+    report = qtc.evaluate(default_model, qtc.Dataset.load(shared("data/lincoln")))
+    assert report["count"] == 198
+    assert report["accuracy"] >= 0.98
+    assert report["first_half"] >= 0.90
+
+
 def test_plain_qtc_with_baum_welch_alone_is_bayes_rule_over_the_hmms():
     labels = ("passing_left", "passing_right", "blocking")
     plain = qtc.EncounterClassifier(context=False, epochs=0).fit(*varied_scenes(10, labels))
     timeline = plain.timeline(scene("blocking").between(end=0.3))
-    hmms = [each.hmm for each in plain.model_.class_models.values()]
+    hmms = [plain.model_.class_models[label].hmm for label in plain.classes_]
     for hmm in hmms:
         hmm.start = hmm.start @ hmm.transitions  # the joint chain starts before the first frame
     likelihoods = np.exp([hmm.score([timeline.states - 1])[0] for hmm in hmms])
@@ -89,13 +111,14 @@ def test_plain_qtc_with_baum_welch_alone_is_bayes_rule_over_the_hmms():
 def test_the_gradient_of_refinement_matches_finite_differences():
     random = np.random.default_rng(0)
     tables = [random.normal(size=shape) for shape in [(4,), (4, 4), (5, 4)]]
-    lessons = [(random.integers(2, size=(6, 2), dtype=np.int32), 1, random.random(6))]
-    _, slopes = JointChain(*tables, (2, 3), 2).gradient(lessons)
+    symbols = random.integers(2, size=(6, 2), dtype=np.int32)
+    lessons = [Lesson(symbols, 1, random.random(6), np.float32([1, 0.5]))]
+    _, slopes = JointChain(*tables, (2, 3), 2).gradient(lessons, 0.1)
     for table, slope in zip(tables, slopes, strict=True):
         nudge, losses = random.normal(size=table.shape) * 0.005, []
         for sign in (1, -2):
             table += sign * nudge
-            losses.append(JointChain(*tables, (2, 3), 2).gradient(lessons)[0])
+            losses.append(JointChain(*tables, (2, 3), 2).gradient(lessons, 0.1)[0])
         table += nudge
         assert (losses[0] - losses[1]) / 2 == pytest.approx((slope * nudge).sum(), rel=0.02)
 

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+import qtc
+from tests.qtc.scenes import scene, varied_scenes
+
+
+@pytest.fixture
+def walk(tmp_path):
+    scene("passing_left", rate=25, noise=0.02).save(tmp_path / "walk.csv")
+    return tmp_path / "walk.csv"
+
+
+@pytest.fixture
+def folders(tmp_path):
+    encounters, labels = varied_scenes(4, ("passing_left", "blocking"))
+    for number, (encounter, label) in enumerate(zip(encounters, labels, strict=True)):
+        encounter.save(tmp_path / "set" / label / f"day{number // 4}" / f"{number}.csv")
+    return tmp_path / "set"
+
+
+def test_encode_smooths_unless_raw(hrsi, walk):
+    smooth, raw = (
+        json.loads(hrsi("encode", walk, "--json", *flags)[1])["states"] for flags in ([], ["--raw"])
+    )
+    assert [state["label"] for state in smooth if state["end"] - state["start"] > 0.4] == [
+        "--++",
+        "++++",
+    ]
+    assert (smooth[0]["number"], smooth[0]["start"], smooth[-1]["end"]) == (9, 0, 6)
+    assert len(raw) > 5 * len(smooth)
+    assert "the human approaches" in hrsi("encode", walk)[1]
+
+
+def test_options_name_columns_and_units(hrsi, tmp_path):
+    path = tmp_path / "odd.txt"
+    path.write_text("a;b;c;d;e\n0;4000;0;0;0\n500;3500;0;0;0\n")
+    roles = ["time=a", "human_x=b", "human_y=c", "robot_x=d", "robot_y=e"]
+    options = [f"--column={role}" for role in roles] + ["--length-unit=mm", "--time-unit=ms"]
+    result = json.loads(hrsi("encode", path, "--raw", "--json", *options)[1])
+    assert result["states"] == [{"label": "-000", "number": 14, "start": 0, "end": 0.5}]
+
+
+def test_classify_labels_each_file(hrsi, walk, tmp_path):
+    scene("blocking").save(tmp_path / "block.csv")
+    results = json.loads(hrsi("classify", walk, tmp_path / "block.csv", "--json")[1])
+    assert [each["label"] for each in results] == ["passing_left", "blocking"]
+    assert results[0]["file"] == str(walk)
+    assert "--++ at" in hrsi("classify", walk, "--explain")[1]
+
+
+def test_train_then_evaluate(hrsi, folders, tmp_path):
+    model = tmp_path / "model.json"
+    training = ("train", folders, "--out", model, "--epochs", 3, "--states", 3)
+    assert json.loads(hrsi(*training, "--json")[1])["classes"] == ["blocking", "passing_left"]
+    code, _, errors = hrsi(*training)
+    assert (code, "--force" in errors) == (2, True)
+    scoring = ("evaluate", folders, "--model", model)
+    report = json.loads(hrsi(*scoring, "--split-by", "folder", "--json")[1])
+    assert (
+        report["accuracy"] == report["macro_f1"] == report["per_class"]["blocking"]["recall"] == 1
+    )
+    assert "Confusion" in hrsi(*scoring, "--plot", tmp_path / "plots")[1]
+    assert "passing_left" in (tmp_path / "plots" / "confusion.svg").read_text()
+
+
+def test_train_can_carry_on_from_the_default_model(hrsi, folders, tmp_path):
+    model = tmp_path / "model.json"
+    assert hrsi("train", folders, "--out", model, "--update", "default", "--epochs", 2)[0] == 0
+    assert qtc.EncounterClassifier.load(model).predict([scene("crossing_left")]) == [
+        "crossing_left"
+    ]
+
+
+@pytest.mark.parametrize("content", [None, "", "{}", "time,x\n1,2\n"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "encode BAD",
+        "classify BAD",
+        "classify WALK --model BAD",
+        "evaluate BAD",
+        "train BAD --out OUT",
+    ],
+)
+def test_a_missing_or_malformed_file_gets_one_message(hrsi, walk, tmp_path, command, content):
+    files = {"BAD": tmp_path / "bad.csv", "WALK": walk, "OUT": tmp_path / "out.json"}
+    if content is not None:
+        files["BAD"].write_text(content)
+    code, output, errors = hrsi(*(files.get(word, word) for word in command.split()))
+    assert (code, output) == (2, "")
+    assert len(errors.strip().splitlines()) == 1
+    assert "bad.csv" in errors
+    assert not files["OUT"].exists()
