@@ -155,8 +155,9 @@ class _Teacher:
     def thresholds(self, chain: JointChain, examples: list[Example]) -> np.ndarray:
         """The strangeness that each of `TAIL_SHARES` of ordinary encounters exceeds."""
         strangeness = [
-            chain.strangeness(chain.filter(self._lesson(each).symbols, chain.first_belief()))
+            chain.strangeness(chain.filter(symbols, chain.first_belief()))
             for each in self._some(examples, SAMPLE_SIZE)
+            for symbols in [self._quantiser.symbols(each.frames())]
         ]
         return np.quantile(strangeness, 1 - TAIL_SHARES)
 

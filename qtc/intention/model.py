@@ -27,7 +27,7 @@ MAX_REMEMBERED_FRAMES = 1200
 MEMORY_STEPS = 256  # in a metre, second or radian; remembered encounters are rounded to pack well
 QTC_STATES = 81
 TAIL_SHARES = np.linspace(0, 1, 101) ** 3  # dense near 0, where the thresholds are
-LEAST_STRANGENESS = 0.25  # for "unknown", however ordinary all the training encounters were
+LEAST_STRANGENESS = 0.3  # for "unknown", however ordinary all the training encounters were
 
 # A model is only good for frames made as its training frames were.
 OBSERVER_SETTINGS = {

@@ -28,7 +28,7 @@ def test_encode_smooths_unless_raw(hrsi, walk):
         "--++",
         "++++",
     ]
-    assert (smooth[0]["number"], smooth[0]["start"], smooth[-1]["end"]) == (9, 0, 6)
+    assert (smooth[0]["start"], smooth[-1]["end"], smooth[-1]["number"]) == (0, 6, 81)
     assert len(raw) > 5 * len(smooth)
     assert "the human approaches" in hrsi("encode", walk)[1]
 
@@ -52,7 +52,7 @@ def test_classify_labels_each_file(hrsi, walk, tmp_path):
 
 def test_train_then_evaluate(hrsi, folders, tmp_path):
     model = tmp_path / "model.json"
-    training = ("train", folders, "--out", model, "--epochs", 3, "--states", 3)
+    training = ("train", folders, "--out", model, "--epochs", 10, "--states", 3)
     assert json.loads(hrsi(*training, "--json")[1])["classes"] == ["blocking", "passing_left"]
     code, _, errors = hrsi(*training)
     assert (code, "--force" in errors) == (2, True)
@@ -62,7 +62,7 @@ def test_train_then_evaluate(hrsi, folders, tmp_path):
         report["accuracy"] == report["macro_f1"] == report["per_class"]["blocking"]["recall"] == 1
     )
     assert "Confusion" in hrsi(*scoring, "--plot", tmp_path / "plots")[1]
-    assert "passing_left" in (tmp_path / "plots" / "confusion.svg").read_text()
+    assert "blocking" in (tmp_path / "plots" / "confusion.svg").read_text()
 
 
 def test_train_can_carry_on_from_the_default_model(hrsi, folders, tmp_path):

@@ -1,0 +1,99 @@
+"""Changes to the geometry of an encounter, on the rows of `Encounter.rows` without gaps."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+MAX_BEND = 0.6  # 1/m, the curvature that a straight corridor may be given
+MAX_EXTENSION = 4.0  # s at each end
+MAX_VEER = 0.5  # rad/s of someone walking on
+EXTENSION_STEP = 0.1  # s
+
+
+def scramble(rows: np.ndarray, closest_time: float, random: np.random.Generator) -> np.ndarray:
+    """Turn, move, shrink and perhaps reverse the person's path, and leave the robot's."""
+    times, path = rows[:, 0], rows[:, 1] + 1j * rows[:, 2]
+    pivot = np.interp(closest_time, times, path)
+    backwards, aligned, shrunk = random.random(3) < 0.5
+    if backwards:
+        path = np.interp(times[-1] + times[0] - times, times, path)
+    # People mostly move along the robot's way, so many of the turns are a half or none.
+    turn = math.pi * (random.integers(2) if aligned else random.uniform(0, 2))
+    size = 2 ** random.uniform(-2.5, 0) if shrunk else 1.0
+    path = pivot + complex(*random.normal(0, 0.7, 2)) + (path - pivot) * size * np.exp(1j * turn)
+    scrambled = rows.copy()
+    scrambled[:, 1], scrambled[:, 2] = path.real, path.imag
+    return scrambled
+
+
+@njit(cache=True)
+def extend(rows: np.ndarray, before: float, after: float, veer: float) -> np.ndarray:
+    """Carry the motion on behind the robot, where a laser is blind but other sensors are not.
+
+    The three draws are from 0 to 1.
+    """
+    turn_rate = MAX_VEER * (2 * veer - 1) ** 3
+    earlier = _carry_on(rows[::-1].copy(), before * MAX_EXTENSION, turn_rate)
+    later = _carry_on(rows, after * MAX_EXTENSION, turn_rate)
+    return np.vstack((earlier[::-1], rows, later))
+
+
+@njit(cache=True)
+def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray:
+    """Rows that follow the last, if the person is behind the robot and parting from it."""
+    last, earlier = rows[-1], rows[-1]
+    for row in rows[::-1]:
+        earlier = row
+        if abs(last[0] - row[0]) > 1.0:
+            break
+    span = last[0] - earlier[0]
+    human, robot = complex(last[1], last[2]), complex(last[3], last[4])
+    walked, driven = (
+        human - complex(earlier[1], earlier[2]),
+        robot - complex(earlier[3], earlier[4]),
+    )
+    facing = np.exp(1j * last[5]) if math.isfinite(last[5]) else driven * span
+    behind = ((human - robot) * facing.conjugate()).real < 0
+    parting = ((human - robot) * (walked - driven).conjugate()).real > 0
+    added = np.empty((int(duration / EXTENSION_STEP) if behind and parting else 0, 6))
+    for index, row in enumerate(added):
+        walked *= np.exp(1j * turn_rate * EXTENSION_STEP)
+        human += walked * EXTENSION_STEP / abs(span)
+        robot += driven * EXTENSION_STEP / abs(span)
+        row[0] = last[0] + math.copysign((index + 1) * EXTENSION_STEP, span)
+        row[1], row[2], row[3], row[4], row[5] = (
+            human.real,
+            human.imag,
+            robot.real,
+            robot.imag,
+            last[5],
+        )
+    return added
+
+
+@njit(cache=True)
+def bend(rows: np.ndarray, strength: float, length: float, phase: float) -> None:
+    """Make the robot's general course a winding one. The three draws are from 0 to 1."""
+    driven = complex(rows[-1, 3] - rows[0, 3], rows[-1, 4] - rows[0, 4])
+    if not abs(driven) > 0.2:
+        return
+    points = (rows[:, 1:5:2] + 1j * rows[:, 2:5:2]) * abs(driven) / driven
+    # The inside of a bend must not fold over.
+    curvature = strength * min(MAX_BEND, 0.5 / (np.abs(points.imag).max() + 1e-9))
+    wavenumber = math.tau / (5 + 15 * length)
+    start, stations = points.real.min(), 64
+    spacing = (points.real.max() - start) / (stations - 2)
+    along = start + spacing * np.arange(stations)
+    course = curvature / wavenumber * np.sin(wavenumber * along + math.tau * phase)
+    tangents = np.exp(1j * course)
+    centres = (tangents.cumsum() - tangents / 2) * spacing
+    for row in range(len(rows)):
+        for agent in range(2):
+            place = (points[row, agent].real - start) / spacing
+            station, share = int(place), place % 1
+            centre = centres[station] + share * (centres[station + 1] - centres[station])
+            tangent = tangents[station] + share * (tangents[station + 1] - tangents[station])
+            moved = centre + 1j * tangent * points[row, agent].imag
+            rows[row, 1 + 2 * agent], rows[row, 2 + 2 * agent] = moved.real, moved.imag
+        rows[row, 5] += np.angle(tangent / driven)
