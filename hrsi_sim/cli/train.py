@@ -20,7 +20,7 @@ def train(
     states: Annotated[int | None, typer.Option(help="Hidden states for each class.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Passes of refinement; 0 for none.")] = None,
     unknown_rate: Annotated[
-        float | None, typer.Option(help="Share of ordinary encounters that may be called unknown.")
+        float | None, typer.Option(help="Share of training encounters that may be called unknown.")
     ] = None,
     backend: Annotated[str, typer.Option(help="numba or pomegranate.")] = "numba",
     seed: Annotated[int, typer.Option(help="For the random parts of training.")] = 0,

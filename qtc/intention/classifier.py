@@ -29,7 +29,8 @@ class EncounterClassifier:
         iterations: of Baum-Welch.
         epochs: of refining all classes together afterwards; 0 keeps Baum-Welch's tables.
         augment: also learn from mirrored, cropped, noisy, faster and slower copies.
-        unknown_rate: the share of ordinary encounters that may be called "unknown"; 0 for none.
+        unknown_rate: the share of the training encounters that may be called "unknown"; 0
+            never gives that answer. It may be changed after training.
         backend: "numba" or "pomegranate", for Baum-Welch.
         seed: for the augmentation and the order of refinement.
     """
@@ -146,13 +147,18 @@ class EncounterClassifier:
         probabilities = model.chain.by_class(beliefs)
         last = probabilities[-1] if len(frames) else prior
         best = int(np.argmax(last))
-        unknown = not len(frames) or model.is_unknown(
-            model.chain.strangeness(beliefs), self.unknown_rate
-        )
-        label = UNKNOWN if unknown else model.classes[best]
+        strangeness = model.chain.strangeness(beliefs) if len(frames) else 1.0
+        label = UNKNOWN if model.is_unknown(strangeness, self.unknown_rate) else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
         return Timeline(
-            label, float(last[best]), times, states, probabilities, prior, model.classes
+            label,
+            float(last[best]),
+            strangeness,
+            times,
+            states,
+            probabilities,
+            prior,
+            model.classes,
         )
 
     def online(self) -> OnlinePredictor:

@@ -27,6 +27,7 @@ class Timeline:
 
     label: str  # the likeliest class, or "unknown"
     probability: float  # of the likeliest class
+    strangeness: float  # from 0 to 1; how much it looks like no class at all
     times: np.ndarray  # s
     states: np.ndarray  # QTC_C numbers, 1 to 81
     probabilities: np.ndarray  # (times, classes)
