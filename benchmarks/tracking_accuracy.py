@@ -7,6 +7,7 @@ import argparse
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -74,10 +75,20 @@ def furnished_rooms(data: Path, detector: LegDetector, day: int = 27) -> str:
     hits = scans = reports = 0
     for scan, on_legs in corpus.furnished_rooms(data, day):
         person = replace(scan, ranges=scan.ranges * on_legs).points().mean(axis=0)
-        people = detector.detect_people(scan)
+        people = _paired(detector.detect(scan))
         hits += (np.hypot(*(people - person).T) <= 0.5).any()
         scans, reports = scans + 1, reports + len(people)
     return f"recall {hits / scans:.3f}, precision {hits / reports:.2f}"
+
+
+def _paired(legs: np.ndarray) -> np.ndarray:
+    """Legs within 0.6 m make one person, nearest first, and each leg left over makes another."""
+    apart, people, free = cdist(legs, legs), [], set(range(len(legs)))
+    for one, other in sorted(combinations(free, 2), key=apart.__getitem__):
+        if apart[one, other] <= 0.6 and {one, other} <= free:
+            free -= {one, other}
+            people.append((legs[one] + legs[other]) / 2)
+    return np.array([*people, *legs[list(free)]]).reshape(-1, 2)
 
 
 def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan, dict, dict]]]:

@@ -3,12 +3,17 @@
 import math
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from tracking.clusters import find_clusters
 from tracking.maps import StaticMap
 from tracking.pairing import pair_legs
 from tracking.scan import Beams, Scan
 from tracking.scorers import BoostedTrees, LegScorer
+
+THICKET = 1.5  # m
+THICKET_COST = 0.15  # log-odds for each other cluster within that distance
+FAINT = -4.0  # log-odds under which a cluster is no company
 
 
 class LegDetector:
@@ -46,7 +51,10 @@ class LegDetector:
 
     def _likely_legs(self, scan: Scan) -> np.ndarray:
         legs = self.candidates(Beams.of(scan))
-        return legs[legs["score"] >= self._least_score]
+        # With no motion to go by, a thicket of clusters is likelier furniture than people.
+        company = (cdist(_positions(legs), _positions(legs)) < THICKET) & (legs["score"] > FAINT)
+        others = company.sum(axis=1) - (legs["score"] > FAINT)
+        return legs[legs["score"] - THICKET_COST * (others.clip(1, 6) - 2) >= self._least_score]
 
 
 def _positions(rows: np.ndarray) -> np.ndarray:

@@ -49,7 +49,8 @@ TRACK = np.dtype(
         ("score", "f8"),  # running means over its detections
         ("legs", "f8"),
         ("settled", "f8"),
-        ("motion", "f8"),  # evidence that it has moved, in scans' worth
+        ("flicker", "f8"),  # 0 to 1: it goes undetected while in plain view
+        ("motion", "f8"),  # 0 to 1: it has moved
         ("gait", "f8"),  # 0 to 1: its legs open and close
         ("stride", "f8"),  # m, the last one seen
         ("anchor_x", "f8"),  # m, a place where it was not long ago

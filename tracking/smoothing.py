@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def smooth_tracks(
             [process_noise(step, agility) for step in steps],
         )
         for (frame, slot), state, covariance in zip(places, states, covariances, strict=True):
-            smoothed[frame][slot] = replace(
-                frames[frame][slot], position=state[:2], velocity=state[2:], covariance=covariance
+            smoothed[frame][slot] = frames[frame][slot]._replace(
+                position=state[:2], velocity=state[2:], covariance=covariance
             )
     return smoothed

@@ -17,7 +17,7 @@ from tracking.scan import ORIGIN, Beams, Pose, Scan
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
 # Log-odds that a thing is a person: among furniture, and on ground that is known to be open.
-PRIOR, OPEN_GROUND_PRIOR = 0.3, 4.0
+PRIOR, OPEN_GROUND_PRIOR = 0.8, 4.0
 
 
 class LegTracker:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -25,18 +25,16 @@ CONFIRM = 1.0  # log-odds of being a person
 DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
 # What each kind of evidence adds to the log-odds, rounded from logistic fits to training data.
 SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
-SETTLED_WEIGHT, ONE_LEG_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 5.0
+SETTLED_WEIGHT, ONE_LEG_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 7.0, 5.0
 WALKING_SPEED = 0.9  # m/s
 MERE_ARRIVAL = 0.5
 BODY = 0.27  # m from the centre, within which the legs mostly are
 DEPARTURE = 0.7  # m from where it was, at which the place should have cleared
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
-REPORT = 24  # numbers that describe a reported track
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Track:
+class Track(NamedTuple):
     """A person at one moment."""
 
     id: int
@@ -51,8 +49,7 @@ class Track:
         cos, sin = math.cos(pose[2]), math.sin(pose[2])
         turn = np.zeros((4, 4))
         turn[:2, :2] = turn[2:, 2:] = (cos, sin), (-sin, cos)
-        return replace(
-            self,
+        return self._replace(
             position=turn[:2, :2] @ (self.position - pose[:2]),
             velocity=turn[:2, :2] @ self.velocity,
             covariance=turn @ self.covariance @ turn.T,
@@ -90,12 +87,11 @@ class Tracks:
         self.rows = self._table[:0]
 
     def confirmed(self) -> list[Track]:
-        report = np.empty((len(self.rows), REPORT))
-        report = report[: _report(self.rows, self._issued, report)]
-        covariances = report[:, 4:20].reshape(-1, 4, 4)
+        report = np.empty((len(self.rows), 6, 4))
+        count = _report(self.rows, self._issued, report)
         return [
-            Track(int(id_), report[row, :2], report[row, 2:4], covariances[row], existence, unseen)
-            for row, (id_, existence, unseen) in enumerate(report[:, 20:23].tolist())
+            Track(int(id_), report[row, 0, :2], report[row, 0, 2:], report[row, 1:5], sure, unseen)
+            for row, (id_, sure, unseen, _) in enumerate(report[:count, 5].tolist())
         ]
 
     def snapshot(self) -> dict[str, np.ndarray]:
@@ -158,7 +154,9 @@ def _weigh(
     for index, track in enumerate(tracks):
         x, y = track.state[0], track.state[1]
         if math.isnan(observations[index].x):
-            odds = 1 - DETECTION_RATE * _reached(directions, ranges, pose, x, y, -BODY) ** 2
+            in_view = _reached(directions, ranges, pose, x, y, -BODY) ** 2
+            odds = 1 - DETECTION_RATE * in_view
+            track.flicker += in_view * max(1 / (track.hits + 1), 0.1) * (1 - track.flicker)
         else:
             odds = HIT_ODDS
             # Someone who walks away from the laser arrives only where they hid it from seeing.
@@ -166,7 +164,8 @@ def _weigh(
             if math.hypot(x - track.anchor_x, y - track.anchor_y) > DEPARTURE:
                 clear = _reached(directions, ranges, pose, track.anchor_x, track.anchor_y, BODY)
                 departed, track.anchor_x, track.anchor_y = trust * (clear == 1), x, y
-            _gather_evidence(track, observations[index], departed, prior)
+            _gather_evidence(track, observations[index], departed)
+            track.belief = _belief(track, prior, trust)
         track.existence *= odds / (odds * track.existence + 1 - track.existence)
 
 
@@ -187,13 +186,14 @@ def _reached(
 
 
 @njit(cache=True, error_model="numpy")
-def _gather_evidence(track: Row, seen: Row, departed: float, prior: float) -> None:
-    """Is it a person? Shape speaks first, and motion and gait settle it."""
+def _gather_evidence(track: Row, seen: Row, departed: float) -> None:
+    """Fold a detection into the track's running means of shape, motion and gait."""
     track.hits += 1
     track.unseen = 0.0
     rate = max(1 / track.hits, 0.1)
     track.score += rate * (seen.score - track.score)
     track.legs += max(rate, 0.25) * (seen.legs - track.legs)
+    track.flicker *= 1 - rate
     track.settled += rate * (seen.settled - track.settled)
     plausible = 1 / (1 + math.exp(-seen.score - 3.0))
     # A dark wall appears from nowhere too, as the laser nears it, but it does not walk.
@@ -208,13 +208,19 @@ def _gather_evidence(track: Row, seen: Row, departed: float, prior: float) -> No
     track.gait += 0.1 * (stepped * plausible - track.gait)
     if not math.isnan(seen.stride):
         track.stride = seen.stride
-    track.belief = (
+
+
+@njit(cache=True, error_model="numpy")
+def _belief(track: Row, prior: float, trust: float) -> float:
+    """Log-odds of a person. Gait stands in for motion where the laser's own is in doubt."""
+    return (
         prior
         + SHAPE_WEIGHT * track.score
         + MOTION_WEIGHT * track.motion
-        + GAIT_WEIGHT * track.gait * (1 - track.motion)
+        + GAIT_WEIGHT * track.gait * (1 - trust)
         - SETTLED_WEIGHT * track.settled
         - ONE_LEG_WEIGHT * (2 - track.legs) * (1 - track.motion)
+        - FLICKER_WEIGHT * track.flicker
         - YOUTH_WEIGHT / track.hits
     )
 
@@ -271,24 +277,26 @@ def _start(track: Row, seen: Row, key: int) -> None:
     covariance[0, 1] = covariance[1, 0] = seen.xy
     track.existence, track.belief, track.unseen = FIRST_EXISTENCE, DOUBT, 0.0
     track.score, track.legs, track.stride = seen.score, seen.legs, seen.stride
-    track.anchor_x, track.anchor_y = seen.x, seen.y
+    track.anchor_x, track.anchor_y, track.flicker = seen.x, seen.y, 0.0
     track.settled, track.motion, track.gait = seen.settled, 0.3 * seen.arrived, 0.0
 
 
 @njit(cache=True)
 def _report(tracks: np.ndarray, issued: np.ndarray, report: np.ndarray) -> int:
+    """Confirm those who have earned it. For each to be reported, fill a block of six rows: the
+    state, four of covariance, and the id, probability and time unseen."""
     count = 0
     for track in tracks:
         if track.id == 0 and track.belief > CONFIRM:
             issued[1] += 1
             track.id = issued[1]
         if track.id and track.belief > DOUBT and track.unseen < LONGEST_COAST:
-            line = report[count]
+            block = report[count]
             for row in range(4):
-                line[row] = track.state[row]
+                block[0, row] = track.state[row]
                 for column in range(4):
-                    line[4 + 4 * row + column] = track.covariance[row, column]
-            line[20], line[22] = track.id, track.unseen
-            line[21] = track.existence / (1 + math.exp(-track.belief))
+                    block[1 + row, column] = track.covariance[row, column]
+            block[5, 0], block[5, 2] = track.id, track.unseen
+            block[5, 1] = track.existence / (1 + math.exp(-track.belief))
             count += 1
     return count
