@@ -164,7 +164,7 @@ def _weigh(
             if math.hypot(x - track.anchor_x, y - track.anchor_y) > DEPARTURE:
                 clear = _reached(directions, ranges, pose, track.anchor_x, track.anchor_y, BODY)
                 departed, track.anchor_x, track.anchor_y = trust * (clear == 1), x, y
-            _gather_evidence(track, observations[index], departed)
+            _gather_evidence(track, observations[index], departed, trust)
             track.belief = _belief(track, prior, trust)
         track.existence *= odds / (odds * track.existence + 1 - track.existence)
 
@@ -173,7 +173,10 @@ def _weigh(
 def _reached(
     directions: np.ndarray, ranges: np.ndarray, pose: Pose, x: float, y: float, beyond: float
 ) -> float:
-    """The share of the beams aimed at a body that get `beyond` metres past its centre."""
+    """The share of the beams aimed at a body that get `beyond` metres past its centre.
+
+    A failed reading proves nothing, and does not count as getting there.
+    """
     x, y = x - pose[0], y - pose[1]
     distance, bearing = math.hypot(x, y) + 1e-9, math.atan2(y, x) - pose[2]
     cos, sin, least = math.cos(bearing), math.sin(bearing), math.cos(min(BODY / distance, 1.0))
@@ -181,17 +184,20 @@ def _reached(
     for beam in range(len(ranges)):
         on_body = directions[1, beam] * cos + directions[2, beam] * sin > least
         aimed += on_body
-        reached += on_body & (not ranges[beam] < distance + beyond)
+        reached += on_body & (ranges[beam] > distance + beyond)
     return reached / aimed if aimed else 0.0
 
 
 @njit(cache=True, error_model="numpy")
-def _gather_evidence(track: Row, seen: Row, departed: float) -> None:
+def _gather_evidence(track: Row, seen: Row, departed: float, trust: float) -> None:
     """Fold a detection into the track's running means of shape, motion and gait."""
     track.hits += 1
     track.unseen = 0.0
     rate = max(1 / track.hits, 0.1)
-    track.score += rate * (seen.score - track.score)
+    # With no motion to vouch for a known person, a few seconds of poor outline must not undo them.
+    track.score += max(1 / track.hits, 0.04 + 0.06 * trust if track.id else 0.1) * (
+        seen.score - track.score
+    )
     track.legs += max(rate, 0.25) * (seen.legs - track.legs)
     track.flicker *= 1 - rate
     track.settled += rate * (seen.settled - track.settled)
