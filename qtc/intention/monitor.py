@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,8 @@ class MonitorSettings:
 
     start_distance: float = 5.0  # m
     end_distance: float = 5.5  # m; further, so that someone at the edge is not met again and again
+    parted_by: float = 2.0  # m beyond their least distance, after which the two can meet anew
+    returned_by: float = 1.0  # m that they must then come closer again
     lost_after: float = 2.0  # s without the track
     join_distance: float = 0.6  # m from where a lost track should be to a new one that continues it
     join_spread: float = 0.5  # m/s by which that grows while it is lost
@@ -69,12 +71,27 @@ class FinishedEncounter:
         return self.encounter.least_distance
 
 
-@dataclass(slots=True, eq=False)
 class _Open:
-    tracks: list[int]
-    rows: list[Row]
-    predictor: OnlinePredictor | None = field(default=None)
-    predicted: int = 0  # rows that the predictor has had
+    """An encounter that is going on."""
+
+    __slots__ = ("furthest", "least", "parting", "predicted", "predictor", "rows", "tracks")
+
+    def __init__(self, tracks: list[int], rows: Sequence[Row]) -> None:
+        self.tracks = tracks
+        self.rows: list[Row] = []
+        self.least = self.furthest = math.inf  # m; the furthest is since the least
+        self.parting = 0  # the number of rows when they were furthest apart
+        self.predictor: OnlinePredictor | None = None
+        self.predicted = 0  # rows that the predictor has had
+        for row in rows:
+            self.add(row, math.hypot(row[1] - row[3], row[2] - row[4]))
+
+    def add(self, row: Row, distance: float) -> None:
+        self.rows.append(row)
+        if distance < self.least:
+            self.least = self.furthest = distance
+        elif distance > self.furthest:
+            self.furthest, self.parting = distance, len(self.rows)
 
 
 class EncounterMonitor:
@@ -112,16 +129,21 @@ class EncounterMonitor:
         for track, (x, y) in zip(tracks, points, strict=True):
             distance = math.hypot(x - robot_x, y - robot_y)
             current = self._open.get(track)
+            row = (time, x, y, robot_x, robot_y, yaw)
             if current is None:
                 if distance <= settings.start_distance:
-                    self._open[track] = _Open([int(track)], [(time, x, y, robot_x, robot_y, yaw)])
+                    self._open[track] = _Open([int(track)], [row])
             elif (
                 distance > settings.end_distance
                 or time - current.rows[0][0] > settings.max_duration
             ):
                 ended.append(self._open.pop(track))
             elif not math.isnan(distance) and current.rows[-1][0] < time:
-                current.rows.append((time, x, y, robot_x, robot_y, yaw))
+                current.add(row, distance)
+                parted = current.furthest - current.least > settings.parted_by
+                if parted and current.furthest - distance > settings.returned_by:
+                    ended.append(_Open(current.tracks, current.rows[: current.parting]))
+                    self._open[track] = _Open([int(track)], current.rows[current.parting :])
         for lost in [each for each in self._open.values() if each.rows[-1][0] < time]:
             if not self._join(lost) and time - lost.rows[-1][0] > settings.lost_after:
                 ended.append(self._open.pop(lost.tracks[-1]))

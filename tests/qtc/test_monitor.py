@@ -56,6 +56,15 @@ def test_someone_else_does_not_continue_a_lost_track():
     assert [each.tracks for each in found] == [(1,), (2,)]
 
 
+def test_someone_who_leaves_and_comes_back_is_met_twice():
+    def people(time):
+        return {1: [time / 2 + 4 - abs(time - 6), 1.0]}  # 4 m ahead at 6 s
+
+    monitor = qtc.EncounterMonitor()
+    first, second = follow(monitor, people, TIMES[:120]) + monitor.finish()
+    assert (first.start, first.end, second.start) == (0, 6, 6.1)
+
+
 def test_flickers_are_dropped_and_length_is_bounded():
     monitor = qtc.EncounterMonitor(settings=qtc.MonitorSettings(max_duration=6))
     found = follow(monitor, lambda t: {1: [t / 2, 2]} | ({2: [1, -1]} if 1 < t < 1.5 else {}))
