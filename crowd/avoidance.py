@@ -1,50 +1,325 @@
-"""How people mind each other and robots: the kernel of the occupancy layer."""
+"""How people mind each other and robots: the kernels of the occupancy layer.
+
+Throughout, (x, y) is where the other body is as seen from the person, and (ex, ey) is the unit
+direction in which the person wants to go. A limit is a row of a unit direction and the greatest
+speed allowed along it. The constants were fitted as docs/crowd-validation.md describes.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from crowd.neighbours import ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, NO_FIELD, NO_GROUP, REPLAYED, ROUTED
+from crowd.compiling import inlined, kernel
+from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
+from crowd.state import CLOSEST, NO_FIELD, NO_GROUP, REPLAYED, ROUTED, WALL_CLOSEST
 
-_SIGHT = 3.2  # m ahead within which other people are minded
-_SIGHT_RADIUS = 2.0  # m, of the disc that is looked at, which ends at that distance
-_ROBOT_SIGHT = 6.0  # m
-_HORIZON = 4.0  # s ahead that conflicts are foreseen
+# Looking ahead.
+_VIEW_RADIUS, _VIEW_LEAD = 2.1, 0.9  # m: the disc in which others are minded, and its centre
+_HORIZON = 4.0  # s within which conflicts are foreseen
 _DODGE_TIME = 0.4  # s, the least that a sidestep is spread over
+_AMBITION = 0.75  # share of their lost speed that people expect to regain, so they overtake
+_EASING = 0.4  # share of a sidestep's braking that is carried out
+_HEAD_ON = 1.6  # times the gap and the haste, for someone oncoming
+_SIDE_BIAS = 0.12  # m of offset to the wrong side that people will still cross
+_VEER = 0.45  # rad towards their own side for each oncoming person, which makes lanes
+_SPREAD = 0.28  # rad/m away from the thick of those who go the same way
+_THRONG = 2.0  # people in view from which they lean; fully so at twice as many
+_CORRIDOR = 1.5  # m from a wall within which they always do
+_MOST_LEAN = 0.8  # rad
 _DENSITY_LENGTH, _DENSITY_WIDTH = 1.8, 0.7  # m ahead and to each side
 _DENSITY_AREA = (2 / 3 * _DENSITY_LENGTH) * (4 / 3 * _DENSITY_WIDTH)  # m², of a parabolic window
-_PATIENCE = 2.0  # s of stalling after which people turn their shoulders to squeeze past
-_PRESS_REACH = 0.25  # m between shoulders within which a request for room is felt
-_CLAIM_DECAY = 0.01  # s lost each time that a claim is handed on, so none goes round for ever
-_YIELD_SPEED = 0.7  # m/s
+_SHUFFLE = 0.25  # m/s that density alone never slows people below
+
+# Close by.
+_IN_FILE = 0.7  # cosine of the angle within which two people go the same way
+_BRUSHING_GAP = 0.1  # s kept to someone who is not in the same file
 _RECOIL = 0.15  # m/s at which people ease out of each other's space
-_MOST_LIMITS = 24
+_HURRY, _MOST_HURRY = 0.6, 0.4  # shares of a follower's extra speed, and of one's own
+_NARROW = 1.0  # m from a wall within which a slow walker is hard to overtake
+_PATIENCE = 1.0  # s of stalling after which people have turned their shoulders to squeeze past
+_FIDGET, _FIDGET_RATE = 0.6, 1.5  # rad and rad/s of trying left and right when wedged
+_SENIORITY = 8.0  # s of longer waiting that earns the first turn
+
+# Making way.
+_PRESS_REACH = 0.25  # m between shoulders within which a request for room is felt
+_CLAIM_DECAY = 0.02  # s lost each time that a claim is handed on, so none goes round for ever
+_YIELD_SPEED = 0.7  # m/s
+
+# Robots.
+_ROBOT_SIGHT = 6.0  # m
+_ROBOT_SHARE = 1.4  # a robot does not sidestep, so people do more than all of it
+_ROBOT_GAP = 0.15  # m kept when there is no room for the whole margin
+_ROBOT_ROOM = 0.35  # m that people step back to, so that a robot that is hemmed in can leave
+_ROBOT_TURN, _ROBOT_CYCLE = 4.0, 12.0  # s of trying to get past, out of each cycle
+_ROBOT_CLAIM = 60.0  # s
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@kernel
+def avoid(
+    people: np.ndarray,
+    bodies: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    robots: np.ndarray,
+    wall_distance: np.ndarray,
+    frame: np.ndarray,
+    behaviour: np.ndarray,
+    limits: np.ndarray,
+    weight: float,
+    seen: np.ndarray,
+) -> None:
+    """Bend and slow each wanted velocity: sidestep, ease off in a crowd, make way, keep a gap."""
+    how = behaviour[0]
+    widest_view = math.cos(min(how.field_of_view / 2, math.pi))
+    for person in people:
+        if person.status == REPLAYED:
+            continue
+        speed = math.sqrt(person.wanted_x**2 + person.wanted_y**2)
+        ex, ey = 1.0 * person.facing_x, 1.0 * person.facing_y
+        if speed > 1e-6:
+            ex, ey = person.wanted_x / speed, person.wanted_y / speed
+        walking = person.status == ROUTED and not person.steered
+        squeeze = min(person.stalled / _PATIENCE, 1.0)
+
+        ahead, close = _look(person, ex, ey, speed, how, bodies, starts, cells, seen)
+        dx, dy, lean, density = _anticipate(person, ex, ey, speed, how, bodies, seen, ahead)
+        count, chaser, wedged = _keep_gaps(person, ex, ey, speed, how, bodies, seen, close, limits)
+        claim, way_x, way_y = _hear_claims(person, ex, ey, bodies, seen, close)
+
+        for k in range(len(robots) if person.robot_margin > 0 else 0):
+            x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y
+            distance = math.sqrt(x * x + y * y) + 1e-9
+            x, y = x / distance, y / distance
+            if distance > _ROBOT_SIGHT or x * person.facing_x + y * person.facing_y < widest_view:
+                continue
+            round_x, round_y = _pass_robot(person, robots[k], wall_distance, frame)
+            dx, dy = dx + round_x, dy + round_y
+            gap = distance - robots[k, ROBOT_RADIUS] - person.radius
+            robots_turn = min(person.stalled, person.waited % _ROBOT_CYCLE) > _ROBOT_TURN
+            if walking and robots_turn and gap < _ROBOT_ROOM:
+                claim, way_x, way_y = person.waited + _ROBOT_CLAIM, -x, -y
+            gap -= min(person.robot_margin, _ROBOT_GAP) * (1 - squeeze)
+            closing = min(robots[k, ROBOT_VX] * x + robots[k, ROBOT_VY] * y, 0.0)
+            limits[count, 0], limits[count, 1] = x, y
+            limits[count, 2] = max(gap / how.time_gap + 0.5 * closing, -2 * _RECOIL)
+            count += limits[count, 2] < speed + _YIELD_SPEED and count < len(limits) - 2
+
+        if walking and person.wall < _NARROW and chaser > speed:
+            speed += min(_HURRY * (chaser - speed), _MOST_HURRY * speed)
+        if wedged and squeeze > 0:
+            lean += _FIDGET * squeeze * math.sin(_FIDGET_RATE * person.waited + person.id)
+        vx, vy = _choose_velocity(ex, ey, speed, dx, dy, lean, density, how)
+        person.yields = way_x != 0 or way_y != 0
+        if person.yields:
+            ex, ey, vx, vy = way_x, way_y, _YIELD_SPEED * way_x, _YIELD_SPEED * way_y
+        if count:
+            vx, vy = _within_limits(person, vx, vy, limits, count)
+        person.intent_x, person.intent_y, person.claim = ex, ey, claim
+        person.wanted_x += weight * (vx - person.wanted_x)
+        person.wanted_y += weight * (vy - person.wanted_y)
+
+
+@inlined
+def _look(
+    person: Any,
+    ex: float,
+    ey: float,
+    speed: float,
+    how: Any,
+    bodies: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    seen: np.ndarray,
+) -> tuple[int, int]:
+    """List who is in view ahead in `seen[0]` and who is close in `seen[1]`; count both."""
+    near = 2 * person.radius + _PRESS_REACH + how.time_gap * speed
+    radius, lead, sight = _VIEW_RADIUS, _VIEW_LEAD, math.inf if person.steered else person.to_go
+    if speed < 0.05:
+        radius, lead, sight = near, 0.0, 0.0
+    scale, columns = cells[2], int(cells[3])
+    u, v = (person.x + lead * ex - cells[0]) * scale, (person.y + lead * ey - cells[1]) * scale
+    first, last = max(int(u - radius * scale), 0), min(int(u + radius * scale), columns - 1)
+    lowest, highest = (
+        max(int(v - radius * scale), 0),
+        min(int(v + radius * scale), int(cells[4]) - 1),
+    )
+    here_x, here_y, id = person.x, person.y, person.id
+    ahead = close = 0
+    for row in range(lowest, highest + 1 if first <= last else 0):
+        for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
+            other = bodies[np.uint32(j)]
+            x, y = other.x - here_x, other.y - here_y
+            squared, along = x * x + y * y, x * ex + y * ey
+            in_view = (squared - 2 * lead * along < radius**2 - lead**2) & (other.id != id)
+            # Writing first and counting after spares a branch that cannot be predicted.
+            seen[0, ahead & (MOST_SEEN - 1)] = seen[1, close & (MOST_SEEN - 1)] = j
+            ahead += in_view & (along > 0) & (along < sight)
+            close += in_view & (squared < near * near)
+    return min(ahead, MOST_SEEN), min(close, MOST_SEEN)
+
+
+@inlined
 def _sidestep(
     x: float, y: float, ux: float, uy: float, berth: float, bias: float
 ) -> tuple[float, float]:
-    """The change of velocity that misses by `berth` a body at (x, y), closed on at (ux, uy).
+    """The change of velocity that misses by `berth` a body that is closed on at (ux, uy).
 
     A positive `bias` favours leaving the body on the left.
     """
-    closing, squared = x * ux + y * uy, ux * ux + uy * uy
-    if closing <= 0 or closing > _HORIZON * squared:
+    closing, squared, cross = x * ux + y * uy, ux * ux + uy * uy, ux * y - uy * x
+    if (closing <= 0) | (closing > _HORIZON * squared) | (cross * cross >= berth * berth * squared):
         return 0.0, 0.0
     speed = math.sqrt(squared)
-    miss = (ux * y - uy * x) / speed
-    if abs(miss) >= berth:
-        return 0.0, 0.0
-    shortfall = berth - miss if miss + bias > 0 else -berth - miss
-    rate = shortfall * speed / (closing + _DODGE_TIME * squared)
+    shortfall = math.copysign(berth * speed, cross + bias * speed) - cross
+    rate = shortfall / (closing + _DODGE_TIME * squared)
     return uy * rate, -ux * rate
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
+def _anticipate(
+    person: Any,
+    ex: float,
+    ey: float,
+    speed: float,
+    how: Any,
+    bodies: np.ndarray,
+    seen: np.ndarray,
+    count: int,
+) -> tuple[float, float, float, float]:
+    """From those ahead: the sum of sidesteps, the angle to lean left by, and their density."""
+    expected = min(max(person.vx * ex + person.vy * ey, 0.0), speed)
+    expected += _AMBITION * (speed - expected)
+    dodge_x = dodge_y = lean = density = company = 0.0
+    for k in range(count):
+        other = bodies[seen[0, k]]
+        if person.group != NO_GROUP and person.group == other.group:
+            continue
+        x, y = other.x - person.x, other.y - person.y
+        along, left = x * ex + y * ey, ex * y - ey * x
+        central = 1 - ((along - _VIEW_LEAD) ** 2 + left**2) * (1 / _VIEW_RADIUS**2)
+        oncoming = other.walking and other.intent_x * ex + other.intent_y * ey < -0.5
+        berth = person.radius + other.radius + how.passing_gap * (_HEAD_ON if oncoming else 1.0)
+        bias = person.side * (_SIDE_BIAS if oncoming else 1e-3)
+        dx, dy = _sidestep(x, y, expected * ex - other.vx, expected * ey - other.vy, berth, bias)
+        company += central
+        attention = min(3 * central, _HEAD_ON) if oncoming else min(1.7 * central, 1.0)
+        dodge_x, dodge_y = dodge_x + attention * dx, dodge_y + attention * dy
+        if oncoming:
+            lean -= _VEER * person.side * central**2
+        else:
+            lean -= _SPREAD * central * left * other.walking
+            window = max(1 - left**2 * (1 / _DENSITY_WIDTH**2), 0.0)
+            density += window * max(1 - along**2 * (1 / _DENSITY_LENGTH**2), 0.0)
+    # With few people about and no walls near, there is no call for lanes.
+    if person.wall > _CORRIDOR:
+        lean *= min(max(company / _THRONG - 1, 0.0), 1.0)
+    return dodge_x, dodge_y, lean, density * (1 / _DENSITY_AREA)
+
+
+@inlined
+def _share_a_goal(person: Any, other: Any) -> bool:
+    return person.field == other.field and person.field != NO_FIELD and not other.yields
+
+
+@inlined
+def _keep_gaps(
+    person: Any,
+    ex: float,
+    ey: float,
+    speed: float,
+    how: Any,
+    bodies: np.ndarray,
+    seen: np.ndarray,
+    close: int,
+    limits: np.ndarray,
+) -> tuple[int, float, bool]:
+    """Write a limit for each close person who must be minded.
+
+    Of two people in one file, exactly one minds the other, so doors cannot lock up. Returns the
+    number of limits, the pace of whoever is on their heels, and whether they may be wedged
+    rather than merely queueing.
+    """
+    walking = person.status == ROUTED and not person.steered
+    count, chaser, queueing, crossed = 0, 0.0, False, False
+    for k in range(close):
+        other = bodies[seen[1, k]]
+        x, y = other.x - person.x, other.y - person.y
+        if x == 0 and y == 0:
+            x = 1e-9 if other.id > person.id else -1e-9
+        along, left = x * ex + y * ey, ex * y - ey * x
+        space = person.radius + other.radius
+        aligned = other.intent_x * ex + other.intent_y * ey > _IN_FILE
+        in_file = aligned and other.walking and not other.yields and speed > 0.05
+        if in_file and along < 0 and abs(left) < space:
+            chaser = max(chaser, other.pace)
+
+        if walking and _share_a_goal(person, other) and other.walking:
+            in_file, goes_first = True, other.to_go > person.to_go
+        elif abs(person.waited - other.waited) > _SENIORITY:
+            in_file, goes_first = in_file and other.waited > person.waited, False
+        else:
+            goes_first = in_file and along + x * other.intent_x + y * other.intent_y < 0
+        if goes_first:
+            continue
+
+        distance = math.sqrt(x * x + y * y)
+        x, y = x / distance, y / distance
+        if in_file:
+            top = (distance - space) / how.time_gap
+        else:
+            squeezed = space - (space - CLOSEST) * min(person.stalled / _PATIENCE, 1.0)
+            top = (distance - squeezed) * (1 / _BRUSHING_GAP)
+        # Someone in the next lane is no reason to brake, if they are going the same way.
+        beside = min((left / space) ** 2, 1.0)
+        top = max(top, -_RECOIL) + beside * max(other.vx * x + other.vy * y, 0.0)
+        if top < (speed if along > 0 else 0.0) + 0.3 and count < len(limits) // 2:
+            limits[count, 0], limits[count, 1], limits[count, 2] = x, y, top
+            count += 1
+            queueing, crossed = queueing or in_file, crossed or not in_file
+    return count, chaser, crossed or not queueing
+
+
+@inlined
+def _hear_claims(
+    person: Any, ex: float, ey: float, bodies: np.ndarray, seen: np.ndarray, close: int
+) -> tuple[float, float, float]:
+    """Their right of way, and the direction in which to make way, or zeros.
+
+    The longest wait wins. Whoever is pressed takes over the presser's claim, so that a whole
+    file backs out of a passage.
+    """
+    walking = person.status == ROUTED and not person.steered
+    own = person.waited + 1e-4 * (1 + person.id % 997) if walking else 0.0
+    strongest, presser = own, -1
+    for k in range(0 if person.steered else close):
+        other = bodies[seen[1, k]]
+        if other.claim > strongest and (other.insists or not walking):
+            x, y = person.x - other.x, person.y - other.y
+            distance = math.sqrt(x * x + y * y)
+            pressed = other.intent_x * x + other.intent_y * y > 0.5 * distance
+            if pressed and distance < person.radius + other.radius + _PRESS_REACH:
+                strongest, presser = other.claim, seen[1, k]
+    if presser < 0:
+        return own, 0.0, 0.0
+    other, claim = bodies[presser], max(strongest - _CLAIM_DECAY, own)
+    if walking and (
+        other.intent_x * ex + other.intent_y * ey > 0.3 or _share_a_goal(person, other)
+    ):
+        return claim, 0.0, 0.0
+
+    left_x, left_y = -other.intent_y, other.intent_x
+    offset = (person.x - other.x) * left_x + (person.y - other.y) * left_y
+    aside = math.copysign(1.0, offset + 0.02 * person.side)
+    x, y = aside * left_x + 0.8 * other.intent_x, aside * left_y + 0.8 * other.intent_y
+    into_wall = x * person.wall_x + y * person.wall_y
+    if person.wall < person.radius and into_wall < 0:
+        x, y = x - into_wall * person.wall_x, y - into_wall * person.wall_y
+    length = math.sqrt(x * x + y * y) + 1e-9
+    return claim, x / length, y / length
+
+
+@inlined
 def _clearance(wall_distance: np.ndarray, frame: np.ndarray, x: float, y: float) -> float:
     x, y = (x - frame[0]) / frame[4], (y - frame[1]) / frame[4]
     u, v = frame[2] * x + frame[3] * y + 1, frame[2] * y - frame[3] * x + 1
@@ -53,7 +328,7 @@ def _clearance(wall_distance: np.ndarray, frame: np.ndarray, x: float, y: float)
     return 0.0
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def _pass_robot(
     person: Any, robot: np.ndarray, wall_distance: np.ndarray, frame: np.ndarray
 ) -> tuple[float, float]:
@@ -67,145 +342,41 @@ def _pass_robot(
     left_x, left_y = -y / distance * touching, x / distance * touching
     left = _clearance(wall_distance, frame, robot[ROBOT_X] + left_x, robot[ROBOT_Y] + left_y)
     right = _clearance(wall_distance, frame, robot[ROBOT_X] - left_x, robot[ROBOT_Y] - left_y)
-    bias = 0.15 * person.side
-    if min(left, right) < person.radius and max(left, right) > 0.7 * person.radius:
+    bias = _SIDE_BIAS * person.side
+    if min(left, right) < person.radius and max(left, right) > WALL_CLOSEST:
         bias = math.copysign(touching, right - left)
     dx, dy = _sidestep(x, y, ux, uy, touching + person.robot_margin, bias)
-    urgency = min(2 * (1 - distance / _ROBOT_SIGHT), 1.0) * 1.4
-    return urgency * dx, urgency * dy
+    attention = _ROBOT_SHARE * min(2 * (1 - distance / _ROBOT_SIGHT), 1.0)
+    return attention * dx, attention * dy
 
 
-@njit(cache=True, error_model="numpy")
-def _make_way(person: Any, other: Any) -> tuple[float, float]:
-    """The unit direction in which to get out of the way of someone pressing through."""
-    left_x, left_y = -other.intent_y, other.intent_x
-    offset = (person.x - other.x) * left_x + (person.y - other.y) * left_y
-    aside = 1.0 if offset + 0.02 * person.side > 0 else -1.0
-    x, y = aside * left_x + 0.8 * other.intent_x, aside * left_y + 0.8 * other.intent_y
-    into_wall = x * person.wall_x + y * person.wall_y
-    if person.wall < person.radius and into_wall < 0:
-        x, y = x - into_wall * person.wall_x, y - into_wall * person.wall_y
-    length = math.sqrt(x * x + y * y) + 1e-9
-    return x / length, y / length
+@inlined
+def _choose_velocity(
+    ex: float, ey: float, speed: float, dx: float, dy: float, lean: float, density: float, how: Any
+) -> tuple[float, float]:
+    """Turn by the sidestep (dx, dy) and the lean, at the speed that the density allows."""
+    forward = min(max(speed + _EASING * (dx * ex + dy * ey), 0.4 * speed), speed)
+    left = dy * ex - dx * ey + speed * min(max(lean, -_MOST_LEAN), _MOST_LEAN)
+    left = min(max(left, -1.5 * speed), 1.5 * speed)
+    allowed = speed
+    if density > how.free_density and speed > _SHUFFLE:
+        ease = math.exp(-how.crowding * (density - how.free_density) ** 2)
+        allowed = _SHUFFLE + (speed - _SHUFFLE) * ease
+    scale = min(allowed / (math.sqrt(forward**2 + left**2) + 1e-9), 1.0)
+    return scale * (forward * ex - left * ey), scale * (forward * ey + left * ex)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def avoid(
-    people: np.ndarray,
-    bodies: np.ndarray,
-    starts: np.ndarray,
-    cells: np.ndarray,
-    robots: np.ndarray,
-    wall_distance: np.ndarray,
-    frame: np.ndarray,
-    behaviour: np.ndarray,
-    weight: float,
-) -> None:
-    """Bend and slow each wanted velocity: sidestep, ease off in a crowd, make way, keep a gap."""
-    how = behaviour[0]
-    widest_view = math.cos(min(how.field_of_view / 2, math.pi))
-    left, bottom, scale, columns, rows = cells[0], cells[1], cells[2], int(cells[3]), int(cells[4])
-    limits = np.empty((_MOST_LIMITS + len(robots), 3))  # a direction, and the top speed along it
-    for person in people:
-        if person.status == REPLAYED:
-            continue
-        speed = math.sqrt(person.wanted_x**2 + person.wanted_y**2)
-        ex, ey = person.facing_x, person.facing_y
-        if speed > 1e-6:
-            ex, ey = person.wanted_x / speed, person.wanted_y / speed
-        walking = person.status == ROUTED and not person.steered
-        expected = min(max(person.vx * ex + person.vy * ey, 0.5 * speed), speed)
-        squeeze = min(person.stalled / _PATIENCE, 1.0) * how.squeeze
-        near = 2 * person.radius + _PRESS_REACH + how.time_gap * speed
-        sight = _SIGHT if person.steered else min(_SIGHT, person.to_go + 0.1)
-        claim = person.waited + 0.001 * (person.id % 97) if walking else 0.0
-        dodge_x = dodge_y = density = 0.0
-        count, presser = 0, -1
-
-        reach, lead = (_SIGHT_RADIUS, _SIGHT - _SIGHT_RADIUS) if speed > 0.05 else (near, 0.0)
-        u, v = (person.x + lead * ex - left) * scale, (person.y + lead * ey - bottom) * scale
-        first, last = max(int(u - reach * scale), 0), min(int(u + reach * scale), columns - 1)
-        lowest, highest = max(int(v - reach * scale), 0), min(int(v + reach * scale), rows - 1)
-        for row in range(lowest, highest + 1 if first <= last else 0):
-            for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
-                other = bodies[j]
-                x, y = other.x - person.x, other.y - person.y
-                squared, ahead = x * x + y * y, x * ex + y * ey
-                # How far inside the disc that is looked at: 1 at its centre, 0 on its rim.
-                inside = 1 - (squared - 2 * lead * ahead + lead * lead) / (reach * reach)
-                if inside <= 0 or other.id == person.id:
-                    continue
-                touching = person.radius + other.radius
-                mate = person.group != NO_GROUP and person.group == other.group
-                if 0 < ahead < sight and lead > 0 and not mate:
-                    oncoming = other.walking and other.intent_x * ex + other.intent_y * ey < -0.5
-                    bias = person.side * (how.side_bias if oncoming else 1e-3)
-                    ux, uy = expected * ex - other.vx, expected * ey - other.vy
-                    dx, dy = _sidestep(x, y, ux, uy, touching + how.passing_gap, bias)
-                    share = how.anticipation * min(2 * inside, 1.0)
-                    dodge_x, dodge_y = dodge_x + share * dx, dodge_y + share * dy
-                    across = (ex * y - ey * x) / _DENSITY_WIDTH
-                    if ahead < _DENSITY_LENGTH and abs(across) < 1:
-                        share = how.oncoming_weight if oncoming else 1.0
-                        density += share * (1 - across**2) * (1 - (ahead / _DENSITY_LENGTH) ** 2)
-                if squared > near * near:
-                    continue
-
-                distance = math.sqrt(squared)
-                if distance < 1e-9:
-                    x, y, distance = 1e-9 if other.id > person.id else -1e-9, 0.0, 1e-9
-                x, y = x / distance, y / distance
-                in_line = person.field == other.field and person.field != NO_FIELD
-                if (
-                    other.claim - _CLAIM_DECAY > claim
-                    and distance < touching + _PRESS_REACH
-                    and other.intent_x * x + other.intent_y * y < -0.5
-                    and not person.steered
-                ):
-                    claim = other.claim - _CLAIM_DECAY
-                    against = other.intent_x * ex + other.intent_y * ey < 0.3
-                    must = not walking or (against and (other.yields or not in_line))
-                    presser = j if must else -1
-                # At a door, whoever is nearer goes first and need not mind those who follow.
-                follows = in_line and other.to_go > person.to_go and not other.yields
-                space = touching - (touching - CLOSEST) * (1.0 if follows else squeeze)
-                top = max((distance - space) / how.time_gap, -_RECOIL)
-                if follows:
-                    top = max(3 * top, 0.0)
-                if top < (speed if ahead > 0 else 0.0) + 0.3 and count < _MOST_LIMITS:
-                    limits[count, 0], limits[count, 1], limits[count, 2] = x, y, top
-                    count += 1
-
-        for k in range(len(robots) if person.robot_margin > 0 else 0):
-            x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y
-            distance = math.sqrt(x * x + y * y) + 1e-9
-            x, y = x / distance, y / distance
-            if distance < _ROBOT_SIGHT and x * person.facing_x + y * person.facing_y >= widest_view:
-                dx, dy = _pass_robot(person, robots[k], wall_distance, frame)
-                dodge_x, dodge_y = dodge_x + dx, dodge_y + dy
-                gap = distance - robots[k, ROBOT_RADIUS] - person.radius
-                gap -= min(person.robot_margin, 0.15) * (1 - squeeze)
-                receding = min(robots[k, ROBOT_VX] * x + robots[k, ROBOT_VY] * y, 0.0)
-                top = max(gap / how.time_gap + 0.5 * receding, -_RECOIL)
-                limits[count, 0], limits[count, 1], limits[count, 2] = x, y, top
-                count += 1
-
-        forward = min(max(speed + dodge_x * ex + dodge_y * ey, 0.4 * speed), speed)
-        sideways = min(max(dodge_y * ex - dodge_x * ey, -1.5 * speed), 1.5 * speed)
-        allowed = speed
-        if density > how.free_density * _DENSITY_AREA and speed > how.shuffle_speed:
-            ease = math.exp(how.crowding * (how.free_density - density / _DENSITY_AREA))
-            allowed = how.shuffle_speed + (speed - how.shuffle_speed) * ease
-        shrink = min(allowed / (math.sqrt(forward**2 + sideways**2) + 1e-9), 1.0)
-        vx, vy = shrink * (forward * ex - sideways * ey), shrink * (forward * ey + sideways * ex)
-        if presser >= 0:
-            ex, ey = _make_way(person, bodies[presser])
-            vx, vy = _YIELD_SPEED * ex, _YIELD_SPEED * ey
-        for _ in range(2):
-            for k in range(count):
-                excess = max(vx * limits[k, 0] + vy * limits[k, 1] - limits[k, 2], 0.0)
-                vx, vy = vx - excess * limits[k, 0], vy - excess * limits[k, 1]
-
-        person.intent_x, person.intent_y, person.claim, person.yields = ex, ey, claim, presser >= 0
-        person.wanted_x += weight * (vx - person.wanted_x)
-        person.wanted_y += weight * (vy - person.wanted_y)
+@inlined
+def _within_limits(
+    person: Any, vx: float, vy: float, limits: np.ndarray, count: int
+) -> tuple[float, float]:
+    """Trim a velocity by each limit in turn, so that people slide past rather than stop."""
+    if person.wall < person.radius + 0.1:  # so that they back off along a wall, not into it
+        limits[count, 0], limits[count, 1] = -person.wall_x, -person.wall_y
+        limits[count, 2] = max(person.wall - WALL_CLOSEST, 0.0) / (3 * _BRUSHING_GAP)
+        count += 1
+    for _ in range(min(count, 3)):
+        for k in range(count):
+            excess = max(vx * limits[k, 0] + vy * limits[k, 1] - limits[k, 2], 0.0)
+            vx, vy = vx - excess * limits[k, 0], vy - excess * limits[k, 1]
+    return vx, vy

@@ -4,7 +4,7 @@ import numpy as np
 
 SPACING = 0.1  # m; finer maps are planned on blocks of cells about this wide
 WALL_COMFORT = 0.3  # m beyond the body's radius within which routes shun walls
-WALL_PENALTY = 0.25  # extra cost of a metre walked while brushing a wall
+WALL_PENALTY = 0.3  # extra cost of a metre walked while brushing a wall
 
 
 class Lattice:
@@ -36,8 +36,8 @@ class Lattice:
         self.neighbours = np.stack([side[inner] for side in sides], axis=1)  # -x, +x, -y, +y
 
         clearance = np.add.reduce(blocks)[inner] / len(blocks)
-        closeness = ((radius + WALL_COMFORT - clearance) / WALL_COMFORT).clip(0, 1.5)
-        self.slowness = (1 + WALL_PENALTY * closeness**2).astype(np.float32)
+        closeness = ((radius + WALL_COMFORT - clearance) / WALL_COMFORT).clip(0, 1.2)
+        self.slowness = (1 + WALL_PENALTY * closeness**3).astype(np.float32)
 
     def to_nodes(self, xy: np.ndarray) -> np.ndarray:
         """World points as fractional (column, row) of `index`; nodes lie on whole numbers."""

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, MutableMapping
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
-from crowd import avoidance
+from crowd.compiling import inlined, kernel
 from crowd.state import NO_GROUP, ROUTED, WALL_CLOSEST
 from crowd.walkers import Walkers
 
@@ -17,7 +16,7 @@ _ABREAST = 0.65  # m between companions
 _GROUP_PULL = 0.5  # 1/s
 _GROUP_REACH = 5.0  # m; companions further off go their own way
 _WALL_TIME_GAP = 0.3  # s
-_WALL_COMFORT = 0.08  # m between shoulder and wall
+_WALL_COMFORT = 0.05  # m between shoulder and wall
 _WALL_PUSH = 1.5  # 1/s
 
 
@@ -65,14 +64,18 @@ class Layers(MutableMapping[str, Layer]):
     def __len__(self) -> int:
         return len(self._layers)
 
-    def _apply(self, walkers: Walkers, after: Callable[[str], None] | None = None) -> None:
+    def _apply(self, walkers: Walkers, after: Callable[[], None] | None = None) -> None:
         weights = self.weights
         if len(weights) != len(self._layers):
             raise ValueError(f"There are weights for {list(weights)}, but layers {list(self)}.")
         for name, layer in self._layers.items():
             layer(walkers, float(weights[name]))
+            if layer not in _BUILT_IN and not np.isfinite(walkers.wanted).all():
+                raise ValueError(
+                    f"Layer {name!r} gave NaN or infinity. Check it for division by 0."
+                )
             if after:
-                after(name)
+                after()
 
 
 def individual(walkers: Walkers, weight: float) -> None:
@@ -87,7 +90,7 @@ def navigation(walkers: Walkers, weight: float) -> None:
 
 def occupancy(walkers: Walkers, weight: float) -> None:
     """Round other people and robots, where they are now and where they are about to be."""
-    walkers._among_bodies(avoidance.avoid, weight)
+    walkers._avoid(weight)
 
 
 def physical(walkers: Walkers, weight: float) -> None:
@@ -95,7 +98,10 @@ def physical(walkers: Walkers, weight: float) -> None:
     _mind_walls(walkers._records, weight)
 
 
-@njit(cache=True, error_model="numpy")
+_BUILT_IN = (individual, navigation, occupancy, physical)
+
+
+@inlined
 def _keep_together(people: np.ndarray, i: int) -> tuple[float, float]:
     """The velocity, forward and to the left, that brings person `i` abreast of their group."""
     person = people[i]
@@ -122,7 +128,7 @@ def _keep_together(people: np.ndarray, i: int) -> tuple[float, float]:
     return min(max(forward, -2 * most), most), min(max(sideways, -most), most)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _pursue_goals(people: np.ndarray, weight: float) -> None:
     for i in range(len(people)):
         person = people[i]
@@ -143,7 +149,7 @@ def _pursue_goals(people: np.ndarray, weight: float) -> None:
         person.wanted_y += scale * (forward * y + sideways * x)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
     for person in people:
         if person.steered:
@@ -158,7 +164,7 @@ def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
         person.wanted_y += weight * (y - person.wanted_y)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _mind_walls(people: np.ndarray, weight: float) -> None:
     for person in people:
         approach = -person.wanted_x * person.wall_x - person.wanted_y * person.wall_y

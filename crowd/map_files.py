@@ -1,6 +1,7 @@
 """Reading and writing ROS map_server files: a YAML description and an image."""
 
 import codecs
+import contextlib
 import io
 import math
 import re
@@ -78,6 +79,7 @@ def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Orig
         "free_thresh": 0.196,
     }
     text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     for target, content in ((image_path, image.getvalue()), (path, text.encode())):
         partial = target.with_name(target.name + ".partial")
         partial.write_bytes(content)
@@ -132,8 +134,9 @@ class _Settings:
             raise self.error("image", "Give the name of the map's image file.")
         name = name.strip()
         for spelling in (name, name.replace("\\", "/"), PureWindowsPath(name).name):
-            if (self._path.parent / spelling).is_file():
-                return self._path.parent / spelling
+            with contextlib.suppress(OSError):  # too long a name, or someone else's home folder
+                if (self._path.parent / spelling).is_file():
+                    return self._path.parent / spelling
         fix = "There is no such file. Put the image beside the YAML file, or correct the name."
         raise FileNotFoundError(str(self.error("image", fix)))
 

@@ -168,6 +168,8 @@ def as_area(shape: Any, name: str) -> shapely.Geometry:
             shape = shapely.Polygon(shape)
     except (shapely.errors.ShapelyError, TypeError, ValueError):
         raise ValueError(f"{name} is {shape!r:.80}. Give a polygon or its corners.") from None
+    if shape.geom_type == "GeometryCollection":  # clipping leaves stray lines and points
+        shape = shapely.union_all([part for part in shape.geoms if part.area > 0])
     if shape.geom_type not in ("Polygon", "MultiPolygon") or shape.is_empty:
         raise ValueError(f"{name} is {shape.wkt:.80}. Give a polygon with an area.")
     if not shape.is_valid:

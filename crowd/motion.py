@@ -4,25 +4,28 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from crowd.compiling import inlined, kernel
 from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, MAX_SPEED, REPLAYED, WALL_CLOSEST
+from crowd.state import CLOSEST, MAX_SPEED, OPEN_FLOOR, REPLAYED, WALL_CLOSEST
 
 _WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this far
-_SLOW = 0.25  # share of their pace below which people are stalling
-_FREE = 0.6  # share of their pace above which they walk freely
+_UNSTICKING = 0.2  # m/s at which anyone closer than WALL_CLOSEST is eased back out
+_REACTION_TIME = 0.15  # s for the velocity to follow a decision
+_SLOW = 0.12  # share of their pace below which people are stalling
+_FREE = 0.3  # share of their pace above which they are under way again
+_HINDRANCE_MEMORY = 2.0  # s
 _MOST_STALLED = 20.0  # s
 _TURN_RATE = 4.0  # 1/s, at which the body turns to face the way that it goes
-_MOST_LIMITS = 48
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@inlined
 def _wall(
     wall_distance: np.ndarray, frame: np.ndarray, x: float, y: float
 ) -> tuple[float, float, float]:
     """Distance to the nearest wall and its gradient; negative in a blocked cell."""
-    x, y = (x - frame[0]) / frame[4], (y - frame[1]) / frame[4]
+    scale = 1 / frame[4]
+    x, y = (x - frame[0]) * scale, (y - frame[1]) * scale
     u, v = frame[2] * x + frame[3] * y + 0.5, frame[2] * y - frame[3] * x + 0.5
     if not (0 <= u < wall_distance.shape[1] - 1 and 0 <= v < wall_distance.shape[0] - 1):
         return -1.0, 0.0, 0.0
@@ -33,19 +36,19 @@ def _wall(
     a, b = wall_distance[row, column], wall_distance[row, column + 1]
     c, d = wall_distance[row + 1, column], wall_distance[row + 1, column + 1]
     low, high = a + u * (b - a), c + u * (d - c)
-    du, dv = (b - a + v * (d - c - b + a)) / frame[4], (high - low) / frame[4]
+    du, dv = (b - a + v * (d - c - b + a)) * scale, (high - low) * scale
     distance = max(low + v * (high - low), 0.0)
     return distance, frame[2] * du - frame[3] * dv, frame[3] * du + frame[2] * dv
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def sense_walls(people: np.ndarray, wall_distance: np.ndarray, frame: np.ndarray) -> None:
     """Note the nearest wall of people who have just been placed."""
     for person in people:
         person.wall, person.wall_x, person.wall_y = _wall(wall_distance, frame, person.x, person.y)
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def _accelerate(person: Any, how: Any, response: float, dt: float) -> tuple[float, float]:
     """The velocity after `dt` of following the wanted one, within human limits."""
     x, y = person.wanted_x, person.wanted_y
@@ -62,7 +65,26 @@ def _accelerate(person: Any, how: Any, response: float, dt: float) -> tuple[floa
     return person.vx + dx, person.vy + dy
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
+def _advance(
+    person: Any, dx: float, dy: float, share: float, wall_distance: np.ndarray, frame: np.ndarray
+) -> float:
+    """How much of this share of a move the walls allow. Notes the wall at that place.
+
+    Advancing by less than the clearance at a time cannot skip a wall, however thin.
+    """
+    length = math.sqrt(dx * dx + dy * dy) + 1e-30
+    floor, done = min(_WALL_FLOOR, person.wall - 1e-6), 0.0
+    while done < share:
+        trial = min(done + max(0.7 * person.wall, 0.005) / length, share)
+        wall, x, y = _wall(wall_distance, frame, person.x + trial * dx, person.y + trial * dy)
+        if wall < floor:
+            break
+        done, person.wall, person.wall_x, person.wall_y = trial, wall, x, y
+    return done
+
+
+@inlined
 def _take_stock(person: Any, dt: float) -> None:
     """Update where a person faces, and how long they have been getting nowhere."""
     progress = person.vx * person.route_x + person.vy * person.route_y
@@ -70,6 +92,8 @@ def _take_stock(person: Any, dt: float) -> None:
         person.stalled = max(min(person.stalled, 3.0) - 2 * dt, 0.0)
     elif progress < _SLOW * person.pace:
         person.stalled = min(person.stalled + dt, _MOST_STALLED)
+    lost = 0.0 if person.steered or person.pace < 0.05 else 1 - max(progress, 0.0) / person.pace
+    person.hindered += (lost - person.hindered) * (dt / _HINDRANCE_MEMORY)
     person.waited = person.waited + dt if person.stalled > 0 else 0.0
     if person.vx**2 + person.vy**2 > 0.01 and not person.yields:
         x = person.facing_x + _TURN_RATE * dt * person.vx
@@ -80,7 +104,7 @@ def _take_stock(person: Any, dt: float) -> None:
         person.facing_x, person.facing_y = x * scale, y * scale
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def move(
     people: np.ndarray,
     bodies: np.ndarray,
@@ -90,17 +114,19 @@ def move(
     wall_distance: np.ndarray,
     frame: np.ndarray,
     behaviour: np.ndarray,
+    limits: np.ndarray,
     dt: float,
 ) -> None:
     """Advance everyone by `dt`, sliding along whatever they touch.
 
     Each person may use up half of the gap to each neighbour, so two can never come closer
-    than CLOSEST, whatever either does.
+    than CLOSEST, whatever either does. Each row of `limits` is a direction and the most
+    that may be moved along it.
     """
     how = behaviour[0]
-    response = 1 - math.exp(-dt / how.reaction_time)
+    response = 1 - math.exp(-dt / _REACTION_TIME)
+    rate = 1 / dt
     left, bottom, scale, columns, rows = cells[0], cells[1], cells[2], int(cells[3]), int(cells[4])
-    limits = np.empty((_MOST_LIMITS + len(robots) + 1, 3))  # a direction, the most to go along it
     for person in people:
         if person.status == REPLAYED:
             continue
@@ -112,7 +138,7 @@ def move(
             x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y + 1e-12
             distance = math.sqrt(x * x + y * y)
             gap = max(distance - robots[k, ROBOT_RADIUS] - person.radius, -MAX_SPEED * dt)
-            if gap < stride:
+            if gap < stride and count < len(limits):
                 stride += max(-gap, 0.0)
                 limits[count, 0], limits[count, 1], limits[count, 2] = (
                     x / distance,
@@ -127,35 +153,41 @@ def move(
         for row in range(max(int(v - reach * scale), 0), min(int(v + reach * scale) + 1, rows)):
             for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
                 x, y = bodies[j].x - person.x, bodies[j].y - person.y
-                if 0 < x * x + y * y < reach * reach and count < len(limits) - 1:
+                if 0 < x * x + y * y < reach * reach and count < len(limits):
                     distance = math.sqrt(x * x + y * y)
                     limits[count, 0], limits[count, 1] = x / distance, y / distance
                     limits[count, 2] = max(0.5 * (distance - CLOSEST), 0.0)
                     count += 1
 
-        for sweep in range(3 if count or person.wall < WALL_CLOSEST + stride else 0):
+        by_wall = person.wall < WALL_CLOSEST + stride
+        for sweep in range(3 if count or by_wall else 0):
             for k in range(count):
                 excess = max(dx * limits[k, 0] + dy * limits[k, 1] - limits[k, 2], 0.0)
                 dx, dy = dx - excess * limits[k, 0], dy - excess * limits[k, 1]
-            if sweep < 2:
-                excess = -dx * person.wall_x - dy * person.wall_y
-                excess = max(excess - max(person.wall - WALL_CLOSEST, 0.0), 0.0)
-                dx, dy = dx + excess * person.wall_x, dy + excess * person.wall_y
-        length = math.sqrt(dx * dx + dy * dy) + 1e-30
-        share = min(stride / length, 1.0)
+            if by_wall and sweep < 2:
+                # First the wall where they stand, then where they would end, in case it curves.
+                wall, x, y = (
+                    person.wall + dx * person.wall_x + dy * person.wall_y,
+                    person.wall_x,
+                    person.wall_y,
+                )
+                if sweep:
+                    wall, x, y = _wall(wall_distance, frame, person.x + dx, person.y + dy)
+                excess = max(min(WALL_CLOSEST, person.wall + _UNSTICKING * dt) - wall, 0.0)
+                dx, dy = dx + excess * x, dy + excess * y
+        share = 1.0
+        if dx * dx + dy * dy > stride * stride + 1e-12:  # neighbours further off were not looked at
+            share = stride / math.sqrt(dx * dx + dy * dy)
         for k in range(count):
             along, most = dx * limits[k, 0] + dy * limits[k, 1], max(limits[k, 2], 0.0)
             if along * share > most + 1e-12:
                 share = most / along
 
-        # Advancing by less than the clearance at a time cannot skip a wall, however thin.
-        floor, done = min(_WALL_FLOOR, person.wall - 1e-6), 0.0
-        while done < share:
-            trial = min(done + max(0.7 * person.wall, 0.005) / length, share)
-            wall, x, y = _wall(wall_distance, frame, person.x + trial * dx, person.y + trial * dy)
-            if wall < floor:
-                break
-            done, person.wall, person.wall_x, person.wall_y = trial, wall, x, y
+        done = share
+        if person.wall - stride > OPEN_FLOOR:  # spares a look at the map, which misses the cache
+            person.wall -= stride
+        else:
+            done = _advance(person, dx, dy, share, wall_distance, frame)
         person.x, person.y = person.x + done * dx, person.y + done * dy
-        person.vx, person.vy = done * dx / dt, done * dy / dt
+        person.vx, person.vy = done * dx * rate, done * dy * rate
         _take_stock(person, dt)

@@ -108,7 +108,7 @@ class NavigationField:
         lattice = self._lattice
         nodes, metres, lines = self._seeds
         cost = np.full(lattice.size + 1, np.inf)
-        cost[nodes] = metres * slowness[lines].mean(axis=1)
+        cost[nodes] = metres * lattice.slowness[lines].mean(axis=1)
         marching.march(lattice.neighbours, slowness, lattice.spacing, nodes, cost)
         tables = np.empty((1, lattice.size + 1, 3), np.float32)
         marching.tabulate(lattice.neighbours, lattice.frame, cost, tables[0])

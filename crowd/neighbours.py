@@ -3,12 +3,13 @@
 import math
 
 import numpy as np
-from numba import njit
 
-from crowd.state import ROUTED
+from crowd.compiling import kernel
+from crowd.state import REPLAYED, ROUTED
 
 _CELL = 1.0  # m; wider when a few people are spread over a large map
 _CELLS_PER_PERSON = 6
+MOST_SEEN = 512  # a power of two, above the number of people who can be packed into view
 
 # What others can tell about a person. Kernels read these copies and write only their own
 # person, so the order of people and the number of threads change nothing.
@@ -22,17 +23,21 @@ BODY = np.dtype(
         ("intent_x", "f4"),
         ("intent_y", "f4"),
         ("radius", "f4"),
+        ("pace", "f4"),
+        ("waited", "f4"),
         ("to_go", "f4"),
         ("claim", "f4"),  # negative unless they are pressing to get through
         ("field", "i4"),
         ("group", "i4"),
+        ("insists", "?"),
         ("yields", "?"),
         ("walking", "?"),
     ],
     align=True,
 )
 ROBOT_X, ROBOT_Y, ROBOT_VX, ROBOT_VY, ROBOT_RADIUS = range(5)
-_PRESSING = 0.8  # s of stalling after which people ask for room
+_ASKING = 0.5  # s of stalling after which people ask those who stand for room
+_INSISTING = 10.0  # s after which they ask those who walk, too; sooner only stirs up a jam
 
 
 class Neighbourhood:
@@ -54,7 +59,7 @@ class Neighbourhood:
         self.starts = np.zeros(3 * _CELLS_PER_PERSON * count + 8, np.int32)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.ndarray) -> None:
     """Counting sort; the bodies in cell c are `bodies[starts[c]:starts[c + 1]]`."""
     left = right = people[0].x if len(people) else 0.0
@@ -81,8 +86,11 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
         starts[cell] += 1
         body.x, body.y, body.vx, body.vy = person.x, person.y, person.vx, person.vy
         body.id, body.group, body.radius = person.id, person.group, person.radius
+        body.pace, body.waited = person.pace, person.waited
         body.intent_x, body.intent_y = person.intent_x, person.intent_y
         body.to_go, body.field, body.yields = person.to_go, person.field, person.yields
-        body.walking = person.status == ROUTED and not person.steered
-        pressing = person.yields or (body.walking and person.stalled > _PRESSING)
+        routed = person.status == ROUTED and not person.steered
+        body.walking = routed or person.status == REPLAYED
+        pressing = person.yields or (routed and person.stalled > _ASKING)
+        body.insists = person.yields or person.stalled > _INSISTING
         body.claim = person.claim if pressing else -1.0

@@ -1,28 +1,32 @@
 """The crowd: people on a map, and the step that moves them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
 
-from crowd import marching, motion
+from crowd import snapshots
 from crowd.behaviour import Behaviour
-from crowd.fields import FieldStore
+from crowd.congestion import Congestion
+from crowd.director import Arrival, Director
+from crowd.itineraries import Go, Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
-from crowd.navigation import Goal, NavigationField, as_goal
+from crowd.navigation import NavigationField, as_goal
 from crowd.neighbours import Neighbourhood
 from crowd.points import as_finite_points, describe, one_each
-from crowd.state import MAX_SPEED, NO_FIELD, NO_GROUP, PERSON, ROUTED, STANDING, pair
+from crowd.recording import Recording
+from crowd.replay import Replay
+from crowd.roster import MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
+from crowd.routing import Router
+from crowd.state import CUT_OFF, MAX_SPEED, REPLAYED, ROUTED, pair, put, take
 from crowd.walkers import Walkers
 
-MAX_PEOPLE = 2_000_000
 _DECISION_INTERVAL = 0.1  # s; people decide at this rate, whatever the time step
 _SIDES = {"right": 1.0, "left": -1.0}
-_BYTES = np.dtype((np.void, PERSON.itemsize))
+_LARGEST_GROUP = 12
 
 
 class Crowd:
@@ -47,25 +51,24 @@ class Crowd:
             )
         self.layers = Layers()
         self._behaviour = behaviour or Behaviour()
-        self._side = _SIDES[side]
-        self._random = np.random.default_rng(seed)
-        self._fields = FieldStore(grid, field_memory)
+        self._first_grid = grid
+        self._roster = Roster(self._behaviour, _SIDES[side], np.random.default_rng(seed))
+        self._router = Router(self._roster, grid, field_memory)
+        self._director = Director(self._roster, self._router)
+        self._congestion = Congestion(self._behaviour.jam_aversion)
+        self._replay = Replay()
         self._near = Neighbourhood()
-        self._storage = np.zeros(32, PERSON)
-        self._records = self._storage[:0]
-        self._walkers = Walkers(self._records, grid, self._near, self._behaviour._record(), threads)
-        self._rows: dict[int, int] = {}
-        self._next_id = 0
+        self._walkers = Walkers(self._near, self._behaviour._record(), threads)
         self._time = 0.0
         self._next_decision = 0.0
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self._roster.records)
 
     @property
     def grid(self) -> GridMap:
         """The map as it is now."""
-        return self._walkers.grid
+        return self._router.store.grid
 
     @property
     def time(self) -> float:
@@ -75,39 +78,49 @@ class Crowd:
     @property
     def ids(self) -> np.ndarray:
         """Who is present, ascending. An id is never reused."""
-        return self._records["id"].copy()
+        return self._roster.records["id"].copy()
 
     @property
     def positions(self) -> np.ndarray:
         """(n, 2), m."""
-        return pair(self._records, "x").copy()
+        return pair(self._roster.records, "x").copy()
 
     @property
     def velocities(self) -> np.ndarray:
         """(n, 2), m/s."""
-        return pair(self._records, "vx").copy()
+        return pair(self._roster.records, "vx").copy()
 
     @property
     def speeds(self) -> np.ndarray:
         """The speed that each prefers, m/s."""
-        return self._records["speed"].astype(np.float64)
+        return self._roster.records["speed"].astype(np.float64)
 
     @property
     def radii(self) -> np.ndarray:
         """Half of each shoulder width, m."""
-        return self._records["radius"].astype(np.float64)
+        return self._roster.records["radius"].astype(np.float64)
 
     @property
     def arrived(self) -> np.ndarray:
         """Who has reached their goal and stands there."""
-        return self._records["arrived"].copy()
+        return self._roster.records["arrived"].copy()
+
+    @property
+    def unreachable(self) -> np.ndarray:
+        """Who stands because there is no way to their goal at present."""
+        return self._roster.records["status"] == CUT_OFF
+
+    @property
+    def recorded_ids(self) -> np.ndarray:
+        """The id that each has in the recording that they come from; -1 if simulated."""
+        return self._roster.records["recorded_id"].copy()
 
     @property
     def route_directions(self) -> np.ndarray:
         """(n, 2) unit directions in which their routes lead; zero for those without one."""
-        records = self._records.copy()
-        self._read_routes(records)
-        return np.where(records["status"][:, None] == ROUTED, pair(records, "route_x"), np.zeros(2))
+        records = take(self._roster.records)
+        self._router.read(records)
+        return pair(records, "route_x") * (records["status"] == ROUTED).astype(float)[:, None]
 
     def add(
         self,
@@ -119,65 +132,113 @@ class Crowd:
         radius: ArrayLike | None = None,
         velocity: ArrayLike | None = None,
         group: bool = False,
+        itinerary: Sequence[Step] | None = None,
     ) -> np.ndarray:
         """Place people and give their ids.
 
         `goal` is an (x, y) or a shapely polygon, or a sequence with one for each. Without one
         they stand. They leave on arrival unless they `stay`. Speeds and radii that are not given
         are drawn from the crowd's `Behaviour`. A `group` walks abreast at its slowest speed.
+        An `itinerary` takes the place of a goal.
         """
         points = as_finite_points(xy)
-        if len(self) + len(points) > MAX_PEOPLE:
-            raise ValueError(f"{len(self) + len(points):,} people are over {MAX_PEOPLE:,}.")
-        new = self._blank_records(points)
+        roster = self._roster
+        new = roster.blank(points, self.grid)
         if (new["wall"] < 0).any():
             place = describe(points[np.argmin(new["wall"])])
             raise ValueError(f"{place} is not in free space. Check places with GridMap.is_free.")
-        how, count = self._behaviour, len(new)
         if speed is not None:
-            new["speed"] = one_each(speed, count, "speed", 0, MAX_SPEED)
+            new["speed"] = one_each(speed, len(new), "speed", 0, MAX_SPEED)
         if radius is not None:
-            new["radius"] = one_each(radius, count, "radius", 0.12, 0.4)
+            new["radius"] = one_each(radius, len(new), "radius", MIN_RADIUS, MAX_RADIUS)
         if velocity is not None:
             for axis, values in zip(("vx", "vy"), as_finite_points(velocity).T, strict=True):
-                new[axis] = one_each(values, count, "velocity", -MAX_SPEED, MAX_SPEED)
-        self._assign(new, goal, stay)
+                new[axis] = one_each(values, len(new), "velocity", -MAX_SPEED, MAX_SPEED)
+        if itinerary is not None and goal is not None:
+            raise ValueError("Both a goal and an itinerary were given. Give one or the other.")
+        steps = self._checked(itinerary or ())
+        if group:
+            roster.make_group(new)
+        new["stays"] = stay
+        self._router.assign(new, goal)
 
-        speeds, radii, turn = self._random.standard_normal((3, count))
-        if speed is None:
-            drawn = how.mean_speed + how.speed_spread * speeds.clip(-2.5, 2.5)
-            new["speed"] = drawn.clip(0.1, MAX_SPEED)
-        if radius is None:
-            new["radius"] = (how.mean_radius + how.radius_spread * radii.clip(-2, 2)).clip(
-                0.12, 0.4
-            )
-        if group and count:
-            new["group"], new["speed"] = self._next_id, new["speed"].min()
-        self._face_forward(new, np.pi * turn)
-        return self._append(new)
+        roster.vary(new, speed=speed is None, radius=radius is None)
+        self._face_forward(new)
+        ids = roster.append(new)
+        if steps:
+            self._start(ids, steps)
+        self._next_decision = self._time
+        return ids
+
+    def add_arrivals(
+        self, place: Any, times: ArrayLike, itinerary: Sequence[Step], group_size: ArrayLike = 1
+    ) -> None:
+        """Have a person or group enter at each time, at an (x, y) or anywhere in a polygon.
+
+        They are held back for as long as the entrance is full.
+        """
+        seconds = np.ravel(np.asarray(times, np.float64))
+        if not np.isfinite(seconds).all() or len(seconds) > MAX_PEOPLE:
+            raise ValueError(f"Give up to {MAX_PEOPLE:,} finite arrival times, in seconds.")
+        sizes = one_each(group_size, len(seconds), "group_size", 1, _LARGEST_GROUP).astype(int)
+        entrance, steps = Go(place), self._checked(itinerary)
+        self._director.check_entrance(entrance.place)
+        kinds = {size: Arrival(entrance.place, size, steps) for size in set(sizes.tolist())}
+        for time, size in zip(seconds.tolist(), sizes.tolist(), strict=True):
+            self._director.schedule(time, kinds[size])
+
+    def replay(self, times: ArrayLike, ids: ArrayLike, positions: ArrayLike) -> None:
+        """Play recorded people, given one row a sample, with the earliest sample now.
+
+        Each appears at their first sample and leaves after their last. Others avoid them, but
+        they react to nothing.
+        """
+        self._replay.add(times, ids, positions, self._time)
+        self._replay.update(self._roster, self.grid, self._time)
 
     def remove(self, ids: ArrayLike) -> None:
         """Take these people out."""
+        rows = self._roster.rows(ids)
+        self._director.release(rows, self._time)
         keep = np.ones(len(self), bool)
-        keep[self._find(ids)] = False
-        self._keep(keep)
+        keep[rows] = False
+        self._roster.keep(keep)
 
     def set_goal(self, ids: ArrayLike, goal: Any, stay: bool | None = None) -> None:
         """Send people somewhere else, or with None stop them. `stay` is kept unless given."""
-        rows = self._find(ids)
-        changed = self._records[rows]
-        self._assign(changed, goal, stay)
-        self._records[rows] = changed
+        rows = self._simulated_rows(ids)
+        changed = take(self._roster.records, rows)
+        if stay is not None:
+            changed["stays"] = stay
+        self._router.assign(changed, goal)
+        put(self._roster.records, rows, changed)
+        self._director.release(rows, self._time)
         self._next_decision = self._time
+
+    def set_itinerary(self, ids: ArrayLike, itinerary: Sequence[Step]) -> None:
+        """Replace what these people were doing. Companions follow it together."""
+        rows, steps = np.unique(self._simulated_rows(ids)), self._checked(itinerary)
+        self._director.release(rows, self._time)
+        self._start(self._roster.records["id"][rows], steps)
+        self._next_decision = self._time
+
+    def set_map(self, grid: GridMap) -> None:
+        """Carry on in a changed world, such as `grid.with_obstacles([door])`.
+
+        People re-route. Those left without a way stand, with an `UnreachableGoalWarning`.
+        """
+        self._congestion.forget()
+        self._next_decision = self._time
+        self._router.change_map(grid)
 
     def set_speed(self, ids: ArrayLike, speed: ArrayLike) -> None:
         """Change preferred speeds, m/s."""
-        rows = self._find(ids)
-        self._records["speed"][rows] = one_each(speed, len(rows), "speed", 0, MAX_SPEED)
+        rows = self._roster.rows(ids)
+        self._roster.records["speed"][rows] = one_each(speed, len(rows), "speed", 0, MAX_SPEED)
 
     def steer(self, id: int, velocity: Sequence[float] | np.ndarray | None) -> None:
         """Replace what one person's goal and route ask for by a velocity, until given None."""
-        person = self._records[self._row(id)]
+        person = self._roster.records[self._roster.row(id)]
         if velocity is not None:
             vx, vy = velocity
             if not math.isfinite(vx + vy):
@@ -190,7 +251,7 @@ class Crowd:
         if metres is not None and not 0 <= metres <= 10:
             raise ValueError(f"The margin is {metres}. Give 0 to 10 m, or None for the default.")
         margin = self._behaviour.robot_margin if metres is None else metres
-        self._records[self._row(id)]["robot_margin"] = margin
+        self._roster.records[self._roster.row(id)]["robot_margin"] = margin
 
     def set_robots(self, positions: ArrayLike, velocities: ArrayLike, radii: ArrayLike) -> None:
         """Say where the robots are: discs that people avoid and can never enter."""
@@ -207,7 +268,7 @@ class Crowd:
 
     def field(self, goal: Any) -> NavigationField:
         """The navigation field that everyone with this goal shares."""
-        return self._fields.fields[self._fields.slot(as_goal(goal), self._records["field"])]
+        return self._router.field(as_goal(goal))
 
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. Steps over 0.1 s are split."""
@@ -221,13 +282,37 @@ class Crowd:
         if self._time + 0.25 * dt >= self._next_decision:
             self._decide()
         else:
-            self._near.update(self._records)
-        self._walkers._among_bodies(motion.move, float(dt))
+            self._look_around(self._roster.records)
+        self._walkers._move(float(dt))
         self._time += dt
+        if len(self._replay.tracks):
+            self._replay.update(self._roster, self.grid, self._time)
+
+    def run(self, duration: float, dt: float = 0.05, frame_rate: float = 10.0) -> Recording:
+        """Step for `duration` seconds, or until everyone has left, and record the positions.
+
+        `dt` is shortened if need be, so that a frame is a whole number of steps.
+        """
+        if not (0 <= duration < math.inf and 0 < dt < math.inf and 0 < frame_rate < math.inf):
+            raise ValueError(
+                f"duration is {duration}, dt {dt} and frame_rate {frame_rate}. "
+                "Give positive numbers."
+            )
+        steps = math.ceil(1 / (frame_rate * dt) - 1e-9)
+        first, ids, positions = round(self._time * frame_rate), [self.ids], [self.positions]
+        for _ in range(round(duration * frame_rate)):
+            if not (len(self) or self._director.agenda.events or self._replay.is_pending()):
+                break
+            for _ in range(steps):
+                self.step(1 / (frame_rate * steps))
+            ids.append(self.ids)
+            positions.append(self.positions)
+        frames = np.repeat(first + np.arange(len(ids)), [len(present) for present in ids])
+        return Recording(frame_rate, frames, np.concatenate(ids), np.concatenate(positions))
 
     def layer_velocities(self) -> dict[str, np.ndarray]:
         """What each layer adds to each person's wanted velocity now: (n, 2) arrays in m/s."""
-        return self._inspect(self._records.copy())
+        return self._inspect(take(self._roster.records))
 
     def sample_layers(self, xy: ArrayLike, goal: Any) -> dict[str, np.ndarray]:
         """What each layer would add for a typical person at each point, heading for `goal`.
@@ -235,142 +320,80 @@ class Crowd:
         Points in walls, or with no way to the goal, get zeros.
         """
         points = as_finite_points(xy)
-        probes = self._blank_records(points)
-        usable = self._route(probes, as_goal(goal), self._records["field"])
-        probes = probes[usable]
-        self._face_forward(probes, np.zeros(len(probes)))
+        probes = self._roster.blank(points, self.grid)
+        usable = self._router.route(probes, as_goal(goal))
+        probes = take(probes, usable)
+        self._face_forward(probes)
         pair(probes, "vx")[:] = pair(probes, "facing_x") * self._behaviour.mean_speed
         layers = {name: np.zeros_like(points) for name in self.layers}
         for name, velocities in self._inspect(probes).items():
             layers[name][usable] = velocities
         return layers
 
-    def _decide(self) -> None:
-        leaving, _ = self._read_routes(self._records)
-        if leaving:
-            self._keep(self._records["stays"] | ~self._records["arrived"])
-        self._near.update(self._records)
-        self._walkers.time = self._time
-        self.layers._apply(self._walkers)
-        self._next_decision = max(self._next_decision, self._time - 0.05) + _DECISION_INTERVAL
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """The whole state as plain arrays, fit for `numpy.savez`."""
+        return snapshots.take(self)
 
-    def _read_routes(self, records: np.ndarray) -> tuple[int, int]:
-        store = self._fields
-        return marching.read_routes(records, store.tables, store.lattice.index, store.lattice.frame)
+    def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Continue exactly from a snapshot of a crowd that was built with the same arguments."""
+        snapshots.restore(self, snapshot)
+
+    def _decide(self) -> None:
+        """Read the routes, see to arrivals, itineraries and jams, and sum the layers."""
+        roster, time, jam = self._roster, self._time, self._congestion
+        leaving, reporting, held_up = self._router.read(roster.records)
+        if leaving:
+            roster.keep(roster.records["stays"] | ~roster.records["arrived"])
+        events = self._director.agenda.events
+        if reporting or (events and events[0][0] <= time + 1e-6):
+            self._director.update(time)
+            self._router.read(roster.records)
+        if (held_up or jam.density.size) and time >= jam.next_look:
+            jam.update(self._router.store, roster.records, self._near.robots, held_up, time)
+        self._look_around(roster.records)
+        self.layers._apply(self._walkers)
+        self._next_decision = max(self._next_decision, time - 0.05) + _DECISION_INTERVAL
+
+    def _look_around(self, records: np.ndarray) -> None:
+        """Show these records, as the walkers, the crowd and the map as they are now."""
+        self._near.update(self._roster.records)
+        walkers = self._walkers
+        walkers._records, walkers.grid, walkers.time = records, self._router.store.grid, self._time
 
     def _inspect(self, records: np.ndarray) -> dict[str, np.ndarray]:
-        self._read_routes(records)
-        self._near.update(self._records)
-        walkers = Walkers(records, self.grid, self._near, self._walkers._behaviour)
-        walkers.time = self._time
-        sums = [walkers.wanted.copy()]
-        self.layers._apply(walkers, after=lambda _: sums.append(walkers.wanted.copy()))
+        self._router.read(records)
+        self._look_around(records)
+        sums = [self._walkers.wanted.copy()]
+        self.layers._apply(self._walkers, after=lambda: sums.append(self._walkers.wanted.copy()))
         return dict(zip(self.layers, np.diff(sums, axis=0), strict=True))
 
-    def _blank_records(self, points: np.ndarray) -> np.ndarray:
-        """Typical people standing at these points."""
-        how = self._behaviour
-        records = np.zeros(len(points), PERSON)
-        pair(records, "x")[:] = pair(records, "target_x")[:] = points
-        records["id"], records["group"], records["field"] = -1, NO_GROUP, NO_FIELD
-        records["speed"], records["radius"] = how.mean_speed, how.mean_radius
-        records["side"], records["robot_margin"] = self._side, how.robot_margin
-        motion.sense_walls(records, self.grid._wall_distance, self.grid._frame)
-        return records
-
-    def _face_forward(self, records: np.ndarray, otherwise: np.ndarray) -> None:
-        """Turn new people along their velocity, else their route, else to the given angles."""
-        looking = records.copy()
-        self._read_routes(looking)
-        way = pair(records, "vx") + 1e-3 * pair(looking, "route_x")
-        angle = np.where(way.any(axis=1), np.arctan2(way[:, 1], way[:, 0]), otherwise)
-        records["facing_x"] = records["intent_x"] = np.cos(angle)
-        records["facing_y"] = records["intent_y"] = np.sin(angle)
-
-    def _assign(self, records: np.ndarray, goal: Any, stay: bool | None) -> None:
-        """Give records, which are not yet the crowd's own, one goal or one each."""
-        if stay is not None:
-            records["stays"] = stay
-        for one_goal, rows in _rows_by_goal(goal, len(records)).items():
-            some = records[rows]
-            if one_goal is None:
-                _stand(some)
-            else:
-                followed = np.append(self._records["field"], records["field"])
-                reachable = self._route(some, one_goal, followed)
-                if not reachable.all():
-                    raise self.field(one_goal)._no_way(pair(some, "x")[np.argmin(reachable)])
-            records[rows] = some
-
-    def _route(self, records: np.ndarray, goal: Goal, followed: np.ndarray) -> np.ndarray:
-        """Set records on the way to a goal, and tell which of them have one."""
-        slot = self._fields.slot(goal, followed)
-        field = self._fields.fields[slot]
-        fitting = field._step_off_walls(pair(records, "x"))
-        records["status"], records["field"], records["arrived"] = ROUTED, slot, False
-        records["to_area"], records["stalled"] = field._is_area, 0
-        pair(records, "target_x")[:], pair(records, "on_route_x")[:] = field._target, fitting
-        records["to_go"] = field._sample(field._routes, fitting)[:, marching.COST]
-        return np.isfinite(records["to_go"])
-
-    def _append(self, new: np.ndarray) -> np.ndarray:
-        start, end = len(self), len(self) + len(new)
-        new["id"] = self._next_id + np.arange(len(new))
-        if end > len(self._storage):
-            self._storage = np.zeros(end + end // 2, PERSON)
-            self._storage.view(_BYTES)[:start] = self._records.view(_BYTES)
-        self._storage.view(_BYTES)[start:end] = new.view(_BYTES)
-        self._resize(end)
-        self._next_id += len(new)
-        self._next_decision = self._time
-        return new["id"].copy()
-
-    def _keep(self, keep: np.ndarray) -> None:
-        kept = self._records.view(_BYTES)[keep]  # much quicker than copying field by field
-        self._storage.view(_BYTES)[: len(kept)] = kept
-        self._resize(len(kept))
-
-    def _resize(self, count: int) -> None:
-        self._records = self._walkers._records = self._storage[:count]
-        self._rows.clear()
-
-    def _row(self, id: int) -> int:
-        if id not in self._rows:
-            self._rows[id] = int(self._find(id)[0])
-        return self._rows[id]
-
-    def _find(self, ids: ArrayLike) -> np.ndarray:
-        wanted, present = np.ravel(ids), self._records["id"]
-        rows = np.searchsorted(present, wanted)
-        found = rows < len(present)
-        found[found] = present[rows[found]] == wanted[found]
-        if not found.all():
-            raise ValueError(f"Nobody has id {wanted[~found][0]}. They may have arrived and left.")
-        return rows
-
-
-def _stand(records: np.ndarray) -> None:
-    records["status"], records["field"] = STANDING, NO_FIELD
-    records["arrived"] = records["to_area"] = False
-    # They come to rest a moment ahead rather than stepping back.
-    pair(records, "target_x")[:] = pair(records, "x") + 0.2 * pair(records, "vx")
-
-
-def _rows_by_goal(goal: Any, count: int) -> dict[Goal | None, Any]:
-    """Tell one goal for all from one goal each, and group the people by goal."""
-    if goal is None:
-        return {None: slice(None)}
-    is_one = isinstance(goal, str | shapely.Geometry) or not np.iterable(goal)
-    if is_one or all(np.isscalar(item) for item in goal):
-        return {as_goal(goal): slice(None)}
-    if len(goal) == 1:
-        return _rows_by_goal(goal[0], count)
-    if len(goal) != count:
-        raise ValueError(
-            f"There are {len(goal)} goals for {count} people. Give one goal, or one each. "
-            "For the nearest of several exits, give a shapely.MultiPolygon."
+    def _face_forward(self, records: np.ndarray) -> None:
+        """Turn new people along their velocity or, if they have none, along their route."""
+        looking = take(records)
+        self._router.read(looking)
+        way = (
+            pair(records, "vx") + 1e-3 * pair(looking, "route_x") + 1e-6 * pair(records, "facing_x")
         )
-    rows: dict[Goal | None, Any] = {}
-    for row, item in enumerate(goal):
-        rows.setdefault(None if item is None else as_goal(item), []).append(row)
-    return rows
+        way /= np.hypot(*way.T)[:, None]
+        pair(records, "facing_x")[:] = pair(records, "intent_x")[:] = way
+
+    def _checked(self, itinerary: Sequence[Step]) -> tuple[Step, ...]:
+        steps = as_steps(itinerary)
+        self._director.check(steps)
+        return steps
+
+    def _start(self, ids: np.ndarray, steps: tuple[Step, ...]) -> None:
+        groups = self._roster.records["group"][self._roster.rows(ids)]
+        parties: dict[int, list[int]] = {}
+        for id, group in zip(ids.tolist(), groups.tolist(), strict=True):
+            parties.setdefault(group if group >= 0 else id, []).append(id)
+        for members in parties.values():
+            self._director.start(members, steps, self._time)
+
+    def _simulated_rows(self, ids: ArrayLike) -> np.ndarray:
+        rows = self._roster.rows(ids)
+        if len(self._replay.tracks) and (self._roster.records["status"][rows] == REPLAYED).any():
+            raise ValueError(
+                "A replayed person cannot be given a goal. Remove them and add another."
+            )
+        return rows

@@ -1,14 +1,17 @@
 """What is known about each person: one record in one array, which the kernels share."""
 
+from typing import Any
+
 import numpy as np
 
 # What moves a person.
 STANDING, ROUTED, CUT_OFF, REPLAYED = 0, 1, 2, 3
 NO_FIELD = -1  # they walk straight to their target, or stand on it
 NO_GROUP = -1
-HELD_UP = 2.0  # s of stalling after which someone counts towards congestion
-CLOSEST = 0.24  # m between centres: two people chest to back
-WALL_CLOSEST = 0.15  # m from a centre to a wall: someone turned sideways
+HELD_UP = 0.55  # share of their pace that someone must lose to count towards a jam
+CLOSEST = 0.21  # m between centres: two people chest to back
+WALL_CLOSEST = 0.12  # m from a centre to a wall: someone turned sideways
+OPEN_FLOOR = 1.6  # m from walls beyond which `wall` is only a lower bound
 MAX_SPEED = 3.0  # m/s
 
 PERSON = np.dtype(
@@ -24,10 +27,14 @@ PERSON = np.dtype(
         ("on_route_x", "f8"),  # m, the last place where their field showed a way
         ("on_route_y", "f8"),
         ("id", "i8"),
-        ("group", "i8"),
+        ("group", "i8"),  # id of the first of their companions
+        ("party", "i8"),  # key of their itinerary, or -1
+        ("recorded_id", "i8"),  # in the recording that they come from, or -1
         ("route_x", "f4"),  # unit vector
         ("route_y", "f4"),
         ("to_go", "f4"),  # m along the route, with its penalties
+        ("approach", "f4"),  # m to go within which they make straight for their target
+        ("route_holds", "f4"),  # m that they may walk before looking at their field again
         ("pace", "f4"),  # m/s that they would walk at now, if nobody were in the way
         ("facing_x", "f4"),  # unit vector
         ("facing_y", "f4"),
@@ -43,18 +50,33 @@ PERSON = np.dtype(
         ("side", "f4"),  # 1 keeps right, -1 keeps left
         ("robot_margin", "f4"),  # m
         ("stalled", "f4"),  # s, rises while they make little headway and falls when they do
+        ("hindered", "f4"),  # share of their pace that they have lately been losing
         ("waited", "f4"),  # s since they last walked freely
         ("claim", "f4"),  # right of way: their own wait, or that of whoever they make way for
         ("field", "i4"),  # slot in the crowd's field store
+        ("track", "i4"),  # in the replay
         ("status", "i1"),
         ("steered", "?"),
         ("stays", "?"),
         ("to_area", "?"),
         ("arrived", "?"),
+        ("reports", "?"),  # they have arrived, and their itinerary has yet to hear of it
         ("yields", "?"),
     ],
     align=True,
 )
+
+RAW = np.dtype((np.void, PERSON.itemsize))  # NumPy copies these far faster than field by field
+
+
+def take(records: np.ndarray, rows: Any = slice(None)) -> np.ndarray:
+    """A copy of some records."""
+    return records.view(RAW)[rows].copy().view(PERSON)
+
+
+def put(records: np.ndarray, rows: Any, new: np.ndarray) -> None:
+    """Overwrite some records."""
+    records.view(RAW)[rows] = new.view(RAW)
 
 
 def pair(records: np.ndarray, first: str) -> np.ndarray:

@@ -2,33 +2,41 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
+from crowd import avoidance, motion
 from crowd.maps import GridMap
-from crowd.neighbours import Neighbourhood
+from crowd.neighbours import MOST_SEEN, Neighbourhood
 from crowd.state import pair
 
 _PEOPLE_PER_THREAD = 1000  # fewer do not repay waking a thread
+_MOST_LIMITS = 96  # above the number of bodies that can be packed within a stride
+
+
+class _Scratch(NamedTuple):
+    """Working space for one thread."""
+
+    limits: np.ndarray
+    seen: np.ndarray
 
 
 class Walkers:
     """Live views of the people who are deciding where to walk. Change only `wanted`."""
 
-    def __init__(
-        self,
-        records: np.ndarray,
-        grid: GridMap,
-        neighbourhood: Neighbourhood,
-        behaviour: np.ndarray,
-        threads: int = 1,
-    ) -> None:
-        self.time = 0.0
-        self.grid = grid
-        self._records = records
+    time: float  # s
+    grid: GridMap
+    _records: np.ndarray
+
+    def __init__(self, neighbourhood: Neighbourhood, behaviour: np.ndarray, threads: int) -> None:
         self._neighbourhood = neighbourhood
         self._behaviour = behaviour
-        self._threads = threads
+        self._scratch = [
+            _Scratch(np.empty((_MOST_LIMITS, 3)), np.empty((2, MOST_SEEN), np.uint32))
+            for _ in range(threads)
+        ]
 
     def __len__(self) -> int:
         return len(self._records)
@@ -57,13 +65,42 @@ class Walkers:
     def wanted(self, velocities: np.ndarray) -> None:
         pair(self._records, "wanted_x")[:] = velocities
 
-    def _among_bodies(self, kernel: Callable[..., None], number: float) -> None:
-        """Run a kernel that reads everyone's bodies and the walls, and writes each own record."""
-        near, grid, records = self._neighbourhood, self.grid, self._records
-        world = near.bodies, near.starts, near.cells, near.robots, grid._wall_distance, grid._frame
-        if self._threads == 1 or len(records) < 2 * _PEOPLE_PER_THREAD:
-            kernel(records, *world, self._behaviour, number)
+    def _avoid(self, weight: float) -> None:
+        if len(self._scratch) == 1:
+            self._avoid_some(self._records, self._scratch[0], weight)
+        else:
+            self._in_parallel(self._avoid_some, weight)
+
+    def _move(self, dt: float) -> None:
+        if len(self._scratch) == 1:
+            self._move_some(self._records, self._scratch[0], dt)
+        else:
+            self._in_parallel(self._move_some, dt)
+
+    def _avoid_some(self, records: np.ndarray, scratch: _Scratch, weight: float) -> None:
+        near, grid = self._neighbourhood, self.grid
+        avoidance.avoid(
+            records, near.bodies, near.starts, near.cells, near.robots,
+            grid._wall_distance, grid._frame, self._behaviour, scratch.limits, weight, scratch.seen,
+        )  # fmt: skip
+
+    def _move_some(self, records: np.ndarray, scratch: _Scratch, dt: float) -> None:
+        near, grid = self._neighbourhood, self.grid
+        motion.move(
+            records, near.bodies, near.starts, near.cells, near.robots,
+            grid._wall_distance, grid._frame, self._behaviour, scratch.limits, dt,
+        )  # fmt: skip
+
+    def _in_parallel(
+        self, work: Callable[[np.ndarray, _Scratch, float], None], number: float
+    ) -> None:
+        threads = min(len(self._scratch), len(self) // _PEOPLE_PER_THREAD)
+        if threads < 2:
+            work(self._records, self._scratch[0], number)
             return
-        shares = np.array_split(records, min(self._threads, len(records) // _PEOPLE_PER_THREAD))
-        with ThreadPoolExecutor(len(shares)) as pool:
-            list(pool.map(lambda share: kernel(share, *world, self._behaviour, number), shares))
+        with ThreadPoolExecutor(threads) as pool:
+            list(
+                pool.map(
+                    work, np.array_split(self._records, threads), self._scratch, repeat(number)
+                )
+            )

@@ -1,0 +1,155 @@
+"""The crowd's speed beside JuPedSim and SciPy: python -m benchmarks.crowd_speed"""
+
+import argparse
+import math
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+import shapely
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+import crowd
+
+DT = 0.05  # s
+DENSITY = 0.5  # people/m²
+RUN_UP = 20.0  # m from the front of the crowd to the exit, so that nobody leaves while timed
+PILLAR_SPACING = 5.7  # m
+
+
+def hall(count: int, pillars: bool = False) -> tuple[shapely.Polygon, shapely.Polygon, np.ndarray]:
+    """A floor, its 3 m exit, and a square of people."""
+    side = math.sqrt(count / DENSITY)
+    floor = shapely.box(0, 0, side + RUN_UP, side)
+    exit = shapely.box(side + RUN_UP - 1, side / 2 - 1.5, side + RUN_UP, side / 2 + 1.5)
+    if pillars:
+        xs, ys = (np.arange(3, end - 3, PILLAR_SPACING) for end in floor.bounds[2:])
+        floor -= shapely.union_all([shapely.box(x, y, x + 0.6, y + 0.6) for x in xs for y in ys])
+    random, across = np.random.default_rng(0), math.ceil(math.sqrt(1.1 * count))
+    places = (np.indices((across, across)).reshape(2, -1).T + 0.5) * side / across
+    places += random.uniform(-0.3, 0.3, places.shape)
+    places = places[shapely.contains_xy(floor.buffer(-0.25), places)]
+    return floor, exit, random.permutation(places)[:count]
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def step_times(count: int, pillars: bool, steps: int, repeats: int) -> tuple[float, float]:
+    """The best seconds a step, ours and JuPedSim's. Setting up is timed for neither."""
+    import jupedsim
+
+    floor, exit, places = hall(count, pillars)
+    grid, times = crowd.GridMap.from_polygon(floor, 0.1), []
+    for _ in range(repeats):
+        ours = crowd.Crowd(grid)
+        ours.add(places, goal=exit, speed=1.34)
+        theirs = jupedsim.Simulation(
+            model=jupedsim.CollisionFreeSpeedModel(), geometry=floor, dt=DT
+        )
+        stage = theirs.add_exit_stage(exit)
+        journey = theirs.add_journey(jupedsim.JourneyDescription([stage]))
+        for x, y in places:
+            theirs.add_agent(
+                jupedsim.CollisionFreeSpeedModelAgentParameters(
+                    position=(x, y), journey_id=journey, stage_id=stage, desired_speed=1.34
+                )
+            )
+        ours.step(DT)
+        theirs.iterate()
+        times.append(
+            (
+                cpu_seconds(lambda step=ours.step: [step(DT) for _ in range(steps)]),
+                cpu_seconds(lambda iterate=theirs.iterate: iterate(steps)),
+            )
+        )
+        assert len(ours) == theirs.agent_count() == count
+    return tuple(np.min(times, axis=0) / steps)
+
+
+def field_times(cells: int = 1000) -> tuple[float, float]:
+    """Seconds for one field with a node in every cell, and for SciPy's eight-neighbour search."""
+    occupancy = np.zeros((cells, cells), np.int8)
+    for start in range(100, cells, 100):  # walls with a door in every 10 m
+        occupancy[start, :] = occupancy[:, start] = np.where(np.arange(cells) % 100 < 80, 100, 0)
+    grid = crowd.GridMap(occupancy, 0.1)
+    goals = [(5.0 + i, 5.0) for i in range(4)]
+    ours = [
+        cpu_seconds(lambda goal=goal: crowd.NavigationField(grid, goal).direction((95, 95)))
+        for goal in goals
+    ]
+    number, edges = np.arange(cells**2).reshape(cells, cells), []
+    for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        here = number[: cells - down, max(-right, 0) : cells - max(right, 0)].ravel()
+        there = here + down * cells + right
+        open = grid.free.ravel()[here] & grid.free.ravel()[there]
+        edges.append((np.full(open.sum(), math.hypot(down, right)), here[open], there[open]))
+    lengths, starts, ends = map(np.concatenate, zip(*edges, strict=True))
+    graph = sparse.csr_array((lengths, (starts, ends)), shape=(cells**2, cells**2))
+    graph += graph.T
+    theirs = [cpu_seconds(lambda: dijkstra(graph, indices=number[50, 50])) for _ in range(3)]
+    return min(ours[1:]), min(theirs)
+
+
+def large_crowd(count: int = 100_000, duration: float = 5.0) -> bool:
+    """Print how a very large crowd fares on one thread and on two."""
+    floor, exit, places = hall(count)
+    grid, ends = crowd.GridMap.from_polygon(floor, 0.1), []
+    for threads in (1, 2):
+        people = crowd.Crowd(grid, threads=threads)
+        people.add(places, goal=exit)
+        people.step(DT)
+        start = time.perf_counter()
+        for _ in range(round(duration / DT)):
+            people.step(DT)
+        pace = duration / (time.perf_counter() - start)
+        print(f"{count:,} people, {threads} thread(s): {pace:.1f} times real time")
+        ends.append(people.positions)
+        del people
+    same, gigabytes = np.array_equal(*ends), peak_gigabytes()
+    print(f"the same result on both: {same}; peak memory {gigabytes:.2f} GB")
+    return pace > 1 and same and not gigabytes >= 2
+
+
+def peak_gigabytes() -> float:
+    if sys.platform == "win32":
+        return math.nan
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e9 if sys.platform == "darwin" else peak * 1024 / 1e9
+
+
+def report(name: str, times: tuple[float, float], target: float) -> bool:
+    ours, theirs = times
+    print(f"{name:28}{ours * 1e3:10.4f}{theirs * 1e3:10.4f}{theirs / ours:8.1f}{target:8g}")
+    return theirs / ours >= target
+
+
+def main() -> int:
+    parts = ("large", "steps", "pillars", "field")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    only, met = parser.parse_args().only, []
+    if "large" in only:  # first, so that the peak memory is its own
+        met.append(large_crowd())
+    print(f"{'':28}{'ours, ms':>10}{'peer, ms':>10}{'ratio':>8}{'target':>8}")
+    if "steps" in only:
+        for count, repeats in ((20, 30), (200, 7), (2000, 3), (20_000, 1)):
+            met.append(
+                report(f"{count:,} people, a step", step_times(count, False, 200, repeats), 5)
+            )
+    if "pillars" in only:
+        met.append(report("2,000 among pillars, a step", step_times(2000, True, 100, 2), 50))
+    if "field" in only:
+        met.append(report("a field of 1,000² cells", field_times(), 2))
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The crowd against the RiMEA tests, measured pedestrians and real buildings."""

@@ -1,0 +1,106 @@
+"""Bending routes round jams, so that a second exit or another corridor gets used."""
+
+import numpy as np
+from scipy import ndimage
+
+from crowd.fields import FieldStore
+from crowd.marching import MAX_SLOWNESS
+from crowd.neighbours import ROBOT_RADIUS, ROBOT_VX
+from crowd.state import HELD_UP, ROUTED, pair
+
+_JAM = 5  # people held up at once
+_INTERVAL = 1.0  # s between looks at the crowd
+_MEMORY = 6.0  # s over which a jam builds up and fades in people's minds, to damp herding
+_CELL_NODES = 5  # jams are mapped on cells this many nodes wide
+_BLUR = 0.6  # m
+_MOST_DELAY = 10.0  # extra cost of a metre in the thickest jam
+_FORGOTTEN = 20.0  # s without a jam after which routes are the plain ones again
+# Marching is rationed, so that its cost grows with the jam and not with the map.
+_NODES_PER_SECOND = 8000
+_NODES_PER_PERSON_SECOND = 30
+
+
+class Congestion:
+    """A fading map of where people are held up, and the fields re-marched over it."""
+
+    def __init__(self, aversion: float) -> None:
+        self._aversion = aversion
+        self.forget()
+
+    def forget(self) -> None:
+        """Start afresh, as on a new map."""
+        self.density = np.zeros((0, 0))  # held-up people/m², by cell
+        self.allowance = 0.0  # nodes that may be marched
+        self.next_look = 0.0
+        self.last_jam = 0.0
+
+    def update(
+        self, store: FieldStore, records: np.ndarray, robots: np.ndarray, held_up: int, time: float
+    ) -> None:
+        """Look at the crowd, and re-march as many fields as the ration allows."""
+        self.next_look = time + _INTERVAL
+        held = records["hindered"] > HELD_UP
+        positions = pair(records, "x")[held]
+        in_the_way = [robot for robot in robots if _holds_up(robot, positions)]
+        if self._aversion and (held_up >= _JAM or in_the_way):
+            self.last_jam = time
+        elif not self.density.size:
+            return
+        elif time > self.last_jam + _FORGOTTEN:
+            self._straighten(store)
+            return
+        self._remember(store, positions)
+        if self.last_jam < time:
+            return
+
+        size = store.lattice.size
+        earned = _INTERVAL * (_NODES_PER_SECOND + _NODES_PER_PERSON_SECOND * held_up)
+        self.allowance = min(self.allowance, size) + earned
+        if self.allowance < size:
+            return
+        slowness = self._slowness(store, in_the_way)
+        # Slots are numbered by the cache's history, so ties are broken by person instead.
+        slots = records["field"][held & (records["status"] == ROUTED) & (records["field"] >= 0)]
+        stalest = sorted(dict.fromkeys(slots.tolist()), key=lambda s: store.detoured.get(s, -1.0))
+        for slot in stalest[: int(self.allowance // size)]:
+            if field := store.fields[slot]:
+                store.tables[slot] = field._march(slowness)[0]
+                store.detoured[slot] = time
+                self.allowance -= size
+
+    def _remember(self, store: FieldStore, positions: np.ndarray) -> None:
+        lattice = store.lattice
+        if not self.density.size:
+            self.density = np.zeros(np.floor_divide(lattice.index.shape, _CELL_NODES) + 1)
+        cells = (np.rint(lattice.to_nodes(positions)) // _CELL_NODES).astype(np.intp)
+        share = _INTERVAL / _MEMORY
+        self.density *= 1 - share
+        np.add.at(
+            self.density, (cells[:, 1], cells[:, 0]), share / (_CELL_NODES * lattice.spacing) ** 2
+        )
+
+    def _slowness(self, store: FieldStore, robots: list[np.ndarray]) -> np.ndarray:
+        lattice = store.lattice
+        blurred = ndimage.gaussian_filter(self.density, _BLUR / (_CELL_NODES * lattice.spacing))
+        delay = np.minimum(self._aversion * blurred, _MOST_DELAY).astype(np.float32)
+        is_node = np.asarray(lattice.index < lattice.size)
+        delay = delay.repeat(_CELL_NODES, 0).repeat(_CELL_NODES, 1)
+        slowness = lattice.slowness + delay[: len(is_node), : len(is_node[0])][is_node]
+        for robot in robots:
+            reach = robot[ROBOT_RADIUS] + lattice.radius
+            nodes, xy = lattice.within(np.tile(robot[:2], 2), reach)
+            slowness[nodes[np.hypot(*(xy - robot[:2]).T) < reach]] = MAX_SLOWNESS
+        return slowness
+
+    def _straighten(self, store: FieldStore) -> None:
+        for slot in store.detoured:
+            if field := store.fields[slot]:
+                store.tables[slot] = field._routes[0]
+        store.detoured.clear()
+        self.forget()
+
+
+def _holds_up(robot: np.ndarray, positions: np.ndarray) -> bool:
+    """Whether a robot is standing within a stride of someone who is held up."""
+    is_still = np.hypot(*robot[ROBOT_VX : ROBOT_VX + 2]) < 0.1
+    return is_still and (np.hypot(*(positions - robot[:2]).T) < robot[ROBOT_RADIUS] + 0.7).any()

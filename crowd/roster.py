@@ -1,0 +1,111 @@
+"""Who is present: the array of records, as people come and go."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crowd import motion
+from crowd.behaviour import Behaviour
+from crowd.maps import GridMap
+from crowd.state import MAX_SPEED, NO_FIELD, NO_GROUP, PERSON, pair, put
+
+MAX_PEOPLE = 2_000_000
+MIN_RADIUS, MAX_RADIUS = 0.12, 0.4  # m
+
+
+class Roster:
+    """One record a person, in ascending order of id."""
+
+    def __init__(self, behaviour: Behaviour, side: float, random: np.random.Generator) -> None:
+        self.random = random
+        self.next_id = 0
+        self._behaviour = behaviour
+        self._side = side
+        self._storage = np.zeros(32, PERSON)
+        self.records = self._storage[:0]
+        self._rows: dict[int, int] = {}
+
+    def blank(self, points: np.ndarray, grid: GridMap) -> np.ndarray:
+        """Records of typical people standing at these points, who have not joined yet."""
+        if len(self.records) + len(points) > MAX_PEOPLE:
+            raise ValueError(
+                f"Adding {len(points):,} would pass the limit of {MAX_PEOPLE:,} people."
+            )
+        how = self._behaviour
+        records = np.zeros(len(points), PERSON)
+        pair(records, "x")[:] = pair(records, "target_x")[:] = points
+        records["id"] = records["party"] = records["recorded_id"] = -1
+        records["group"], records["field"] = NO_GROUP, NO_FIELD
+        records["speed"], records["radius"] = how.mean_speed, how.mean_radius
+        records["side"], records["robot_margin"] = self._side, how.robot_margin
+        records["facing_x"] = 1
+        motion.sense_walls(records, grid._wall_distance, grid._frame)
+        return records
+
+    def vary(self, records: np.ndarray, *, speed: bool = True, radius: bool = True) -> None:
+        """Draw which way each faces and, if asked, their speeds and sizes."""
+        how = self._behaviour
+        speeds, radii, turns = self.random.standard_normal((3, len(records)))
+        if speed:
+            drawn = how.mean_speed + how.speed_spread * speeds.clip(-2.5, 2.5)
+            records["speed"] = drawn.clip(0.1, MAX_SPEED)
+        if radius:
+            drawn = how.mean_radius + how.radius_spread * radii.clip(-2, 2)
+            records["radius"] = drawn.clip(MIN_RADIUS, MAX_RADIUS)
+        records["facing_x"], records["facing_y"] = np.cos(np.pi * turns), np.sin(np.pi * turns)
+
+    def make_group(self, new: np.ndarray) -> None:
+        """Make companions of the records that will join next."""
+        if len(new) > 1:
+            new["group"] = self.next_id
+
+    def append(self, new: np.ndarray) -> np.ndarray:
+        """Let these records join, and give their ids."""
+        start, end = len(self.records), len(self.records) + len(new)
+        new["id"] = self.next_id + np.arange(len(new))
+        if len(new) and new["group"][0] != NO_GROUP:
+            new["speed"] = new["speed"].min()
+        self.next_id += len(new)
+        if end > len(self._storage):
+            self._storage = np.zeros(end + end // 2, PERSON)
+            put(self._storage, slice(start), self.records)
+        put(self._storage, slice(start, end), new)
+        self.records = self._storage[:end]
+        return new["id"].copy()
+
+    def keep(self, keep: np.ndarray) -> None:
+        """Drop everyone for whom `keep` is false."""
+        raw, size, count = self._storage.view(np.uint8).data, PERSON.itemsize, 0
+        # In a large crowd few leave at once, so whole runs are moved up in place.
+        edges = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
+        for start, end in edges.tolist():
+            if start > count:
+                raw[count * size : (count + end - start) * size] = raw[start * size : end * size]
+            count += end - start
+        self.records = self._storage[:count]
+        self._rows.clear()
+
+    def row(self, id: int) -> int:
+        """The row of one person, quickly."""
+        return self._rows[id] if id in self._rows else int(self.rows(id)[0])
+
+    def rows(self, ids: ArrayLike) -> np.ndarray:
+        """The rows of these people."""
+        wanted, present = np.ravel(ids), self.records["id"]
+        if len(wanted) == 1 and wanted.dtype != bool and wanted[0] in self._rows:
+            return np.array([self._rows[wanted[0]]])
+        if wanted.dtype == bool:
+            raise ValueError("ids is a mask. Give the ids themselves, as in people.ids[mask].")
+        rows = np.searchsorted(present, wanted)
+        found = rows < len(present)
+        found[found] = present[rows[found]] == wanted[found]
+        if not found.all():
+            raise ValueError(f"Nobody has id {wanted[~found][0]}. They may have arrived and left.")
+        if len(rows) == 1:
+            self._rows[int(wanted[0])] = int(rows[0])
+        return rows
+
+    def replace(self, records: np.ndarray, next_id: int) -> None:
+        """Start again from these records."""
+        self._storage = self.records = records
+        self.next_id = next_id
+        self._rows.clear()

@@ -1,0 +1,228 @@
+"""Giving people goals, and finding them new routes when the map changes."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import shapely
+
+from crowd import marching, motion
+from crowd.fields import FieldStore
+from crowd.maps import GridMap
+from crowd.navigation import BODY_RADIUS, Goal, NavigationField, as_goal
+from crowd.points import describe
+from crowd.roster import Roster
+from crowd.state import (
+    CLOSEST,
+    CUT_OFF,
+    NO_FIELD,
+    NO_GROUP,
+    REPLAYED,
+    ROUTED,
+    STANDING,
+    WALL_CLOSEST,
+    pair,
+    put,
+    take,
+)
+
+_COASTING = 0.2  # s; people who stop come to rest a little ahead rather than stepping back
+_CIRCLE_SPACING = 0.7  # m between companions who stand together
+
+
+class UnreachableGoalWarning(RuntimeWarning):
+    """Some people have no way to their goal. They stand until a change of map opens one."""
+
+
+class Router:
+    """Points records at goals. The records are copies, which the caller writes back."""
+
+    def __init__(self, roster: Roster, grid: GridMap, budget: float) -> None:
+        self.store = FieldStore(grid, budget)
+        self._roster = roster
+
+    def field(self, goal: Goal) -> NavigationField:
+        """The shared field of a goal."""
+        field = self.store.fields[self.store.slot(goal, self._roster.records["field"])]
+        assert field is not None
+        return field
+
+    def read(self, records: np.ndarray) -> tuple[int, int, int]:
+        """Look up each route, and count who is leaving, newly arrived on a plan, and held up."""
+        store = self.store
+        return marching.read_routes(records, store.tables, store.lattice.index, store.lattice.frame)
+
+    def assign(self, records: np.ndarray, goal: Any) -> None:
+        """Give one goal to all, or one to each; raise if any cannot be reached."""
+        known = self.store.knows(goal)
+        for one_goal, rows in [(goal, slice(None))] if known else _rows_by_goal(goal, len(records)):
+            some = take(records, rows)
+            if one_goal is None:
+                stand(some)
+            else:
+                reachable = self.route(some, one_goal, also_followed=records["field"])
+                if not reachable.all():
+                    raise self.field(one_goal)._no_way(pair(some, "x")[np.argmin(reachable)])
+            put(records, rows, some)
+
+    def route(
+        self, records: np.ndarray, goal: Goal, strict: bool = True, also_followed: Any = NO_FIELD
+    ) -> np.ndarray:
+        """Set records on the way to a goal, and tell which of them have one."""
+        store, lattice = self.store, self.store.lattice
+        slot = store.slot(goal, self._roster.records["field"], also_followed, strict=strict)
+        field = store.fields[slot]
+        if field is None:
+            records["field"], records["arrived"] = slot, False
+            return np.zeros(len(records), bool)
+        on_route = field._step_off_walls(pair(records, "x"))
+        reachable = np.empty(len(records), bool)
+        place = store.tables, slot, lattice.index, lattice.frame, field._target, field._is_area
+        if marching.begin_routes(records, on_route, *place, reachable):
+            # Someone who was jostled into a gap that routes avoid still knows the way out of it.
+            for row in np.flatnonzero(~reachable & (records["id"] >= 0)):
+                on_route[row] = self._way_back(field, pair(records, "x")[row])
+            marching.begin_routes(records, on_route, *place, reachable)
+        if not field._is_area and len(records) > 1:
+            self.gather(records, field._target)
+        return reachable
+
+    def route_or_report(
+        self, records: np.ndarray, goal: Goal, also_followed: Any = NO_FIELD
+    ) -> None:
+        """As `route`, but whoever has no way stands where they are, and a warning says so."""
+        reported = records["status"] == CUT_OFF
+        lost = ~self.route(records, goal, False, also_followed)
+        records["status"][lost], records["to_area"][lost] = CUT_OFF, False
+        pair(records, "target_x")[lost] = pair(records, "x")[lost]
+        if (lost & ~reported).any():
+            place = goal if isinstance(goal, tuple) else goal.point_on_surface().coords[0]
+            warnings.warn(
+                f"Some people cannot reach their goal at {describe(np.array(place))}. "
+                "They stand until a way opens; Crowd.unreachable tells who.",
+                UnreachableGoalWarning,
+                stacklevel=4,
+            )
+
+    def gather(self, records: np.ndarray, centre: np.ndarray) -> None:
+        """Aim companions who will stay at places in a circle round their common target."""
+        groups = np.where(records["stays"], records["group"], NO_GROUP)
+        for group in np.unique(groups[groups != NO_GROUP]):
+            members = np.flatnonzero(groups == group)
+            if len(members) < 2:
+                continue
+            room = self.store.grid.clearance_at(centre)
+            wanted = _CIRCLE_SPACING / (2 * np.sin(np.pi / len(members)))
+            radius = max(min(wanted, room - BODY_RADIUS), 0.0)
+            turn = 2 * np.pi * np.arange(len(members)) / len(members)
+            circle = radius * np.column_stack([np.cos(turn), np.sin(turn)])
+            pair(records, "target_x")[members] = centre + circle
+            records["approach"][members] = min(room, radius + 1.5)
+
+    def change_map(self, grid: GridMap) -> None:
+        """Rebuild the fields in use, clear people out of new walls, and re-route everyone."""
+        old, records = self.store, self._roster.records
+        changed = take(records)
+        self.store = FieldStore(grid, old.budget)
+        if not self.store.lattice.size:
+            self.store = old
+            raise ValueError("The new map has no room for a person anywhere.")
+        motion.sense_walls(changed, grid._wall_distance, grid._frame)
+        self._clear_of_new_walls(changed, old.grid)
+        motion.sense_walls(changed, grid._wall_distance, grid._frame)
+
+        goals: dict[Goal, list[int]] = {}
+        for row in np.flatnonzero(np.isin(changed["status"], (ROUTED, CUT_OFF))).tolist():
+            slot, target = changed["field"][row], pair(changed, "target_x")[row]
+            if slot != NO_FIELD:
+                goals.setdefault(old.goals[slot], []).append(row)
+            elif not in_sight(grid, pair(changed, "x")[row], target[None])[0]:
+                goals.setdefault(as_goal(target), []).append(row)
+        changed["field"] = records["field"] = NO_FIELD
+        with warnings.catch_warnings(record=True) as reports:  # finish first, even if they raise
+            warnings.simplefilter("always")
+            for goal, rows in goals.items():
+                some = take(changed, rows)
+                self.route_or_report(some, goal, changed["field"])
+                put(changed, rows, some)
+        records[:] = changed
+        for report in reports:
+            warnings.warn(report.message, stacklevel=3)
+
+    def _clear_of_new_walls(self, records: np.ndarray, old: GridMap) -> None:
+        before = self._roster.records["wall"]
+        caught = (records["wall"] < np.minimum(before, WALL_CLOSEST)) & (
+            records["status"] != REPLAYED
+        )
+        positions = pair(records, "x")
+        for row in np.flatnonzero(caught):
+            reach = 1.0
+            while not len(places := self._places_by_distance(positions[row], reach)):
+                reach *= 2
+            places = self._places_by_distance(positions[row], 2 * reach)[:500]
+            others = np.delete(positions, row, axis=0)
+            others = others[np.hypot(*(others - positions[row]).T) < 4 * reach]
+            vacant = (np.linalg.norm(places[:, None] - others, axis=2) > CLOSEST).all(axis=1)
+            roomy = self.store.grid.clearance_at(places) > WALL_CLOSEST
+            same_side = in_sight(old, positions[row], places, 1e-6)
+            positions[row] = places[np.argmax(4 * same_side + 2 * vacant + roomy)]
+        standing = records["status"] == STANDING
+        pair(records, "target_x")[standing] = positions[standing]
+
+    def _places_by_distance(self, point: np.ndarray, reach: float) -> np.ndarray:
+        _, places = self.store.lattice.within(np.tile(point, 2), reach)
+        return places[np.argsort(np.hypot(*(places - point).T), kind="stable")]
+
+    def _way_back(self, field: NavigationField, point: np.ndarray) -> np.ndarray:
+        """The nearest place in sight where the field shows a way, or NaN."""
+        places = self._places_by_distance(point, 1.0)
+        usable = np.isfinite(field._sample(field._routes, places)[:, marching.COST])
+        usable[usable] = in_sight(field.grid, point, places[usable], 0.08)
+        return places[usable][0] if usable.any() else np.full(2, np.nan)
+
+
+def stand(records: np.ndarray) -> None:
+    """Take away their goals."""
+    records["status"], records["field"] = STANDING, NO_FIELD
+    records["arrived"] = records["to_area"] = False
+    pair(records, "target_x")[:] = pair(records, "x") + _COASTING * pair(records, "vx")
+
+
+def walk_straight(records: np.ndarray, targets: np.ndarray) -> None:
+    """Send them to spots in plain sight, which needs no field, to stand there."""
+    records["status"], records["field"], records["stays"] = ROUTED, NO_FIELD, True
+    records["arrived"] = records["to_area"] = False
+    pair(records, "target_x")[:] = targets
+
+
+def in_sight(
+    grid: GridMap, start: np.ndarray, ends: np.ndarray, clearance: float = WALL_CLOSEST - 0.03
+) -> np.ndarray:
+    """Whether the straight line from `start` to each end keeps this far from walls."""
+    longest = np.hypot(*(ends - start).T).max(initial=0)
+    shares = np.linspace(0, 1, int(longest / max(clearance, grid.resolution / 2)) + 2)[1:]
+    along = start + (ends - start)[:, None] * shares[:, None]
+    clear = grid.clearance_at(along.reshape(-1, 2)) >= clearance
+    return clear.reshape(len(ends), len(shares)).all(axis=1)
+
+
+def _rows_by_goal(goal: Any, count: int) -> list[tuple[Goal | None, Any]]:
+    """Tell one goal for all from one goal each, and group the people by goal."""
+    if goal is None:
+        return [(None, slice(None))]
+    is_one = isinstance(goal, str | shapely.Geometry) or not np.iterable(goal)
+    if not is_one and len(goal) == 0 == count:
+        return []
+    if is_one or all(np.isscalar(item) for item in goal):
+        return [(as_goal(goal), slice(None))]
+    if len(goal) == 1:
+        return _rows_by_goal(goal[0], count)
+    if len(goal) != count:
+        raise ValueError(
+            f"There are {len(goal)} goals for {count} people. Give one goal, or one each. "
+            "For the nearest of several exits, give a shapely.MultiPolygon."
+        )
+    rows: dict[Goal | None, Any] = {}
+    for row, item in enumerate(goal):
+        rows.setdefault(None if item is None else as_goal(item), []).append(row)
+    return list(rows.items())

@@ -1,0 +1,154 @@
+"""A crowd's whole state as plain arrays, which `numpy.savez` stores without pickle."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from crowd.director import Agenda, Arrival, Party
+from crowd.fields import FieldStore
+from crowd.itineraries import Choose, Counter, Go, Leave, Queue, Wait
+from crowd.maps import GridMap
+from crowd.state import NO_FIELD, PERSON
+
+if TYPE_CHECKING:
+    from crowd.people import Crowd
+
+VERSION = 1
+_KINDS: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (Agenda, Arrival, Party, Choose, Counter, Go, Leave, Queue, Wait)
+}
+_JAM_NUMBERS = ("allowance", "next_look", "last_jam")
+
+
+def take(crowd: "Crowd") -> dict[str, np.ndarray]:
+    """Copy out everything that the next step depends on."""
+    roster, store, jam = crowd._roster, crowd._router.store, crowd._congestion
+    records = roster.records
+    slots = sorted({*np.unique(records["field"]).tolist(), *store.detoured} - {NO_FIELD})
+    packer = _Packer()
+    facts = {
+        "time": crowd._time,
+        "next_decision": crowd._next_decision,
+        "next_id": roster.next_id,
+        "random": roster.random.bit_generator.state,
+        "weights": {name: float(weight) for name, weight in crowd.layers.weights.items()},
+        "jam": {name: getattr(jam, name) for name in _JAM_NUMBERS},
+        "fields": [[s, packer.pack(store.goals[s]), store.detoured.get(s)] for s in slots],
+        "agenda": packer.pack(crowd._director.agenda),
+        "shared": packer.shared,
+    }
+    arrays = {f"people.{name}": records[name].copy() for name in PERSON.names or ()}
+    arrays |= {f"detour.{slot}": store.tables[slot].copy() for slot in store.detoured}
+    if store.grid is not crowd._first_grid:
+        arrays["map.occupancy"] = store.grid.occupancy.copy()
+        arrays["map.frame"] = np.array([store.grid.resolution, *store.grid.origin])
+    return arrays | {
+        "version": np.array(VERSION),
+        "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
+        "first_map": _fingerprint(crowd._first_grid),
+        "robots": crowd._near.robots.copy(),
+        "jam": jam.density.copy(),
+        "replay.tracks": crowd._replay.tracks.copy(),
+        "replay.samples": crowd._replay.samples.copy(),
+    }
+
+
+def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
+    """Put a snapshot back. If it does not fit, the crowd stays as it was."""
+    try:
+        if int(arrays["version"]) > VERSION:
+            raise ValueError(f"it has version {arrays['version']}, so it needs a newer release")
+        if not np.array_equal(arrays["first_map"], _fingerprint(crowd._first_grid)):
+            raise ValueError("it was taken on another map")
+        facts = json.loads(arrays["facts"].tobytes())
+        unpacker = _Unpacker(facts["shared"])
+        agenda = unpacker.unpack(facts["agenda"])
+        records = np.zeros(len(arrays["people.id"]), PERSON)
+        for name in PERSON.names or ():
+            records[name] = arrays[f"people.{name}"]
+        grid = crowd._first_grid
+        if "map.occupancy" in arrays:
+            resolution, *origin = arrays["map.frame"]
+            grid = GridMap(arrays["map.occupancy"], resolution, origin)
+        store = FieldStore(grid, crowd._router.store.budget)
+        for old, goal, detoured in facts["fields"]:
+            slot = store.slot(unpacker.unpack(goal), np.arange(len(store.goals)), strict=False)
+            records["field"][arrays["people.field"] == old] = slot
+            if detoured is not None:
+                store.tables[slot], store.detoured[slot] = arrays[f"detour.{old}"], detoured
+        robots, density, tracks, samples = (
+            np.array(arrays[name]) for name in ("robots", "jam", "replay.tracks", "replay.samples")
+        )
+        crowd._roster.random.bit_generator.state = facts["random"]
+    except (KeyError, TypeError, ValueError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"This crowd cannot continue from the snapshot: {reason}.") from None
+
+    crowd._time, crowd._next_decision = facts["time"], facts["next_decision"]
+    crowd._roster.replace(records, facts["next_id"])
+    crowd._router.store, crowd._director.agenda, crowd._near.robots = store, agenda, robots
+    crowd._replay.tracks, crowd._replay.samples = tracks, samples
+    crowd._congestion.density = density
+    for name in _JAM_NUMBERS:
+        setattr(crowd._congestion, name, facts["jam"][name])
+    for name in crowd.layers.weights.keys() & facts["weights"].keys():
+        crowd.layers.weights[name] = facts["weights"][name]
+
+
+def _fingerprint(grid: GridMap) -> np.ndarray:
+    return np.array([*grid.free.shape, np.count_nonzero(grid.free), grid.resolution, *grid.origin])
+
+
+class _Packer:
+    """Turns an agenda into JSON. Steps and places, which many people share, are written once."""
+
+    def __init__(self) -> None:
+        self.shared: list[Any] = []
+        self._numbers: dict[int, int] = {}
+
+    def pack(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.pack(item) for item in value]
+        if isinstance(value, tuple):
+            return {"tuple": self.pack(list(value))}
+        if isinstance(value, dict):
+            return {"dict": [self.pack(list(item)) for item in value.items()]}
+        if not (isinstance(value, shapely.Geometry) or dataclasses.is_dataclass(value)):
+            return value.item() if isinstance(value, np.generic) else value
+        if id(value) not in self._numbers:
+            if isinstance(value, shapely.Geometry):
+                self.shared.append(["wkb", shapely.to_wkb(value, hex=True)])
+            else:
+                parts = {
+                    f.name: self.pack(getattr(value, f.name)) for f in dataclasses.fields(value)
+                }
+                self.shared.append([type(value).__name__, parts])
+            self._numbers[id(value)] = len(self.shared) - 1
+        return {"shared": self._numbers[id(value)]}
+
+
+class _Unpacker:
+    def __init__(self, shared: list[Any]) -> None:
+        self._shared: list[Any] = []
+        for kind, parts in shared:  # each refers only to those before it
+            if kind == "wkb":
+                self._shared.append(shapely.from_wkb(parts))
+            else:
+                self._shared.append(_KINDS[kind](**{k: self.unpack(v) for k, v in parts.items()}))
+
+    def unpack(self, value: Any) -> Any:
+        match value:
+            case list():
+                return [self.unpack(item) for item in value]
+            case {"tuple": items}:
+                return tuple(self.unpack(items))
+            case {"dict": items}:
+                return dict(self.unpack(items))
+            case {"shared": number}:
+                return self._shared[number]
+        return value
