@@ -22,7 +22,8 @@ _AMBITION = 0.75  # share of their lost speed that people expect to regain, so t
 _EASING = 0.4  # share of a sidestep's braking that is carried out
 _HEAD_ON = 1.6  # times the gap and the haste, for someone oncoming
 _SIDE_BIAS = 0.12  # m of offset to the wrong side that people will still cross
-_VEER = 0.45  # rad towards their own side for each oncoming person, which makes lanes
+_VEER = 0.6  # rad towards their own side for each oncoming person, which makes lanes
+_LANE = 0.7  # m to the other side beyond which an oncoming person is out of their way
 _SPREAD = 0.28  # rad/m away from the thick of those who go the same way
 _THRONG = 2.0  # people in view from which they lean; fully so at twice as many
 _CORRIDOR = 1.5  # m from a wall within which they always do
@@ -190,7 +191,7 @@ def _anticipate(
     """From those ahead: the sum of sidesteps, the angle to lean left by, and their density."""
     expected = min(max(person.vx * ex + person.vy * ey, 0.0), speed)
     expected += _AMBITION * (speed - expected)
-    dodge_x = dodge_y = lean = density = company = 0.0
+    dodge_x = dodge_y = veer = spread = density = company = against = 0.0
     for k in range(count):
         other = bodies[seen[0, k]]
         if person.group != NO_GROUP and person.group == other.group:
@@ -206,11 +207,16 @@ def _anticipate(
         attention = min(3 * central, _HEAD_ON) if oncoming else min(1.7 * central, 1.0)
         dodge_x, dodge_y = dodge_x + attention * dx, dodge_y + attention * dy
         if oncoming:
-            lean -= _VEER * person.side * central**2
+            in_my_lane = min(max(1 - person.side * left * (1 / _LANE), 0.0), 1.0)
+            veer -= _VEER * person.side * central * in_my_lane
+            against += central
         else:
-            lean -= _SPREAD * central * left * other.walking
+            spread -= _SPREAD * central * left * other.walking
             window = max(1 - left**2 * (1 / _DENSITY_WIDTH**2), 0.0)
             density += window * max(1 - along**2 * (1 / _DENSITY_LENGTH**2), 0.0)
+    if veer * (ex * person.wall_y - ey * person.wall_x) < 0:  # towards a wall
+        veer *= min(max((person.wall - person.radius) * (1 / _LANE), 0.0), 1.0)
+    lean = veer + spread / (1 + against)
     # With few people about and no walls near, there is no call for lanes.
     if person.wall > _CORRIDOR:
         lean *= min(max(company / _THRONG - 1, 0.0), 1.0)

@@ -56,15 +56,15 @@ def test_a_fast_walker_overtakes_in_a_corridor():
 
 def test_opposite_streams_sort_themselves_into_lanes():
     people = Crowd(GridMap.from_polygon(box(0, 0, 50, 4), 0.1))
-    east = people.add(lattice(5, 0.5, 23, 4, 1.0), goal=box(49, 0, 50, 4))
-    people.add(lattice(27, 0.5, 45, 4, 1.0), goal=box(0, 0, 1, 4))
+    east = people.add(lattice(2, 0.6, 23, 4, 1.4), goal=box(49, 0, 50, 4))
+    people.add(lattice(27, 0.6, 48, 4, 1.4), goal=box(0, 0, 1, 4))
     walk(people, 12)
     x, y = people.positions.T
     middle = np.abs(x - 25) < 4
     y, heading = y[middle], np.where(np.isin(people.ids, east), 1, -1)[middle]
     in_line = (np.abs(y[:, None] - y) < 0.3) & ~np.eye(len(y), dtype=bool)
     assert abs(heading.mean()) < 0.3
-    assert np.mean((in_line @ heading / in_line.sum(axis=1)) ** 2) > 0.7  # the lane order
+    assert np.mean((in_line @ heading / in_line.sum(axis=1).clip(1)) ** 2) > 0.7  # the lane order
 
 
 @every_step
