@@ -1,12 +1,13 @@
 """The simulated half of the pipeline, which ends at the laser scan."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from crowd import Crowd
+from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.events import Log
 from hrsi_sim.experiments.agenda import Agenda, Cue
 from hrsi_sim.experiments.rover import Rover
@@ -147,7 +148,8 @@ class World:
             np.vstack([self.crowd.positions, rover.state[:2]])
         ):
             self.apply_layout()
-            self.crowd.set_map(premises.layout()[0])
+            with warnings.catch_warnings(action="ignore", category=UnreachableGoalWarning):
+                self.crowd.set_map(premises.layout()[0])  # those who are shut in wait
         rover.keep_hours(time)
         self.population.update(time, rover.state[:2])
         if rover.awake and not self.director.performance:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy.spatial.distance import cdist
 
 from crowd import Crowd
 from hrsi_sim.durations import DelaySpan
@@ -133,12 +134,18 @@ class Population:
                 self._errands.assign(person, self._entrance, time)
             elif character.leaving and self._errands.errands[person].staying:
                 self._leave(person)
-        if self.outside:
-            door = np.array(self._errands.goals[self._entrance].centroid.coords[0])
-            crowded = (np.hypot(*(self._crowd.positions - door).T) < ELBOW_ROOM).any()
-            is_open = self._crowd.grid.is_free(door) and math.dist(door, robot_xy) > 2 * ELBOW_ROOM
-            if is_open and not crowded:
-                self._enter(self.outside.pop(0), door, time)
+        if self.outside and (spot := self._room_at_entrance(robot_xy)) is not None:
+            self._enter(self.outside.pop(0), spot, time)
+
+    def _room_at_entrance(self, robot_xy: tuple[float, float]) -> np.ndarray | None:
+        """A free spot, so that someone who lingers there does not keep everyone else out."""
+        crowd, entrance = self._crowd, self._errands.goals[self._entrance]
+        spots = np.vstack([entrance.centroid.coords, entrance.exterior.coords])
+        free = crowd.grid.clearance_at(spots) >= STANDING_ROOM
+        free[0] = crowd.grid.is_free(spots[0])
+        free &= (cdist(spots, crowd.positions) >= ELBOW_ROOM).all(axis=1)
+        free &= np.hypot(*(spots - robot_xy).T) > 2 * ELBOW_ROOM
+        return spots[free.argmax()] if free.any() else None
 
     def _character(self, name: str) -> Character:
         if name not in self.characters:

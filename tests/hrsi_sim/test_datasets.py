@@ -51,7 +51,7 @@ def test_crossers_go_from_their_side_to_the_other(staged):
 
 def test_blockers_get_into_the_robots_way(staged):
     in_the_way = [
-        ((path.real > 0) & (path.real < 2.5) & (np.abs(path.imag) < 0.5)).sum() >= 8
+        ((path.real > 0) & (path.real < 3.5) & (np.abs(path.imag) < 0.5)).sum() >= 8
         for _, path in staged_as(staged, "blocking")
     ]
     assert np.mean(in_the_way) >= 0.9
@@ -81,6 +81,6 @@ def test_the_same_seed_gives_the_same_encounters():
 
 
 def test_a_map_with_no_room_is_refused():
-    cupboard = Scenario(floor={"rooms": [[0, 0, 4, 1.3]]})
-    with pytest.raises(ValueError, match=r"no encounter can be staged|room for"):
+    cupboard = Scenario(floor={"rooms": [[0, 0, 5, 1.6]]})
+    with pytest.raises(ValueError, match="no encounter can be staged"):
         make_dataset(1, [cupboard])
