@@ -17,17 +17,15 @@ from hrsi_sim.people.director import Intention, Role
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.workers import Failure, Parcel, Workers
-from qtc import Dataset, Encounter
+from qtc import Dataset, Encounter, MonitorSettings
 
-SCENARIOS = ("office", "corridor", "hall")
+SCENARIOS = ("office", "museum", "corridor", "museum", "hall")
 MOST_ENCOUNTERS = 1_000_000
 SHIFT = 50  # encounters staged with one seed on one site
 KINDS = Intentions(
     passing=24, blocking=22, crossing=15, robot_overtaking=15, human_overtaking=15, none=9
 )
-MOST_BYSTANDERS = 6  # people on errands
 UNSTAGED = (IGNORING, FALSE_TRACK)
-UNSTAGED_SHARE = 0.15  # of all encounters, at the most
 TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
 ALWAYS_ON: dict[str, object] = {
     "calendar": {},
@@ -39,6 +37,17 @@ HAND = 8  # roles that wait for a place in which they can be played
 LONGEST_WAIT = 25.0  # s without a performance, after which the oldest role is given up
 LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
 SETTLING = 4.0  # s after a performance, in which perception closes its encounter
+
+
+@dataclass(frozen=True, slots=True)
+class Company:
+    """The bystanders of a shift."""
+
+    people: tuple[int, int]  # the least and the most
+    share: float  # of all encounters that may be unstaged
+
+
+QUIET, BUSY = Company((1, 6), 0.15), Company((8, 20), 0.8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +66,7 @@ def make_dataset(
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     *,
+    busy: bool = False,
     force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -65,8 +75,8 @@ def make_dataset(
     """Stage `count` encounters in the given scenarios by turns, or in the built-in ones.
 
     A scenario gives the map, the robot and its laser. Every kind of intention is staged where the
-    map has room for it, among a few bystanders. The data set is also stored in the folder `out`,
-    if that is given. `progress` is called with the fraction done.
+    map has room for it, among a few bystanders, or among many if `busy`. The data set is also
+    stored in the folder `out`, if that is given. `progress` is called with the fraction done.
 
     The work can be spread over a number of processes, `workers`, or over the Dask cluster at the
     address `scheduler`. The result is the same.
@@ -81,7 +91,13 @@ def make_dataset(
     seeds = stream(seed, "shifts").integers(2**31, size=shifts).tolist()
     parcels = Parcel.pack(list(scenarios))
     tasks = [
-        partial(_stage, parcels[shift % len(parcels)], shift_seed, len(range(shift, count, shifts)))
+        partial(
+            _stage,
+            parcels[shift % len(parcels)],
+            shift_seed,
+            len(range(shift, count, shifts)),
+            BUSY if busy else QUIET,
+        )
         for shift, shift_seed in enumerate(seeds)
     ]
     staged: dict[int, list[Row]] = {}
@@ -99,10 +115,10 @@ def make_dataset(
     return dataset
 
 
-def _stage(parcel: Parcel, seed: int, count: int) -> list[Row]:
+def _stage(parcel: Parcel, seed: int, count: int, company: Company) -> list[Row]:
     site = parcel.scenario.map.stem if parcel.scenario.map else parcel.scenario.name
     with parcel.opened() as scenario:
-        examples = itertools.islice(_Shift(scenario, seed).examples(), count)
+        examples = itertools.islice(_Shift(scenario, seed, company).examples(), count)
         return [(example, site, seed) for example in examples]
 
 
@@ -125,15 +141,15 @@ class _Quota:
 class _Shift:
     """One continuous simulation, in which newcomers play one role after another."""
 
-    def __init__(self, scenario: Scenario, seed: int) -> None:
+    def __init__(self, scenario: Scenario, seed: int, company: Company) -> None:
         self._random = stream(seed, "roles")
-        bystanders = int(self._random.integers(1, MOST_BYSTANDERS + 1))
+        bystanders = int(self._random.integers(*company.people, endpoint=True))
         quiet = scenario.changed({"people.count": bystanders, "people.intentions": {}, **ALWAYS_ON})
         self._pipeline = Pipeline(quiet, seed, model=None)
         self._world = self._pipeline.world
         self._hand = [self._draw() for _ in range(HAND)]
         self._last_admitted = 0.0  # s
-        self._unstaged = _Quota(UNSTAGED_SHARE)
+        self._unstaged = _Quota(company.share)
         self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
 
     def examples(self) -> Iterator[Example]:
@@ -201,20 +217,25 @@ class _Shift:
         return self._world.director.draw_role(str(kind))
 
     def _staged_example(self, intention: Intention, seen: Judged) -> Example | None:
-        if intention.began is None or intention.end is None:
+        """None if the two never met, as when the robot turned back for someone else."""
+        met = intention.met
+        if intention.began is None or met is None or intention.end is None:
             return None
         pieces = [found for found, verdict in seen if verdict.person == intention.person]
-        found = max(pieces, key=lambda piece: piece.end - piece.start, default=None)
+        found = min(pieces, key=lambda piece: max(piece.start - met, met - piece.end), default=None)
         start, end = (found.start, found.end) if found else (intention.start, intention.end)
         outcome = self._pipeline.referee.outcome(start, end)
         verdict = Verdict(
             intention.person, intention.label, intention.variant, intention.began, outcome
         )
-        truth = self._truth(intention.person, start, end)
+        truth = self._truth(intention.person, intention.start, intention.end)
         return Example(found.encounter if found else None, truth, verdict)
 
     def _truth(self, person: int, start: float, end: float) -> Encounter | None:
-        return self._pipeline.referee.true_encounter(person, start, end)
+        """The exact positions for as long as the two were within an encounter's distance."""
+        whole = self._pipeline.referee.true_encounter(person, start, end)
+        near = whole.times[whole.distances <= MonitorSettings().start_distance] if whole else []
+        return whole.between(near[0], near[-1]) if whole and len(near) > 1 else None
 
 
 def _collect(rows: list[Row]) -> Dataset:

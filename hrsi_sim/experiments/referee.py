@@ -15,6 +15,7 @@ from qtc import Encounter
 MEMORY = 70.0  # s; longer than any encounter
 MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
 MATCH_SAMPLES = 9
+UNSEEN_MARGIN = 1.5  # s; a meeting can begin or end just out of the laser's sight
 STANDSTILL = 0.02  # m/s
 NOBODY = -1
 IGNORING, FALSE_TRACK = "ignoring", "false_track"  # the variants of encounters with no intention
@@ -127,6 +128,8 @@ class Referee:
         for intention in self._world.director.intentions:
             if intention.person != person or intention.began is None or intention.began > times[-1]:
                 continue
+            if intention.end is not None and intention.met is None:
+                continue  # given up
             end = np.inf if intention.end is None else intention.end
             held = (intention.start <= times) & (times <= end)
             if intention.start <= closest <= end or held.mean() > 0.5:
@@ -136,7 +139,7 @@ class Referee:
     def _bystander_label(self, person: int, start: float, end: float) -> str:
         rows = [
             (*plans.offsets[row], *plans.directions[row], plans.robot_heading)
-            for plans in _between(self.plans, start, end)
+            for plans in _between(self.plans, start - UNSEEN_MARGIN, end + UNSEEN_MARGIN)
             for row in np.flatnonzero(plans.ids == person)
         ]
         table = np.array(rows).reshape(-1, 5)

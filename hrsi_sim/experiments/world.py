@@ -28,6 +28,7 @@ from hrsi_sim.world.robot import RobotState
 from tracking import Scan
 
 THINKING_INTERVAL = 0.5  # s between decisions about what to do next
+MAKING_WAY_AFTER = 1.5  # s that the robot has been held up
 SETTLING_TIME = 3.0  # s with nobody under way, after which the world is at rest
 
 
@@ -123,7 +124,7 @@ class World:
     def decide(self, dt: float) -> None:
         if self.is_thinking:
             self._think(self.time)
-        self.director.direct(self.time, self.rover.state, dt)
+        self.director.direct(self.time, self.rover.state, self.rover.patrol.route, dt)
 
     def move_people(self, dt: float) -> Moment:
         crowd, robot = self.crowd, self.rover.state
@@ -152,6 +153,8 @@ class World:
                 self.crowd.set_map(premises.layout()[0])  # those who are shut in wait
         rover.keep_hours(time)
         self.population.update(time, rover.state[:2])
+        if rover.awake and rover.patrol.progress.stopped_for > MAKING_WAY_AFTER:
+            self.errands.make_way(rover.state, time)
         if rover.awake and not self.director.performance:
             self.director.recruit(time, self.stage(), self.scenario.people.intentions)
         if rover.awake or not (self.population.settled and premises.settled):

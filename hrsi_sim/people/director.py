@@ -14,7 +14,7 @@ from hrsi_sim.people.behaviours.stage import WALKING_SPEEDS, Behaviour, Stage, V
 from hrsi_sim.people.errands import Errands
 from hrsi_sim.people.population import Population
 from hrsi_sim.world.robot import RobotState
-from hrsi_sim.world.route import LEFT, RIGHT
+from hrsi_sim.world.route import LEFT, RIGHT, Route
 
 NOTICE_DISTANCE = 8.0  # m
 ENTRY_ROOM = 0.8  # m round a newcomer
@@ -38,6 +38,7 @@ class Intention:
     variant: str
     start: float  # s, when they were given the role
     began: float | None = None  # s, when they committed to it
+    met: float | None = None  # s, when it came to the meeting that they had in mind
     end: float | None = None  # s
 
 
@@ -108,8 +109,8 @@ class Director:
         self._begin(time, person, role, behaviour, view, guest=True)
         return True
 
-    def direct(self, time: float, robot: RobotState, dt: float) -> None:
-        """Steer the actor for the next `dt`."""
+    def direct(self, time: float, robot: RobotState, robot_route: Route, dt: float) -> None:
+        """Steer the actor for the next `dt`. They give up if the robot turns off before they meet."""
         show = self.performance
         if show is None:
             return
@@ -118,7 +119,13 @@ class Director:
         x, y = self._crowd.positions[row].tolist()
         show.stage = show.stage.with_robot(robot)
         show.along, left = route.locate(x, y, show.along)
-        velocity = show.behaviour.act(View(show.stage, show.along, left, 0.0, dt))
+        view = View(show.stage, show.along, left, 0.0, dt)
+        velocity = show.behaviour.act(view)
+        if intention.met is None:
+            if robot_route.ends != route.ends:
+                velocity = None
+            elif show.behaviour.has_met(view):
+                intention.met = time
         if intention.began is None and show.behaviour.committed:
             intention.began = time
         self._crowd.steer(intention.person, velocity)

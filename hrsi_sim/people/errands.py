@@ -1,5 +1,6 @@
 """People who walk from place to place, and stay a while at each."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -7,9 +8,12 @@ import numpy as np
 import shapely
 
 from crowd import Crowd
+from hrsi_sim.world.robot import RobotState
 
 PLACE_RADIUS = 0.7  # m; several people can be at one place
-EDGING_SPEED = 0.5  # m/s
+EDGING_SPEED = 0.6  # m/s
+WAY = (2.0, 0.7)  # m ahead of the robot, and to either side
+MAKING_WAY_TIME = 2.5  # s
 LONGEST_ERRAND = 180.0  # s, after which a person thinks of something else
 LOCKED_IN_WAIT = 30.0  # s between tries
 
@@ -74,6 +78,26 @@ class Errands:
                     onward = int(self.random.integers(1, len(self.goals)))
                     errand.place = (errand.place + onward) % len(self.goals)
                 self._send(person, time)
+
+    def make_way(self, robot: RobotState, time: float) -> None:
+        """Those who hold the robot up without meaning to step back, and those behind them too.
+
+        Otherwise a robot in a doorway, with people waiting on both sides, never gets out.
+        """
+        heading = cmath.exp(1j * robot.yaw)
+        for person, (x, y) in zip(
+            self._crowd.ids.tolist(), self._crowd.positions.tolist(), strict=True
+        ):
+            errand, offset = self.errands.get(person), complex(x - robot.x, y - robot.y) / heading
+            if (
+                errand
+                and not errand.excused
+                and 0 < offset.real < WAY[0]
+                and abs(offset.imag) < WAY[1]
+            ):
+                away = heading * complex(EDGING_SPEED, math.copysign(EDGING_SPEED, offset.imag))
+                self._crowd.steer(person, (away.real, away.imag))
+                errand.staying, errand.due = False, time + MAKING_WAY_TIME
 
     def excuse(self, person: int) -> None:
         """Leave a person alone until `resume`."""

@@ -23,6 +23,7 @@ class Route:
 
     def __init__(self, path: np.ndarray, grid: GridMap) -> None:
         self.path = path
+        self.ends = path[[0, -1]].tolist()
         travelled = np.append(0.0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
         stations = np.arange(max(round(travelled[-1] / SPACING), 1) + 1) * SPACING
         points = np.column_stack([np.interp(stations, travelled, axis) for axis in path.T])

@@ -101,6 +101,9 @@ class Blocking:
             committed=variant != "late",
         )
 
+    def has_met(self, view: View) -> bool:
+        return self.held > 0.0
+
     def act(self, view: View) -> Velocity | None:
         if view.ahead < -GONE_BEHIND or not 0.0 <= view.along <= view.robot.route.length:
             return None

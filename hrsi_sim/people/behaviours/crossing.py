@@ -20,7 +20,7 @@ ANGLES = (math.radians(55), math.radians(125))  # between the two paths
 APPROACHES = (1.5, 5.0)  # m from the start to the robot's path
 LEADS = (0.7, 2.9)  # m from the robot's front to the person, as they cross
 DEPARTURES = (1.0, 4.0)  # m walked beyond the robot's path
-STRAIGHT = 0.4  # rad that the route may bend before the crossing
+STRAIGHT = 0.25  # rad that the route may bend before the crossing
 
 
 @dataclass(slots=True)
@@ -82,6 +82,9 @@ class Crossing:
             hesitate_at=random.uniform(1.0, 2.0),
             hesitation=(Hesitation.pause if variant == "pausing" else Hesitation.perhaps)(random),
         )
+
+    def has_met(self, view: View) -> bool:
+        return self.side * view.left < 0.0
 
     def act(self, view: View) -> Velocity | None:
         if self.side * (view.left - self.end_left) < 0.0:

@@ -61,6 +61,9 @@ class KeepingClear:
             return None
         return cls(0.0, side * max(side * view.left, narrowest))
 
+    def has_met(self, view: View) -> bool:
+        return self.speed > 0.0 or view.ahead < 1.0
+
     def act(self, view: View) -> Velocity | None:
         walked_off = self.speed > 0 and view.ahead > GONE_AHEAD
         if walked_off or view.ahead < -GONE_BEHIND or view.along > view.robot.route.length:

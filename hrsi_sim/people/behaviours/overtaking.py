@@ -65,6 +65,9 @@ class Overtaking:
             hesitation=Hesitation.perhaps(random),
         )
 
+    def has_met(self, view: View) -> bool:
+        return view.ahead > 0.0
+
     def act(self, view: View) -> Velocity | None:
         if view.ahead > 6.0 or view.along > view.robot.route.length:
             return None
@@ -110,6 +113,9 @@ class BeingOvertaken:
             return None
         lane = side * min(max(side * view.left + random.uniform(-0.2, 0.2), narrowest), widest)
         return cls(side, speed, lane)
+
+    def has_met(self, view: View) -> bool:
+        return view.ahead < 0.0
 
     def act(self, view: View) -> Velocity | None:
         if view.ahead < -2.0 or view.robot.remaining < 0.5:

@@ -77,6 +77,9 @@ class Passing:
             hesitation=(Hesitation.pause if variant == "pausing" else Hesitation.perhaps)(random),
         )
 
+    def has_met(self, view: View) -> bool:
+        return view.ahead < 0.0
+
     def act(self, view: View) -> Velocity | None:
         if view.ahead < -GONE or view.along < 0.0:
             return None

@@ -127,6 +127,9 @@ class Behaviour(Protocol):
     def robot_margin(self) -> float:
         """The gap in metres that the person wants from the robot."""
 
+    def has_met(self, view: View) -> bool:
+        """Whether the meeting that the person had in mind is taking place, or has."""
+
     def act(self, view: View) -> Velocity | None:
         """The velocity that the person wants now, or None when it is over."""
 
