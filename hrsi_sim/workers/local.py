@@ -65,6 +65,7 @@ def run(tasks: Sequence[Callable[[], Any]], processes: int) -> Iterator[tuple[in
 
 def _serve(pipe: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, lambda *_: _end(scratch))
     tempfile.tempdir = scratch
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
@@ -77,5 +78,9 @@ def _end_with_parent(scratch: str) -> None:
     """A parent that is killed outright cannot stop its workers."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(1)
+        _end(scratch)
+
+
+def _end(scratch: str) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
