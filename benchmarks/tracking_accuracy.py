@@ -113,7 +113,7 @@ def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan,
 def score_office(
     tracker: LegTracker, frames: Iterable[tuple[Scan, dict, dict]], strict: bool = False
 ) -> TrackScores:
-    """A track that is right about a hidden person is not an error, unless `strict`."""
+    """Unless `strict`, a track may follow a hidden person, and a new visit may get a new id."""
     truth, found = [], []
     for scan, in_sight, hidden in frames:
         tracks = {
@@ -127,7 +127,7 @@ def score_office(
         }
         truth.append(in_sight)
         found.append(tracks)
-    return score_tracks(_by_visit(truth), found, radius=OFFICE_RADIUS)
+    return score_tracks(truth if strict else _by_visit(truth), found, radius=OFFICE_RADIUS)
 
 
 def _near(position: np.ndarray, people: dict) -> bool:

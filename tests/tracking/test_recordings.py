@@ -80,6 +80,14 @@ def test_several_lasers_are_listed_or_fused(tmp_path):
     assert len(list(read_scans(path, ["front", "rear"]))) == 2 * len(SCANS)
 
 
+def test_malformed_scans_are_left_out_unless_there_are_no_others(tmp_path):
+    broken = replace(SCANS[0], angle_increment=0.0)
+    with pytest.warns(UserWarning, match=r"some\.bag, scan at .* left out"):
+        assert len(list(read_scans(record(tmp_path / "some.bag", scans=[broken, SCANS[1]])))) == 1
+    with pytest.raises(ValueError, match=r"all\.bag, scan at .*angle_increment of 0\.0"):
+        list(read_scans(record(tmp_path / "all.bag", scans=[broken])))
+
+
 def assert_half_is_salvaged(path, file):
     data = file.read_bytes()
     file.write_bytes(data[: int(0.7 * len(data))])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tracking.recordings.transforms import ALWAYS, Transforms, planar
-from tracking.scan import Pose, Scan
+from tracking.scan import Beams, Pose, Scan
 
 if TYPE_CHECKING:
     from tracking.recordings.bags import Bag
@@ -65,22 +65,37 @@ def read_scans_with_robot(
     with Bag(path) as bag:
         lasers = _choose_lasers(bag, topic)
         locator = _Locator(bag, frame, fusing=len(lasers) > 1)
-        waiting: deque[tuple[float, Any]] = deque()
-        for name, recorded, message in bag.messages({*lasers, *locator.topics}):
-            if name in lasers:
-                waiting.append((recorded, message))
-            else:
-                locator.hear(name, recorded, message)
-            while waiting and (
-                recorded - waiting[0][0] > LOOK_AHEAD or len(waiting) > MOST_WAITING
-            ):
-                yield locator.place(*waiting.popleft())
-                if progress:
-                    progress(bag.progress)
-        for recorded, message in waiting:
-            yield locator.place(recorded, message)
-        if progress:
-            progress(1.0)
+        usable, fault = 0, None
+        for recorded, message in _delayed(bag, lasers, locator):
+            scan, robot = locator.place(recorded, message)
+            try:
+                Beams.of(scan)
+            except ValueError as error:
+                fault = fault or f"{bag.path}, {error}"
+                continue
+            usable += 1
+            yield scan, robot
+            if progress:
+                progress(bag.progress)
+    if fault and not usable:
+        raise ValueError(fault)
+    if fault:
+        warnings.warn(f"{fault} Such scans were left out.", stacklevel=2)
+    if progress:
+        progress(1.0)
+
+
+def _delayed(bag: "Bag", lasers: set[str], locator: "_Locator") -> Iterator[tuple[float, Any]]:
+    """Hold each scan back until the locator has heard what came after it."""
+    waiting: deque[tuple[float, Any]] = deque()
+    for topic, recorded, message in bag.messages({*lasers, *locator.topics}):
+        if topic in lasers:
+            waiting.append((recorded, message))
+        else:
+            locator.hear(topic, recorded, message)
+        while waiting and (recorded - waiting[0][0] > LOOK_AHEAD or len(waiting) > MOST_WAITING):
+            yield waiting.popleft()
+    yield from waiting
 
 
 def _choose_lasers(bag: "Bag", topic: Topics) -> set[str]:
