@@ -56,7 +56,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     },
     "events": {"time": NUMBER, "kind": TEXT, "subject": TEXT, "value": TEXT, **_numbers("x", "y")},
 }
-# Encounters are written when they end, and decisions just after their time, so perhaps a chunk late.
+# Encounters are written when they end, and decisions just after their time: perhaps a chunk late.
 WRITTEN_LATE = ("states", "encounters", "events")
 
 

@@ -110,7 +110,7 @@ class Director:
         return True
 
     def direct(self, time: float, robot: RobotState, robot_route: Route, dt: float) -> None:
-        """Steer the actor for the next `dt`. They give up if the robot turns off before they meet."""
+        """Steer the actor for `dt`. They give up if the robot turns off before the two meet."""
         show = self.performance
         if show is None:
             return
