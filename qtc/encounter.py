@@ -73,7 +73,14 @@ class Encounter:
         """Join two clocks where they overlap, bridging no more than `max_gap` seconds."""
         if np.array_equal(human.times, robot.times):
             return cls(human.times, human.xy, robot.xy, robot.yaw)
-        origin = min([*human.times[:1], *robot.times[:1]])
+        apart = ValueError(
+            f"The human ({_span(human)}) and the robot ({_span(robot)}) are never seen "
+            "together. Put both on the same time base."
+        )
+        if not len(human.times):
+            raise apart
+        origin = human.times[0]
+        robot = _around(robot, origin - max_gap, human.times[-1] + max_gap)
         times = np.union1d(human.times, robot.times)
         times = times[np.diff(times, prepend=-math.inf) > TIME_TOLERANCE]
         resampling = Smoothing(width=0.0, max_gap=max_gap)
@@ -83,10 +90,7 @@ class Encounter:
         )
         both = np.flatnonzero(np.isfinite(human_xy + robot_xy).all(axis=1))
         if len(both) < 2:
-            raise ValueError(
-                f"The human ({_span(human)}) and the robot ({_span(robot)}) are never seen "
-                "together. Put both on the same time base."
-            )
+            raise apart
         shared = slice(both[0], both[-1] + 1)
         yaw = None
         if robot.yaw is not None and (known := np.isfinite(robot.yaw)).any():
@@ -183,6 +187,14 @@ def _as_yaw(values: ArrayLike | None, count: int) -> np.ndarray | None:
             f"The yaw has shape {yaw.shape}. Give one angle for each of {count} times."
         )
     return yaw if yaw.ndim else np.full(count, yaw)
+
+
+def _around(agent: Trajectory, start: float, end: float) -> Trajectory:
+    """Only part of a robot's long recording matters to each person."""
+    part = slice(*np.searchsorted(agent.times, [start, end]))
+    return Trajectory(
+        agent.times[part], agent.xy[part], None if agent.yaw is None else agent.yaw[part]
+    )
 
 
 def _span(agent: Trajectory) -> str:

@@ -6,7 +6,7 @@ import gzip
 import math
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -17,8 +17,8 @@ import numpy as np
 MAX_BYTES = 100_000_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 12_000_000
-MAX_LINE_LENGTH = 100_000
-HEADER_SEARCH_LINES = 200
+MAX_LINE_LENGTH = 30_000
+HEADER_SEARCH_LINES, HEADER_SEARCH_CHARACTERS = 200, 50_000
 
 DELIMITERS = ("\t", ";", ",", "|", " ")  # on a tie, the earlier one wins
 # A row that begins with a spreadsheet's error, such as #N/A or #DIV/0!, is no comment.
@@ -135,7 +135,7 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
         first, delimiter = _find_numbers(path, lines, first)
     if not header and first and len(above := _split(lines[first - 1], delimiter)) > 1:
         header = above if len(above) == len(_split(lines[first], delimiter)) else []
-    cells = len(text.split(None, MAX_CELLS)) if delimiter == " " else text.count(delimiter)
+    cells = _count_words(text) if delimiter == " " else text.count(delimiter)
     if cells > MAX_CELLS:
         raise ValueError(f"{path} is over the limit of {MAX_CELLS:,} cells. Split it.")
     rows, numbers = _read_rows(path, lines, first, delimiter, header)
@@ -176,16 +176,31 @@ def _decode(data: bytes) -> str:
 
 def _split(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
-        line = re.sub(r"\s+(?=[\[(])", "", line).replace("\t", " ").strip()  # keeps "x [m]" whole
+        line = re.sub(r" (?=[\[(])", "", " ".join(line.split()))  # keeps "x [m]" whole
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
+
+
+def _opening(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
+    """The lines in which a header or the first row is looked for."""
+    characters = 0
+    for index, line in enumerate(lines[start : start + HEADER_SEARCH_LINES], start):
+        if characters > HEADER_SEARCH_CHARACTERS:
+            return
+        characters += len(line)
+        yield index, line
+
+
+def _count_words(text: str) -> int:
+    blank = np.frombuffer(text.encode(errors="replace"), np.uint8) <= ord(" ")
+    return int(np.count_nonzero(blank[1:] > blank[:-1]))
 
 
 def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int, list[str], str]:
     """The index of the line after the header, its titles and its delimiter."""
     best: tuple[int, list[str], str] = (0, [], ",")
     most = 2
-    for index, line in enumerate(lines[:HEADER_SEARCH_LINES]):
+    for index, line in _opening(lines, 0):
         if best[1] and re.match(r'[\s"]*-?\d', line):
             break
         line = line.strip(" ").lstrip("#/").lstrip(" ")
@@ -201,7 +216,7 @@ def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int
 
 def _find_numbers(path: Path, lines: list[str], start: int) -> tuple[int, str]:
     """The index and the delimiter of the first line that is mostly numbers."""
-    for index, line in enumerate(lines[start : start + HEADER_SEARCH_LINES], start):
+    for index, line in _opening(lines, start):
         if _is_comment(line):
             continue
         splits = {delimiter: _split(line, delimiter) for delimiter in DELIMITERS}
