@@ -1,9 +1,9 @@
 """The accuracy of the default model, beside baselines and ablations.
 
 python -m benchmarks.qtc_accuracy simulated TEST            # TEST and TRAIN from `hrsi dataset`
-python -m benchmarks.qtc_accuracy boosting TEST TRAIN
-python -m benchmarks.qtc_accuracy ablation TEST TRAIN
-python -m benchmarks.qtc_accuracy unknown TEST TRAIN
+python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
+python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
+python -m benchmarks.qtc_accuracy unknown TEST TRAIN...
 python -m benchmarks.qtc_accuracy false-alarms
 python -m benchmarks.qtc_accuracy lincoln FOLDER
 """
@@ -67,11 +67,11 @@ def simulated(test: Path) -> None:
 
 
 @app.command()
-def boosting(test: Path, train: Path) -> None:
+def boosting(test: Path, train: list[Path]) -> None:
     """Gradient-boosted trees on metric features."""
     from benchmarks.qtc_boosting import BoostedClassifier
 
-    data, trees = qtc.Dataset.load(test), BoostedClassifier(qtc.Dataset.load(train))
+    data, trees = qtc.Dataset.load(test), BoostedClassifier(load_all(train))
     frames = [frames_of(each) for each in data.encounters]
     answers = iter(trees.probabilities([each for each in frames if len(each)]).argmax(axis=1))
     found = [trees.classes[next(answers)] if len(each) else MISSED for each in frames]
@@ -84,18 +84,18 @@ def boosting(test: Path, train: Path) -> None:
 
 
 @app.command()
-def ablation(test: Path, train: Path, epochs: Epochs = 8) -> None:
+def ablation(test: Path, train: list[Path], epochs: Epochs = 8) -> None:
     """What context, refinement and augmentation each add."""
-    data, lessons = qtc.Dataset.load(test), qtc.Dataset.load(train)
+    data, lessons = qtc.Dataset.load(test), load_all(train)
     for name, settings in ABLATIONS.items():
         model = fit(lessons, **{"epochs": epochs, "unknown_rate": 0.0, **settings})
         show_report(name, qtc.evaluate(model, data))
 
 
 @app.command()
-def unknown(test: Path, train: Path, epochs: Epochs = 8) -> None:
+def unknown(test: Path, train: list[Path], epochs: Epochs = 8) -> None:
     """Leave each kind out of training in turn, and count how much of it is called unknown."""
-    data, lessons = qtc.Dataset.load(test), qtc.Dataset.load(train)
+    data, lessons = qtc.Dataset.load(test), load_all(train)
     data = data.subset(index for index, each in enumerate(data.encounters) if each)
     for kind in sorted(set(map(kind_of, data.labels)) - {"none"}):
         kept = [index for index, label in enumerate(lessons.labels) if kind_of(label) != kind]
@@ -148,6 +148,10 @@ def lincoln(folder: Path) -> None:
     pairs = zip(everything.encounters, everything.labels, strict=True)
     standing = [encounter for encounter, label in pairs if label == "u"]
     print(f"{len(standing)} in which one or both stand: {dict(Counter(model.predict(standing)))}")
+
+
+def load_all(paths: list[Path]) -> qtc.Dataset:
+    return qtc.Dataset.concatenate([qtc.Dataset.load(path) for path in paths])
 
 
 def fit(data: qtc.Dataset, **settings: object) -> qtc.EncounterClassifier:

@@ -33,7 +33,6 @@ def classify(
 ) -> None:
     """Label the encounters in trajectory files, or in ROS bags of laser scans."""
     import qtc
-    from tracking.recordings import is_recording
 
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
@@ -42,7 +41,7 @@ def classify(
         for file in files
         for name, encounter in (
             _recorded(file, classifier, topic)
-            if is_recording(file)
+            if _is_recording(file)
             else qtc.read_encounters(file, options, robot_path=robot_file)
         ).items()
     ]
@@ -51,6 +50,14 @@ def classify(
         return
     headings = ["file", "label", "probability", "duration, s", "least distance, m", "least TTC, s"]
     print_table(headings + ["because of"] * explain, [_row(each, explain) for each in results])
+
+
+def _is_recording(file: Path) -> bool:
+    if file.suffix.lower() in (".csv", ".tsv", ".txt"):
+        return False  # without the half second that importing the tracker takes
+    from tracking.recordings import is_recording
+
+    return is_recording(file)
 
 
 def _recorded(

@@ -21,7 +21,7 @@ COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positio
 
 
 def evaluate(
-    dataset: reading.DatasetPath,
+    dataset: Annotated[Path, typer.Argument(help=reading.DATASET_HELP)],
     model: reading.ModelFile = None,
     split_by: Annotated[
         str | None,

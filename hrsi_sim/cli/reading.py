@@ -32,13 +32,10 @@ RobotFile = Annotated[
 ModelFile = Annotated[
     Path | None, typer.Option("--model", help="A file from `hrsi train`, in place of the default.")
 ]
-DatasetPath = Annotated[
-    Path,
-    typer.Argument(
-        help="A folder from `hrsi dataset`, a folder with a folder of files for each class, "
-        "or an index with the columns file and label."
-    ),
-]
+DATASET_HELP = (
+    "A folder from `hrsi dataset`, a folder with a folder of files for each class, "
+    "or an index with the columns file and label."
+)
 LabelColumn = Annotated[str, typer.Option(help="The column of an index that holds the labels.")]
 
 

@@ -10,7 +10,7 @@ from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, s
 
 
 def train(
-    dataset: reading.DatasetPath,
+    datasets: Annotated[list[Path], typer.Argument(help=reading.DATASET_HELP)],
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     update: Annotated[
         str | None,
@@ -54,7 +54,11 @@ def train(
     )
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     with progress_bar("Reading") as progress:
-        data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)
+        parts = [
+            qtc.Dataset.load(path, options, label_column=label_column, progress=progress)
+            for path in datasets
+        ]
+    data = qtc.Dataset.concatenate(parts)
     with progress_bar("Training") as progress:
         model.partial_fit(data.encounters, data.labels, data.intention_starts, progress=progress)
     model.save(out)

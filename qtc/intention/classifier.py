@@ -12,7 +12,7 @@ from qtc.encounter import Encounter
 from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.learning import Plan, learn
 from qtc.intention.model import Model
-from qtc.intention.observer import Measure, Observer
+from qtc.intention.observer import Measure, Observer, engaged
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.storage import PathLike
 
@@ -143,8 +143,9 @@ class EncounterClassifier:
         symbols = model.quantiser.symbols(frames)
         belief = model.chain.first_belief()
         prior = model.chain.by_class(belief)
-        beliefs = model.chain.filter(symbols, belief)
-        probabilities = model.chain.by_class(beliefs)
+        counted = engaged(frames)
+        beliefs = model.chain.filter(symbols[counted], belief)
+        probabilities = model.chain.by_class(beliefs)[counted.cumsum() - 1]
         last = probabilities[-1] if len(frames) else prior
         best = int(np.argmax(last))
         strangeness = model.chain.strangeness(beliefs) if len(frames) else 1.0

@@ -9,6 +9,14 @@ MAX_BEND = 0.6  # 1/m, the curvature that a straight corridor may be given
 MAX_EXTENSION = 4.0  # s at each end
 MAX_VEER = 0.5  # rad/s of someone walking on
 EXTENSION_STEP = 0.1  # s
+FAR = 4.5  # m; an encounter that begins or ends beyond this was cut by its distance
+
+
+def wait(rows: np.ndarray, draw: float) -> np.ndarray:
+    """Begin with both standing, as recordings of experiments do. The draw is from 0 to 1."""
+    standing = np.repeat(rows[:1], int(draw * MAX_EXTENSION / EXTENSION_STEP), axis=0)
+    standing[:, 0] -= np.arange(len(standing), 0, -1) * EXTENSION_STEP
+    return np.vstack([standing, rows])
 
 
 def scramble(rows: np.ndarray, closest_time: float, random: np.random.Generator) -> np.ndarray:
@@ -29,7 +37,7 @@ def scramble(rows: np.ndarray, closest_time: float, random: np.random.Generator)
 
 @njit(cache=True)
 def extend(rows: np.ndarray, before: float, after: float, veer: float) -> np.ndarray:
-    """Carry the motion on behind the robot, where a laser is blind but other sensors are not.
+    """Carry the motion on behind the robot and far from it, where other sensors would see it.
 
     The three draws are from 0 to 1.
     """
@@ -41,7 +49,7 @@ def extend(rows: np.ndarray, before: float, after: float, veer: float) -> np.nda
 
 @njit(cache=True)
 def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray:
-    """Rows that follow the last, if the person is behind the robot and parting from it."""
+    """Rows that follow the last, if the person is parting from the robot, behind it or far."""
     last, earlier = rows[-1], rows[-1]
     for row in rows[::-1]:
         earlier = row
@@ -54,9 +62,9 @@ def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray
         robot - complex(earlier[3], earlier[4]),
     )
     facing = np.exp(1j * last[5]) if math.isfinite(last[5]) else driven * span
-    behind = ((human - robot) * facing.conjugate()).real < 0
+    unseen = ((human - robot) * facing.conjugate()).real < 0 or abs(human - robot) > FAR
     parting = ((human - robot) * (walked - driven).conjugate()).real > 0
-    added = np.empty((int(duration / EXTENSION_STEP) if behind and parting else 0, 6))
+    added = np.empty((int(duration / EXTENSION_STEP) if unseen and parting else 0, 6))
     for index, row in enumerate(added):
         walked *= np.exp(1j * turn_rate * EXTENSION_STEP)
         human += walked * EXTENSION_STEP / abs(span)

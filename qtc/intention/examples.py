@@ -9,7 +9,7 @@ from numba import njit
 
 from qtc.encounter import Encounter
 from qtc.intention import distortions
-from qtc.intention.observer import STEP, Measure, Observer
+from qtc.intention.observer import STEP, Measure, Observer, engaged
 
 UNKNOWN = "unknown"
 SYMMETRIC_LABELS = ("blocking", "none")
@@ -17,6 +17,7 @@ MAX_STRETCH = 1.3  # of time, either way
 MAX_NOISE = 0.03  # m added to the person's positions
 MAX_ROBOT_NOISE = 0.01  # m
 LONGER_SHARE, LATE_SHARE, BENT_SHARE, YAWLESS_SHARE = 0.5, 0.4, 0.6, 0.4
+WAITING_SHARE = 0.08
 LEAD_TIME = 1.0  # s before the closest approach that a late start still shows
 LONG_AGO = -1000.0  # s, the start of an intention that is older than the encounter
 REACTION_TIME = 0.3  # s after an intention begins in which nothing can show it
@@ -71,6 +72,8 @@ class Example:
         if late < LATE_SHARE:
             first = rows[0, 0] + start * (self.closest_time - LEAD_TIME - rows[0, 0])
             rows = rows[np.searchsorted(rows[:, 0], first) :]
+        elif late > 1 - WAITING_SHARE:
+            rows = distortions.wait(rows, start)
         rows = rows.copy()
         if bent < BENT_SHARE:
             distortions.bend(rows, *random.random(3))
@@ -90,7 +93,8 @@ class Example:
         return Example(rows, UNKNOWN, LONG_AGO, rows[closest, 0])
 
     def frames(self) -> np.ndarray:
-        return Observer().push(self.rows)
+        frames = Observer().push(self.rows)
+        return frames[engaged(frames)]
 
     def weights(self, frames: np.ndarray) -> np.ndarray:
         """How much the answer at each frame matters: most near the closest approach and last.

@@ -35,6 +35,7 @@ OBSERVER_SETTINGS = {
     "max_gap": observer.MAX_GAP,
     "memories": [observer.QUICK_MEMORY, observer.STEADY_MEMORY, observer.HEADING_MEMORY],
     "dead_band": [observer.KEEP_SIGN, observer.TAKE_SIGN],
+    "parted_by": observer.PARTED_BY,
 }
 
 

@@ -18,6 +18,7 @@ STANDING_SPEED = 0.2  # m/s
 LANE_HALF_WIDTH = 0.55  # m
 HOLDING_DISTANCE, HOLDING_SPEED = 2.3, 0.6  # m and m/s within which a person lingers in the way
 FIRST_STEPS = 1.55  # s
+PARTED_BY = 2.5  # m beyond their least distance at which the two have parted
 
 
 class Measure(IntEnum):
@@ -48,6 +49,7 @@ class Measure(IntEnum):
     STANDING_TIME = auto()  # s for which the person has stood
     LANE_TIME = auto()  # s for which they have been in the robot's way
     LEAST_DISTANCE = auto()  # m so far, negative if that was on the right
+    PARTED = auto()  # 1 while they are well beyond that, else 0
     AGE = auto()  # s since first seen
     FIRST_BEARING = auto()  # rad at which they were first seen
     FIRST_HEADING = auto()  # rad of their motion over their first steps
@@ -63,6 +65,11 @@ _ORIGIN_TIME, _TICK, _FRAMES, _YAW, _DWELL, _STANDING, _IN_LANE, _LEAST, _STATE,
 _LAST_ROW, _SIGNS, _QUICK, _STEADY, _ROBOT, _ROBOT_STEADY = 10, 16, 20, 24, 28, 32
 _FACING, _FACED, _HUMAN_START, _ROBOT_START, _LAST_FRAME = 36, 38, 40, 42, 44
 _MEASURES, _FIRST_EVENT = len(Measure), Measure.FIRST_BEARING.value
+
+
+def engaged(frames: np.ndarray) -> np.ndarray:
+    """Which frames bear on the encounter. What a person does after leaving is another matter."""
+    return frames[:, Measure.PARTED] == 0
 
 
 class Observer:
@@ -236,6 +243,7 @@ def _describe_history(memory: np.ndarray, facing: tuple[float, float], frame: np
     frame[Measure.STANDING_TIME.value] = memory[_STANDING] * STEP
     frame[Measure.LANE_TIME.value] = memory[_IN_LANE] * STEP
     frame[Measure.LEAST_DISTANCE.value] = memory[_LEAST]
+    frame[Measure.PARTED.value] = distance > abs(memory[_LEAST]) + PARTED_BY
     frame[Measure.AGE.value] = memory[_AGE] * STEP
 
 

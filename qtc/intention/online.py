@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qtc.intention.model import Model
-from qtc.intention.observer import STEP, Measure, Observer
+from qtc.intention.observer import STEP, Measure, Observer, engaged
 from qtc.states import State, neighbourhood
 
 
@@ -94,7 +94,8 @@ class OnlinePredictor:
         """Take in several observations that follow the last, as from `Encounter.rows`."""
         frames = self._observer.push(rows)
         if len(frames):
-            self._model.chain.filter(self._model.quantiser.symbols(frames), self._belief)
+            symbols = self._model.quantiser.symbols(frames[engaged(frames)])
+            self._model.chain.filter(symbols, self._belief)
             self._symbol = int(frames[-1, Measure.STATE])
             self.probabilities = self._model.chain.by_class(self._belief)
 

@@ -90,6 +90,15 @@ def test_the_default_model_labels_clean_drawn_scenes(default_model, label, robot
     assert default_model.predict([scene(label, 25, robot_speed)]) == [label]
 
 
+@pytest.mark.parametrize(("side", "label"), [(1, "passing_left"), (-1, "passing_right")])
+def test_a_recording_may_run_on_long_before_and_after(default_model, side, label):
+    since = np.arange(-8, 30, 0.1)
+    human = np.column_stack([-since, np.full_like(since, side)])
+    walk = qtc.Encounter(since, human, np.outer(since, [0.5, 0]))
+    assert default_model.predict([walk]) == [label]
+    assert default_model.predict_proba([walk]).max() > 0.8
+
+
 def test_the_default_model_labels_real_people(default_model, shared):
     report = qtc.evaluate(default_model, qtc.Dataset.load(shared("data/lincoln")))
     assert report["count"] == 198
