@@ -17,7 +17,7 @@ _TRIAL_SECONDS = 20
 
 try:
     # pyqtgraph takes the binding that is already imported.
-    from PySide6.QtGui import QFont, QFontDatabase
+    from PySide6.QtGui import QFont, QFontDatabase, QFontMetrics
     from PySide6.QtWidgets import QApplication
 except ImportError as error:
     raise OSError(
@@ -40,7 +40,7 @@ def application(window: bool = False) -> QApplication:
         check_display()
     started = QApplication(["hrsi"] if window else ["hrsi", "-platform", "offscreen"])
     started.setStyle("Fusion")
-    if not QFontDatabase.families():
+    if not QFontMetrics(started.font()).inFont("a"):
         _borrow_font(started)
     return started
 

@@ -50,12 +50,14 @@ class Window(QMainWindow):
         self._restyle()
         self.viewer.setFocus()
 
-    def open(self, path: Path) -> None:
+    def open(self, *paths: Path) -> None:
         """Show another source. If it cannot be read, say why and keep the present one."""
         if not self.viewer.labeller.may_discard():
             return
         with self._working("Opening") as progress:
-            self.session.open(self._opener(path, progress=progress))
+            self.session.open(
+                self._opener(paths[0] if len(paths) == 1 else paths, progress=progress)
+            )
             self.session.play(self.session.source.growing)
 
     def export(self, widget: QWidget, path: Path) -> None:
@@ -86,12 +88,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1:
-            QTimer.singleShot(0, self, lambda: self.open(paths[0]))  # lets the drag end first
-        else:
-            self.report(
-                "Drop one file or folder at a time. Several files open as a data set folder."
-            )
+        QTimer.singleShot(0, self, lambda: self.open(*paths))  # lets the drag end first
 
     def _file_menu(self) -> QMenu:
         menu, add = QMenu("&File", self), self.viewer.commands.add
@@ -107,9 +104,9 @@ class Window(QMainWindow):
         return menu
 
     def _choose_file(self) -> None:
-        title = "Open a trajectory file, a recording, an index, a model or a scenario"
-        if name := QFileDialog.getOpenFileName(self, title)[0]:
-            self.open(Path(name))
+        title = "Open trajectory files, a recording, an index, a model or a scenario"
+        if names := QFileDialog.getOpenFileNames(self, title)[0]:
+            self.open(*map(Path, names))
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Open a run, a data set or a ROS 2 bag"):

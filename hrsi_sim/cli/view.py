@@ -1,5 +1,6 @@
 """`hrsi view`."""
 
+import os
 import re
 from functools import partial
 from pathlib import Path
@@ -20,11 +21,12 @@ def _export(help_text: str, *names: str, **settings: Any) -> Any:
 
 
 def view(
-    source: Annotated[
-        str | None,
+    sources: Annotated[
+        list[str] | None,
         typer.Argument(
-            help="A run, a trajectory file, a laser recording, a data set or a model; a scenario "
-            "to follow live; or QTC states, after --, as in: -- '-0-0 -++0 +0+0'."
+            metavar="[SOURCE]...",
+            help="A run, trajectory files, a laser recording, a data set or a model; a scenario "
+            "to follow live; or QTC states, after --, as in: -- '-0-0 -++0 +0+0'.",
         ),
     ] = None,
     save: Annotated[
@@ -75,6 +77,7 @@ def view(
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
+    source = sources[0] if sources and len(sources) == 1 else sources or None
     look = viewers.View(
         encounter=encounter,
         time=time,
@@ -95,7 +98,7 @@ def view(
         check_destination(save, SUFFIXES, force)
     elif panel or size or duration:
         raise ValueError("--panel, --size and --duration are for a file. Add --save FILE.")
-    elif source is None or Path(source).exists():
+    elif all(os.path.lexists(name) for name in sources or ()):
         application(window=True)  # fails before, not after, a long read
     opener = partial(open_source, model=reading.load_model(model) if model else None, seed=seed)
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)

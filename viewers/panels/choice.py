@@ -1,9 +1,9 @@
-"""A drop-down list that leaves the keys to the viewer."""
+"""A drop-down list that leaves the keys to the viewer, except while it is open."""
 
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
@@ -16,6 +16,12 @@ class Choice(QComboBox):
         super().__init__()
         self._session = session
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
 
     def paintEvent(self, event: Any) -> None:
         """A style sheet can give a box an arrow only from an image file."""

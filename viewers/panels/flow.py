@@ -13,11 +13,10 @@ from viewers.sources.base import Frame, Source
 from viewers.theme import Theme
 
 LAYERS = ("individual", "physical", "navigation", "occupancy", "sum")
-MOVING_LAYERS = ("occupancy", "sum")
+MOVING_LAYERS = ("occupancy", "physical", "sum")  # walls check what avoiding people leaves
 SAMPLE_PITCH = 8  # px
 SAMPLES_PER_ARROW = 3
-TOP_SPEEDS = {"individual": 0.5, "physical": 1.0, "occupancy": 1.0}  # m/s at the top of the scale
-WALKING_TOP_SPEED = 2.0  # m/s, for the layers that carry a person's whole speed
+TOP_SPEED = 2.0  # m/s at the top of the scale, the same for all so that layers can be compared
 
 
 class Flow:
@@ -31,49 +30,33 @@ class Flow:
         self.layer, self.goal = layer, np.asarray(source.goals[0] if goal is None else goal, float)
         self._grid, self._robot_radius = source.grid, source.robot_radius
         self._crowd = Crowd(source.grid)
-        self._field = self._crowd.field(tuple(self.goal))
-        self._top = TOP_SPEEDS.get(layer, WALKING_TOP_SPEED)
-        if layer == "navigation":
-            self._top = float(np.ceil(np.hypot(*source.grid.free.shape) * source.grid.resolution))
-        self._sampled: tuple[object, Frame | None, np.ndarray, np.ndarray] | None = None
+        self._crowd.field(tuple(self.goal))  # refuses a goal in a wall
+        self._sampled: tuple[object, Frame | None, np.ndarray] | None = None
 
     def keys(self, theme: Theme) -> list[Key]:
-        scale = f"{self.layer}: 0 to {self._top:g} m/s"
-        if self.layer == "navigation":
-            scale = f"way to the goal: {self._top:g} to 0 m"
+        scale = f"{self.layer}: 0 to {TOP_SPEED:g} m/s"
         return [Key("ramp", theme.robot, scale), Key("star", theme.wrong, "goal")]
 
-    def sample(self, points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
-        """The layer's velocity at each point, and the heat there from 0 to 1."""
+    def sample(self, points: np.ndarray, frame: Frame) -> np.ndarray:
+        """The layer's velocity at each point."""
         if self.layer in MOVING_LAYERS:
             self._populate(frame)
         layers = self._crowd.sample_layers(points, tuple(self.goal))
-        velocities = (
-            np.sum(list(layers.values()), axis=0) if self.layer == "sum" else layers[self.layer]
-        )
-        if self.layer == "navigation":  # its speed is the same everywhere, and would show nothing
-            heat = 1 - self._field.distance(points) / self._top
-        else:
-            heat = np.hypot(*velocities.T) / self._top
-        return velocities, np.clip(heat, 0, 1) * self._grid.is_free(points)
+        return np.sum(list(layers.values()), axis=0) if self.layer == "sum" else layers[self.layer]
 
     def draw(self, painter: QPainter, view: Projection, frame: Frame, theme: Theme) -> None:
         columns, rows = (int(side // SAMPLE_PITCH) + 1 for side in view.box.size().toTuple())
         pixels = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1) + 0.5
         pixels = pixels * SAMPLE_PITCH + view.box.topLeft().toTuple()
-        area, moment = (
-            (*view.low, *view.high, columns, rows),
-            frame if self.layer in MOVING_LAYERS else None,
-        )
+        area = (*view.low, *view.high, columns, rows)
+        moment = frame if self.layer in MOVING_LAYERS else None
         if not self._sampled or self._sampled[0] != area or self._sampled[1] is not moment:
-            self._sampled = area, moment, *self.sample(view.all_units(pixels.reshape(-1, 2)), frame)
-        velocities, heat = self._sampled[2].reshape(rows, columns, 2), self._sampled[3]
-        _draw_heat(painter, view.box.topLeft(), heat.reshape(rows, columns), theme.robot)
+            self._sampled = area, moment, self.sample(view.all_units(pixels.reshape(-1, 2)), frame)
+        shares = self._sampled[2].reshape(rows, columns, 2) / TOP_SPEED
+        heat = np.minimum(np.linalg.norm(shares, axis=2), 1)
+        _draw_heat(painter, view.box.topLeft(), heat, theme.robot)
         sparse = (slice(1, None, SAMPLES_PER_ARROW),) * 2
-        full = TOP_SPEEDS.get(self.layer, WALKING_TOP_SPEED)
-        _draw_arrows(
-            painter, pixels[sparse].reshape(-1, 2), velocities[sparse].reshape(-1, 2) / full, theme
-        )
+        _draw_arrows(painter, pixels[sparse].reshape(-1, 2), shares[sparse].reshape(-1, 2), theme)
         paint.draw_star(painter, view.point(self.goal), 10, theme.wrong)
 
     def _populate(self, frame: Frame) -> None:

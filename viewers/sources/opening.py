@@ -11,6 +11,7 @@ import numpy as np
 
 import qtc
 from qtc import Dataset, Encounter, EncounterClassifier, ReadOptions, State, StateSequence
+from qtc.dataset import TRAJECTORY_SUFFIXES
 from tracking import recordings
 from viewers.sources.base import Source
 from viewers.sources.datasets import DatasetSource
@@ -38,8 +39,8 @@ def open_source(
 
     Args:
         what: a `hrsi_sim.Run`, `qtc.Encounter`, `qtc.Dataset`, `qtc.EncounterClassifier` or
-            `qtc.StateSequence`; states as text, such as "-0-0 -++0 +0+0"; or the path of a
-            trajectory file, a laser recording, a data set or a model.
+            `qtc.StateSequence`; states as text, such as "-0-0 -++0 +0+0"; the path of a laser
+            recording, a data set or a model; or a trajectory file, or a list or folder of them.
         model: judges encounters that have not been judged yet, in place of the default one.
         options, robot_path: as for `qtc.read_encounters`.
         topic: as for `tracking.read_scans`.
@@ -48,6 +49,9 @@ def open_source(
     """
     if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not Path(what[:200]).exists():
         what = _parse_states(what)
+    if isinstance(what, list | tuple) and all(isinstance(one, str | os.PathLike) for one in what):
+        files = [Path(one) for one in what]
+        return DatasetSource(_unlabelled(files, options, robot_path), "files", model, progress)
     if not isinstance(what, str | os.PathLike):
         return _from_object(what, model, progress)
     path = Path(what)
@@ -62,18 +66,14 @@ def open_source(
         model = model or EncounterClassifier.default()
         scans = recordings.read_scans_with_robot(path, topic, progress=progress)
         source = RecordingSource(TrackedRecording(name, scans, model), model)
-    elif path.is_dir() or _is_index(path):
+    elif path.suffix.lower() == ".json":
+        source = ModelSource(name, EncounterClassifier.load(path))
+    elif files := _trajectory_files(path):
+        source = DatasetSource(_unlabelled(files, options, robot_path), name, model, progress)
+    else:
         reading, judging = _halves(progress)
         dataset = Dataset.load(path, options, label_column=label_column, progress=reading)
         source = DatasetSource(dataset, name, model, judging)
-    elif path.suffix.lower() == ".json":
-        source = ModelSource(name, EncounterClassifier.load(path))
-    else:
-        found = qtc.read_encounters(path, options, robot_path=robot_path)
-        details = {"file": [name] * len(found), "encounter": list(found)}
-        source = DatasetSource(
-            Dataset(found.values(), [""] * len(found), details), name, model, progress
-        )
     source.path = path
     return source
 
@@ -108,6 +108,40 @@ def _parse_states(text: str) -> StateSequence:
     symbols = np.array([qtc.state_labels(variant).index(label) for label in labels])
     times = np.arange(len(labels), dtype=float)
     return StateSequence(symbols, times, times + 1, variant)
+
+
+def _trajectory_files(path: Path) -> list[Path]:
+    """A file, or the files that lie loose in a folder. None at all if it is a data set."""
+    if not path.is_dir():
+        return [] if _is_index(path) else [path]
+    if (path / "index.csv").is_file() or _listing(path, "*/*"):
+        return []
+    return _listing(path, "*")
+
+
+def _listing(folder: Path, pattern: str) -> list[Path]:
+    files = (file for file in folder.glob(pattern) if file.suffix.lower() in TRAJECTORY_SUFFIXES)
+    hidden = (".", "__")
+    return sorted(
+        file
+        for file in files
+        if not any(part.startswith(hidden) for part in file.relative_to(folder).parts)
+        and file.stem.lower() not in ("readme", "license", "notes")
+    )
+
+
+def _unlabelled(
+    files: list[Path], options: ReadOptions | None, robot_path: str | os.PathLike[str] | None
+) -> Dataset:
+    found = [
+        (file.name, name, encounter)
+        for file in files
+        for name, encounter in qtc.read_encounters(file, options, robot_path=robot_path).items()
+    ]
+    if not found:
+        raise ValueError("No file is named. Give at least one.")
+    names, parts, encounters = zip(*found, strict=True)
+    return Dataset(encounters, [""] * len(found), {"file": names, "encounter": parts})
 
 
 def _is_index(path: Path) -> bool:

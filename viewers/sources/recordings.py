@@ -34,6 +34,7 @@ class TrackedRecording:
         self, name: str, scans: Iterable[tuple[Scan, Pose | None]], model: EncounterClassifier
     ) -> None:
         self.name, self.classes, self.goals = name, list(model.classes_), np.empty((0, 2))
+        self.fixtures: dict[str, np.ndarray] = {}
         self.simulated_seconds = 0.0
         self._scans: list[Scan] = []
         self._poses: list[Pose] = []

@@ -1,7 +1,7 @@
 """A stored run, read a few seconds at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -39,6 +39,8 @@ class Run(Protocol):
     def robot_radius(self) -> float: ...
     @property
     def goals(self) -> np.ndarray: ...
+    @property
+    def fixtures(self) -> Mapping[str, np.ndarray]: ...
     def table(
         self, name: str, start: float | None = None, end: float | None = None
     ) -> pd.DataFrame: ...
@@ -148,7 +150,7 @@ class RunSource(Source):
     @cached_property
     def _fixtures(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Each one's outline, the times of its changes, and whether it is there after each."""
-        outlines = getattr(self.run, "fixtures", {})
+        outlines = self.run.fixtures
         events = self.run.table("events") if outlines else pd.DataFrame(columns=["kind", "subject"])
         return [
             (
