@@ -12,7 +12,7 @@ import numpy as np
 
 from crowd.compiling import inlined, kernel
 from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, NO_FIELD, NO_GROUP, REPLAYED, ROUTED, WALL_CLOSEST
+from crowd.state import CLOSEST, FOR_ROBOT, NO_FIELD, NO_GROUP, REPLAYED, ROUTED, WALL_CLOSEST
 
 # Looking ahead.
 _VIEW_RADIUS, _VIEW_LEAD = 2.1, 0.9  # m: the disc in which others are minded, and its centre
@@ -30,7 +30,7 @@ _CORRIDOR = 1.5  # m from a wall within which they always do
 _MOST_LEAN = 0.8  # rad
 _DENSITY_LENGTH, _DENSITY_WIDTH = 1.8, 0.7  # m ahead and to each side
 _DENSITY_AREA = (2 / 3 * _DENSITY_LENGTH) * (4 / 3 * _DENSITY_WIDTH)  # m², of a parabolic window
-_SHUFFLE = 0.25  # m/s that density alone never slows people below
+_SHUFFLE = 0.22  # m/s that density alone never slows people below
 
 # Close by.
 _IN_FILE = 0.7  # cosine of the angle within which two people go the same way
@@ -40,6 +40,7 @@ _HURRY, _MOST_HURRY = 0.6, 0.4  # shares of a follower's extra speed, and of one
 _NARROW = 1.0  # m from a wall within which a slow walker is hard to overtake
 _PATIENCE = 1.0  # s of stalling after which people have turned their shoulders to squeeze past
 _FIDGET, _FIDGET_RATE = 0.6, 1.5  # rad and rad/s of trying left and right when wedged
+_PUSHING_ON = 15.0  # s of waiting after which people head straight for any gap
 _SENIORITY = 8.0  # s of longer waiting that earns the first turn
 
 # Making way.
@@ -53,7 +54,7 @@ _ROBOT_SHARE = 1.4  # a robot does not sidestep, so people do more than all of i
 _ROBOT_GAP = 0.15  # m kept when there is no room for the whole margin
 _ROBOT_ROOM = 0.35  # m that people step back to, so that a robot that is hemmed in can leave
 _ROBOT_TURN, _ROBOT_CYCLE = 4.0, 12.0  # s of trying to get past, out of each cycle
-_ROBOT_CLAIM = 60.0  # s
+_ROBOT_CHAIN = 10  # people through whom room for a robot is asked
 
 
 @kernel
@@ -97,17 +98,19 @@ def avoid(
             round_x, round_y = _pass_robot(person, robots[k], wall_distance, frame)
             dx, dy = dx + round_x, dy + round_y
             gap = distance - robots[k, ROBOT_RADIUS] - person.radius
+            closing = min(robots[k, ROBOT_VX] * x + robots[k, ROBOT_VY] * y, 0.0)
             robots_turn = min(person.stalled, person.waited % _ROBOT_CYCLE) > _ROBOT_TURN
             if walking and robots_turn and gap < _ROBOT_ROOM:
-                claim, way_x, way_y = person.waited + _ROBOT_CLAIM, -x, -y
+                claim, way_x, way_y = 2 * FOR_ROBOT, -x, -y
             gap -= min(person.robot_margin, _ROBOT_GAP) * (1 - squeeze)
-            closing = min(robots[k, ROBOT_VX] * x + robots[k, ROBOT_VY] * y, 0.0)
             limits[count, 0], limits[count, 1] = x, y
             limits[count, 2] = max(gap / how.time_gap + 0.5 * closing, -2 * _RECOIL)
             count += limits[count, 2] < speed + _YIELD_SPEED and count < len(limits) - 2
 
         if walking and person.wall < _NARROW and chaser > speed:
             speed += min(_HURRY * (chaser - speed), _MOST_HURRY * speed)
+        if wedged and person.waited > _PUSHING_ON:  # dodging has got them nowhere
+            dx, dy, lean, density = 0.3 * dx, 0.3 * dy, 0.0, 0.0
         if wedged and squeeze > 0:
             lean += _FIDGET * squeeze * math.sin(_FIDGET_RATE * person.waited + person.id)
         vx, vy = _choose_velocity(ex, ey, speed, dx, dy, lean, density, how)
@@ -296,7 +299,7 @@ def _hear_claims(
     file backs out of a passage.
     """
     walking = person.status == ROUTED and not person.steered
-    own = person.waited + 1e-4 * (1 + person.id % 997) if walking else 0.0
+    own = min(person.waited, FOR_ROBOT / 2) + 1e-4 * (1 + person.id % 997) if walking else 0.0
     strongest, presser = own, -1
     for k in range(0 if person.steered else close):
         other = bodies[seen[1, k]]
@@ -308,7 +311,10 @@ def _hear_claims(
                 strongest, presser = other.claim, seen[1, k]
     if presser < 0:
         return own, 0.0, 0.0
-    other, claim = bodies[presser], max(strongest - _CLAIM_DECAY, own)
+    decay = FOR_ROBOT / _ROBOT_CHAIN if strongest > FOR_ROBOT else _CLAIM_DECAY
+    other, claim = bodies[presser], max(strongest - decay, own)
+    if claim <= FOR_ROBOT < strongest:  # the chain ends here
+        claim = own
     if walking and (
         other.intent_x * ex + other.intent_y * ey > 0.3 or _share_a_goal(person, other)
     ):

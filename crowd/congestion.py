@@ -10,10 +10,10 @@ from crowd.state import HELD_UP, ROUTED, pair
 
 _JAM = 5  # people held up at once
 _INTERVAL = 1.0  # s between looks at the crowd
-_MEMORY = 6.0  # s over which a jam builds up and fades in people's minds, to damp herding
+_MEMORY = 4.0  # s over which a jam builds up and fades in people's minds, to damp herding
 _CELL_NODES = 5  # jams are mapped on cells this many nodes wide
 _BLUR = 0.6  # m
-_MOST_DELAY = 10.0  # extra cost of a metre in the thickest jam
+_THICKEST = 2.0  # people/m² beyond which a jam looks no worse, so the nearer exit stays favoured
 _FORGOTTEN = 20.0  # s without a jam after which routes are the plain ones again
 # Marching is rationed, so that its cost grows with the jam and not with the map.
 _NODES_PER_SECOND = 8000
@@ -82,7 +82,9 @@ class Congestion:
     def _slowness(self, store: FieldStore, robots: list[np.ndarray]) -> np.ndarray:
         lattice = store.lattice
         blurred = ndimage.gaussian_filter(self.density, _BLUR / (_CELL_NODES * lattice.spacing))
-        delay = np.minimum(self._aversion * blurred, _MOST_DELAY).astype(np.float32)
+        delay = np.minimum(self._aversion * np.minimum(blurred, _THICKEST), MAX_SLOWNESS).astype(
+            np.float32
+        )
         is_node = np.asarray(lattice.index < lattice.size)
         delay = delay.repeat(_CELL_NODES, 0).repeat(_CELL_NODES, 1)
         slowness = lattice.slowness + delay[: len(is_node), : len(is_node[0])][is_node]

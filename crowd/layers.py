@@ -174,5 +174,11 @@ def _mind_walls(people: np.ndarray, weight: float) -> None:
         push = max(approach - max(gap, 0.0) / _WALL_TIME_GAP, 0.0)
         if not pressed and (person.pace > 0.05 or person.steered):
             push += _WALL_PUSH * max(_WALL_COMFORT - gap, 0.0)
-        person.wanted_x += weight * push * person.wall_x
-        person.wanted_y += weight * push * person.wall_y
+        x, y = push * person.wall_x, push * person.wall_y
+        if person.status == ROUTED and not person.steered:
+            # The mouth of a narrow gap pushes backwards, but must not keep anyone out.
+            progress = max(person.wanted_x * person.route_x + person.wanted_y * person.route_y, 0.0)
+            excess = max(-x * person.route_x - y * person.route_y - 0.4 * progress, 0.0)
+            x, y = x + excess * person.route_x, y + excess * person.route_y
+        person.wanted_x += weight * x
+        person.wanted_y += weight * y

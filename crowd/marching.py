@@ -18,6 +18,8 @@ _BUCKETS = 2048  # a ring, which must span the dearest step and the spread of th
 _BUCKETS_PER_STEP = 16
 _RIDGE = 0.85  # neighbouring directions whose mean is shorter than this part ways
 _FRINGE = 0.21  # m from a node; less than the way to one behind the thinnest wall
+_PRESSED = 0.17  # m from a wall within which routes peel away from it
+_PEELING = 0.3  # least slope at which they do
 _ARRIVAL = 0.25  # m from a point goal
 _SETTLING = 0.12  # m from a point goal, for those who will stand on it
 _SLACK = 0.04  # m that a standing person may be off their spot
@@ -290,11 +292,15 @@ def _follow_field(person: Any, tables: np.ndarray, index: np.ndarray, frame: np.
         return True
     cost, dx, dy = _look_up(tables, person.field, index, frame, person.x, person.y, _FRINGE)
     if cost == math.inf:  # jostled into a gap that routes avoid
-        x, y = person.on_route_x - person.x, person.on_route_y - person.y
-        back = math.sqrt(x * x + y * y) + 1e-12
-        person.route_x, person.route_y = x / back, y / back
-        return True
-    person.on_route_x, person.on_route_y = person.x, person.y
+        cost, back = person.to_go, math.sqrt(x * x + y * y) + 1e-12
+        dx, dy = -x / back, -y / back
+    elif person.wall > _PRESSED:
+        person.on_route_x, person.on_route_y = person.x, person.y
+    if person.wall < _PRESSED:  # off the lattice, a direction can lead into a corner
+        out = max(_PEELING - dx * person.wall_x - dy * person.wall_y, 0.0)
+        dx, dy = dx + out * person.wall_x, dy + out * person.wall_y
+        length = math.sqrt(dx * dx + dy * dy) + 1e-12
+        dx, dy = dx / length, dy / length
     person.to_go, person.route_x, person.route_y = cost, dx, dy
     # Far from walls and from the goal, routes are all but straight.
     room = min(person.wall, cost - person.approach)

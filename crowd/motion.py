@@ -14,6 +14,7 @@ _UNSTICKING = 0.2  # m/s at which anyone closer than WALL_CLOSEST is eased back 
 _REACTION_TIME = 0.15  # s for the velocity to follow a decision
 _SLOW = 0.12  # share of their pace below which people are stalling
 _FREE = 0.3  # share of their pace above which they are under way again
+_BACKING = 0.15  # m/s below which making way is not working
 _HINDRANCE_MEMORY = 2.0  # s
 _MOST_STALLED = 20.0  # s
 _TURN_RATE = 4.0  # 1/s, at which the body turns to face the way that it goes
@@ -94,6 +95,9 @@ def _take_stock(person: Any, dt: float) -> None:
         person.stalled = min(person.stalled + dt, _MOST_STALLED)
     lost = 0.0 if person.steered or person.pace < 0.05 else 1 - max(progress, 0.0) / person.pace
     person.hindered += (lost - person.hindered) * (dt / _HINDRANCE_MEMORY)
+    backing = person.vx * person.intent_x + person.vy * person.intent_y
+    in_vain = person.yields and backing < _BACKING
+    person.backing_blocked = min(max(person.backing_blocked + (dt if in_vain else -dt), 0.0), 1.0)
     person.waited = person.waited + dt if person.stalled > 0 else 0.0
     if person.vx**2 + person.vy**2 > 0.01 and not person.yields:
         x = person.facing_x + _TURN_RATE * dt * person.vx

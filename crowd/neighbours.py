@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from crowd.compiling import kernel
-from crowd.state import REPLAYED, ROUTED
+from crowd.state import FOR_ROBOT, REPLAYED, ROUTED
 
 _CELL = 1.0  # m; wider when a few people are spread over a large map
 _CELLS_PER_PERSON = 6
@@ -91,6 +91,8 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
         body.to_go, body.field, body.yields = person.to_go, person.field, person.yields
         routed = person.status == ROUTED and not person.steered
         body.walking = routed or person.status == REPLAYED
-        pressing = person.yields or (routed and person.stalled > _ASKING)
+        pressing = routed and person.stalled > _ASKING
+        if person.yields:  # passing every request on at once would churn the whole crowd
+            pressing = person.backing_blocked > _ASKING or person.claim > FOR_ROBOT
         body.insists = person.yields or person.stalled > _INSISTING
         body.claim = person.claim if pressing else -1.0

@@ -9,6 +9,7 @@ STANDING, ROUTED, CUT_OFF, REPLAYED = 0, 1, 2, 3
 NO_FIELD = -1  # they walk straight to their target, or stand on it
 NO_GROUP = -1
 HELD_UP = 0.55  # share of their pace that someone must lose to count towards a jam
+FOR_ROBOT = 1000.0  # s; claims above this are made on behalf of a robot
 CLOSEST = 0.21  # m between centres: two people chest to back
 WALL_CLOSEST = 0.12  # m from a centre to a wall: someone turned sideways
 OPEN_FLOOR = 1.6  # m from walls beyond which `wall` is only a lower bound
@@ -51,6 +52,7 @@ PERSON = np.dtype(
         ("robot_margin", "f4"),  # m
         ("stalled", "f4"),  # s, rises while they make little headway and falls when they do
         ("hindered", "f4"),  # share of their pace that they have lately been losing
+        ("backing_blocked", "f4"),  # s for which they have tried in vain to make way
         ("waited", "f4"),  # s since they last walked freely
         ("claim", "f4"),  # right of way: their own wait, or that of whoever they make way for
         ("field", "i4"),  # slot in the crowd's field store

@@ -159,8 +159,9 @@ def test_a_jam_at_the_near_door_sends_some_to_the_far_one():
         assert not len(people)
         return np.mean([path[np.argmax(path[:, 0] > 10), 1] > 5 for path in paths])
 
-    assert share_by_far_door(Behaviour(jam_aversion=0)) < 0.02
-    assert 0.05 < share_by_far_door(Behaviour()) < 0.5
+    assert (
+        share_by_far_door(Behaviour(jam_aversion=0)) + 0.05 < share_by_far_door(Behaviour()) < 0.5
+    )
 
 
 def test_two_threads_give_the_same_result_as_one():
