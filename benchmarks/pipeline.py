@@ -19,6 +19,7 @@ from hrsi_sim.experiments.referee import Referee
 from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.experiments.summary import summarise
 from hrsi_sim.experiments.world import World
+from hrsi_sim.reports.metrics import measure
 from hrsi_sim.robots.patrol import Patrol
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.laser import Laser

@@ -234,8 +234,10 @@ class _Shift:
     def _truth(self, person: int, start: float, end: float) -> Encounter | None:
         """The exact positions for as long as the two were within an encounter's distance."""
         whole = self._pipeline.referee.true_encounter(person, start, end)
-        near = whole.times[whole.distances <= MonitorSettings().start_distance] if whole else []
-        return whole.between(near[0], near[-1]) if whole and len(near) > 1 else None
+        if whole is None:
+            return None
+        near = whole.times[whole.distances <= MonitorSettings().start_distance]
+        return whole.between(near[0], near[-1]) if len(near) > 1 else None
 
 
 def _collect(rows: list[Row]) -> Dataset:
