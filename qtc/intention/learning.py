@@ -93,7 +93,11 @@ def learn(
         )
     else:
         chain = JointChain.join(hmms, quantiser.sizes)
-    thresholds = teacher.thresholds(chain, fresh + remembered)
+    # Rounded as the file rounds them, so that saving a model changes no answer.
+    for table in chain.tables:
+        table[...] = table.astype(np.float16)
+    chain.refresh()
+    thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
     return Model(models, quantiser, chain, thresholds)
 

@@ -114,7 +114,9 @@ def test_plain_qtc_with_baum_welch_alone_is_bayes_rule_over_the_hmms():
     for hmm in hmms:
         hmm.start = hmm.start @ hmm.transitions  # the joint chain starts before the first frame
     likelihoods = np.exp([hmm.score([timeline.states - 1])[0] for hmm in hmms])
-    assert timeline.at() == pytest.approx(likelihoods / likelihoods.sum(), abs=1e-4)
+    assert timeline.at() == pytest.approx(
+        likelihoods / likelihoods.sum(), abs=2e-3
+    )  # half precision
 
 
 def test_the_gradient_of_refinement_matches_finite_differences():
@@ -164,8 +166,8 @@ def test_a_saved_model_keeps_its_settings_and_answers(model, tmp_path):
     loaded = qtc.EncounterClassifier.load(tmp_path / "model.json")
     assert loaded.get_params() == model.get_params()
     walk = scene("blocking")
-    assert loaded.timeline(walk).probabilities == pytest.approx(
-        model.timeline(walk).probabilities, abs=0.01
+    np.testing.assert_array_equal(
+        loaded.timeline(walk).probabilities, model.timeline(walk).probabilities
     )
 
 
