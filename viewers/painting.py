@@ -67,6 +67,11 @@ def is_raster(painter: QPainter) -> bool:
     return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
+def magnification(painter: QPainter) -> float:
+    """Pixels of the screen or file for each of the layout."""
+    return painter.deviceTransform().m11()
+
+
 def polygon(points: np.ndarray) -> QPolygonF:
     made = create_qpolygonf(len(points))
     if len(points):
@@ -193,7 +198,7 @@ def draw_dots(painter: QPainter, centres: np.ndarray, radius: float, ink: str) -
         for x, y in centres.tolist():
             painter.drawEllipse(QPointF(x, y), radius, radius)
         return
-    ratio = painter.device().devicePixelRatio()
+    ratio = magnification(painter)
     stamp = _stamp(round(min(radius, 500) * ratio, 1), ink)
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(centres))

@@ -62,7 +62,7 @@ class Theme:
                 background: {self.card}; border: 1px solid {self.line}; border-radius: 5px;
                 padding: 2px 7px;
             }}
-            QLineEdit {{ placeholder-text-color: {self.muted}; }}
+            QLineEdit, QComboBox {{ placeholder-text-color: {self.muted}; }}
             QComboBox::drop-down {{ border: none; width: 14px; }}
             QPushButton:hover, QComboBox:hover, QLineEdit:focus {{ border-color: {self.robot}; }}
             QPushButton:checked {{ background: {self.robot}; color: {self.card}; }}

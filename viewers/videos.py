@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from PySide6.QtWidgets import QWidget
+from scipy.spatial import KDTree
 
 from qtc.storage import replacing
 from viewers.painting import colour
@@ -20,6 +21,8 @@ MOST_FRAMES = 108_000  # an hour
 MOST_GIF_PIXELS = 1_000_000_000  # in all frames, which are held in memory
 DEFAULT_SECONDS = 30.0  # where there is no encounter to show
 PALETTE_FRAMES = 6
+FLAT_COLOURS = 64  # the commonest, which are kept exactly
+BLENDED_COLOURS = 128  # for the edges between them
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,24 +106,39 @@ def _stretch(session: Session, clip: Clip) -> tuple[float, float]:
     return start, seconds
 
 
-def _palette(samples: list[Image.Image]) -> Image.Image:
+def _palette(samples: list[Image.Image]) -> np.ndarray:
     """One for all frames, so that what stands still is stored once and does not flicker."""
-    pixels = np.vstack([np.asarray(sample) for sample in samples]).reshape(-1, 3)
-    packed, counts = np.unique(pixels @ np.array([1 << 16, 1 << 8, 1]), return_counts=True)
-    colours = (packed[:, None] >> np.array([16, 8, 0]) & 255).astype(np.uint8)
-    flat = colours[np.argsort(-counts)[:64]]  # kept exactly; the rest are the blends at edges
+    packed, counts = np.unique([_packed(sample) for sample in samples], return_counts=True)
+    colours = _unpacked(packed)
+    flat = colours[np.argsort(-counts)[:FLAT_COLOURS]]
     blends = Image.fromarray(np.repeat(colours, np.sqrt(counts).astype(int), axis=0)[None])
-    palette = Image.new("P", (1, 1))
-    palette.putpalette([*flat.ravel().tolist(), *(blends.quantize(190).getpalette() or [])[:570]])
-    return palette
+    chosen = np.array(blends.quantize(BLENDED_COLOURS).getpalette(), np.uint8).reshape(-1, 3)
+    return np.unique(np.vstack([flat, chosen[:BLENDED_COLOURS]]), axis=0)
 
 
-def _write_gif(
-    path: Path, frames: Iterator[Image.Image], palette: Image.Image, rate: float
-) -> None:
-    indexed = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    next(indexed).save(
-        path, "GIF", save_all=True, append_images=indexed, duration=1000 / rate, loop=0
+def _packed(image: Image.Image) -> np.ndarray:
+    return np.asarray(image.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
+
+
+def _unpacked(packed: np.ndarray) -> np.ndarray:
+    return (packed[:, None] >> np.array([0, 8, 16]) & 255).astype(np.uint8)
+
+
+def _write_gif(path: Path, frames: Iterator[Image.Image], palette: np.ndarray, rate: float) -> None:
+    """Pillow's own mapping to a palette is approximate, and turns white to grey."""
+    nearest, tree = np.full(1 << 24, -1, np.int16), KDTree(palette)
+
+    def indexed(frame: Image.Image) -> Image.Image:
+        packed = _packed(frame)
+        new = np.unique(packed[nearest[packed] < 0])
+        nearest[new] = tree.query(_unpacked(new))[1]
+        image = Image.fromarray(nearest[packed].astype(np.uint8))
+        image.putpalette(palette.tobytes())
+        return image
+
+    images = map(indexed, frames)
+    next(images).save(
+        path, "GIF", save_all=True, append_images=images, duration=1000 / rate, loop=0
     )
 
 

@@ -3,12 +3,23 @@
 import math
 import re
 
+from qtc import State
+
 MINUS = "\N{MINUS SIGN}"
 
 
 def signs(label: str) -> str:
     """A state with true minus signs, which are as wide as the plus and do not run together."""
     return label.replace("-", MINUS)
+
+
+def sentences(state: State) -> list[str]:
+    """One for the human and one for the robot."""
+    return [f"{clause.capitalize()}." for clause in state.describe().split("; ")]
+
+
+def in_words(state: State) -> str:
+    return "\n".join([f"{signs(state.label)}, state {state.number}", *sentences(state)])
 
 
 def spoken(label: str) -> str:

@@ -92,6 +92,7 @@ def test_the_window_exports_a_video_and_returns_to_its_moment(user, tmp_path):
     user.session.set_speed(30)
     user.window.export(user.viewer.timeline, tmp_path / "a.gif")
     assert Image.open(tmp_path / "a.gif").n_frames == 3
+    assert len(where(Image.open(tmp_path / "a.gif"), "white")) > 10_000
     assert user.session.time == 4.0
 
 

@@ -85,7 +85,7 @@ def test_lanes_are_solid_for_minus_and_pale_for_plus(user):
 def test_pointing_at_a_state_tells_it_in_words(user):
     timeline = user.viewer.timeline
     text = timeline.describe(QPointF(timeline.x_of(7.0), 150))
-    assert text == f"++++, state 81\n{qtc.State('++++').describe()}"
+    assert text.startswith("++++, state 81\nThe human retreats")
 
 
 def test_the_decision_is_when_the_belief_passes_four_fifths_for_good(user):

@@ -21,6 +21,7 @@ TRACK_RADIUS = 0.27  # m; the ring that marks a track
 PERSONAL_SPACE = (0.45, 1.2)  # m; where Hall's intimate and personal zones end
 SPREAD_SIGMAS = 2.45  # holds 95% of a two-dimensional Gaussian
 ARROW_SECONDS = 0.6  # an arrow ends where its body will be by then
+SOLID_SECONDS = 30.0  # of the way that has been gone, at most
 DETAILED_PEOPLE = 80  # in view; beyond that, each is a dot
 FARTHEST_BEAM = 30.0  # m, as drawn
 Hint = QPainter.RenderHint
@@ -54,10 +55,12 @@ class Actors:
 
     def paths(self, paths: Encounter, time: float | None = None) -> None:
         """Both ways through an encounter: in full and dashed, or as far as `time` and solid."""
-        count = None if time is None else int(np.searchsorted(paths.times, time + 1e-6))
+        shown = slice(None)
+        if time is not None:
+            shown = slice(*np.searchsorted(paths.times, [time - SOLID_SECONDS, time + 1e-6]))
         for xy, ink in ((paths.robot_xy, self._theme.robot), (paths.human_xy, self._theme.human)):
             stroke = pen(ink, 1.5, 0.75, dashed=True) if time is None else pen(ink, 2.5)
-            paint.draw_curve(self._painter, self._view.pixels(xy[:count]), stroke)
+            paint.draw_curve(self._painter, self._view.pixels(xy[shown]), stroke)
 
     def trails(self, bodies: Bodies, ink: str, skipped: int) -> None:
         shown = np.flatnonzero(self._in_view(bodies.positions) & (bodies.ids != skipped))
@@ -78,7 +81,7 @@ class Actors:
 
     def people(self, people: Bodies, chosen: int) -> None:
         theme, shown = self._theme, self._in_view(people.positions)
-        radius = max(PERSON_RADIUS * self._metre, 2.5)
+        radius = max(PERSON_RADIUS * self._metre, 2.5 if shown.sum() <= DETAILED_PEOPLE else 1.5)
         others = shown & (people.ids != chosen)
         for group, ink in ((others, theme.bystander), (shown & ~others, theme.human)):
             positions, velocities = people.positions[group], people.velocities[group]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 from scipy import ndimage
 
 from crowd import GridMap
-from viewers.painting import brush, colour, is_raster
+from viewers.painting import brush, colour, is_raster, magnification
 from viewers.panels.canvas import Projection
 from viewers.theme import Theme
 
@@ -37,7 +37,7 @@ class Floor:
         self.corners = grid.to_world(corners + np.array([columns.start, rows.start]))
 
     def draw(self, painter: QPainter, projection: Projection) -> None:
-        zoom = float(projection.scale[0]) * self._resolution * painter.device().devicePixelRatio()
+        zoom = float(projection.scale[0]) * self._resolution * magnification(painter)
         # Readers of vector files blur an image's cells, which shows unless they are tiny.
         as_shapes = not is_raster(painter) and (zoom >= 1 or self._kinds.size < MOST_SHAPED_CELLS)
         image = self._image if as_shapes else self._image_for(zoom)

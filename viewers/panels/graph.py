@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -18,7 +19,7 @@ from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
 from viewers.session import Session
 from viewers.sources.base import STATES
-from viewers.wording import signs, spoken
+from viewers.wording import in_words, signs, spoken
 
 SIDE = 9
 PAIRS = ["".join(pair) for pair in itertools.product("-0+", repeat=2)]
@@ -135,7 +136,7 @@ class GraphPanel(Panel):
         if (symbol := self._symbol_at(pixel)) is None:
             return ""
         state = State.from_number(symbol + 1)
-        return f"{signs(state.label)}, state {state.number}\n{state.describe()}"
+        return in_words(state)
 
     def _go_to_state(self, pixel: QPointF) -> None:
         """Go to the next visit to the state under the pointer, or else to the first."""
@@ -159,7 +160,8 @@ class GraphPanel(Panel):
                 opacity = round(least + (most - least) * math.sqrt(abs(value) / strongest), 2)
                 paint.draw_box(painter, box, brush(ink, opacity), radius=3)
         if self._shows_path:
-            for start, end in set(itertools.pairwise(self._path.tolist())):
+            changes = Counter(itertools.pairwise(self._path.tolist()))
+            for (start, end), _ in changes.most_common(STRONGEST_TRANSITIONS):
                 self._draw_change(painter, start, end, theme.text, 1.2, 0.8)
         else:
             self._draw_weights(painter)

@@ -1,5 +1,6 @@
 """The present state, large: its glyph, symbols, number and sentence."""
 
+import textwrap
 from typing import Any
 
 from PySide6.QtCore import QRectF
@@ -10,7 +11,7 @@ from qtc import State
 from viewers.painting import LEFT, brush, draw_box, draw_text, text_width
 from viewers.panels.glyphs import draw_glyph
 from viewers.session import Session
-from viewers.wording import signs
+from viewers.wording import sentences, signs
 
 HEIGHT = 64
 GLYPH_WIDTH = 104
@@ -49,9 +50,14 @@ class StateCard(QWidget):
             draw_text(painter, box, sign, (theme.human, theme.robot)[place % 2], size=19, bold=True)
         draw_text(painter, symbols.translated(0, 21), f"state {state.number}", theme.muted)
         left = symbols.right() + 14
-        room, clauses = self.width() - left - 6, state.describe().split("; ")
-        longest = max(clauses, key=len)
-        size = next((size for size in (14, 13, 12, 11) if text_width(longest, size) < room), 10)
-        for line, clause in enumerate(clauses):
-            box = QRectF(left, 11 + 21 * line, room, 21)
-            draw_text(painter, box, clause[0].upper() + clause[1:] + ".", theme.text, LEFT, size)
+        room, clauses = self.width() - left - 6, sentences(state)
+        longest = max(clauses, key=text_width)
+        if size := next((size for size in (14, 13, 12, 11) if text_width(longest, size) < room), 0):
+            lines, pitch = clauses, 21
+        else:
+            letters = max(int(len(longest) * room / text_width(longest)) - 2, 8)
+            lines = [line for clause in clauses for line in textwrap.wrap(clause, letters)][:4]
+            size, pitch = 11, 14
+        for place, line in enumerate(lines):
+            box = QRectF(left, HEIGHT / 2 + pitch * (place - len(lines) / 2), room, pitch)
+            draw_text(painter, box, line, theme.text, LEFT, size)

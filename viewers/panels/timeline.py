@@ -16,7 +16,7 @@ from viewers.panels.glyphs import draw_glyph
 from viewers.panels.state_card import StateCard
 from viewers.panels.time_plot import GUTTER, TimePlot
 from viewers.session import Session
-from viewers.wording import signs
+from viewers.wording import in_words, signs
 
 LANES = (("human", "distance"), ("robot", "distance"), ("human", "side"), ("robot", "side"))
 MEANINGS = {"distance": {"-": "towards", "+": "away"}, "side": {"-": "left", "+": "right"}}
@@ -70,7 +70,7 @@ class TimelinePanel(TimePlot):
         if place is None:
             return ""
         state = State(self._labels[place])
-        return f"{signs(state.label)}, state {state.number}\n{state.describe()}"
+        return in_words(state)
 
     def draw_plot(self, painter: QPainter) -> None:
         self._words = []
@@ -201,7 +201,7 @@ class TimelinePanel(TimePlot):
 
     def _draw_heading(self, painter: QPainter, row: QRectF, first: str, second: str) -> None:
         theme, middle = self.session.theme, row.center().y()
-        if row.height() < 21:
+        if row.height() < 23:
             box = QRectF(0, middle - 6, GUTTER - 5, 12)
             paint.draw_text(painter, box, f"{first} {second[:4]}", theme.text, paint.RIGHT, 10)
             return

@@ -107,7 +107,7 @@ class Transport(QWidget):
         super().__init__()
         self._session = session
         self.button, self.bar, self.speed = PlayButton(session), TimeBar(session), Choice(session)
-        self.speed.addItems([f"{speed:g}\N{MULTIPLICATION SIGN}" for speed in SPEEDS])
+        self.speed.addItems([_times(speed) for speed in SPEEDS])
         self.speed.setMaxVisibleItems(len(SPEEDS))
         self.speed.setToolTip("Speed (+ and -)")
         self.speed.setMinimumWidth(72)
@@ -123,10 +123,14 @@ class Transport(QWidget):
         self.setFixedHeight(HEIGHT)
 
     def change_speed(self, places: int) -> None:
-        place = np.clip(self.speed.currentIndex() + places, 0, len(SPEEDS) - 1)
-        self._session.set_speed(SPEEDS[place])
+        nearest = np.abs(np.log(SPEEDS) - np.log(self._session.speed)).argmin()
+        self._session.set_speed(SPEEDS[np.clip(nearest + places, 0, len(SPEEDS) - 1)])
 
     def _show_speed(self) -> None:
-        self.speed.setCurrentIndex(
-            int(np.abs(np.log(SPEEDS) - np.log(self._session.speed)).argmin())
-        )
+        text = _times(self._session.speed)
+        self.speed.setPlaceholderText(text)  # shown for a speed that is not in the list
+        self.speed.setCurrentIndex(self.speed.findText(text))
+
+
+def _times(speed: float) -> str:
+    return f"{speed:g}\N{MULTIPLICATION SIGN}"

@@ -10,6 +10,7 @@ GOOD_DURATION = 9.0  # s
 GOOD_STATE_COUNT = 12
 GOOD_DISTANCE = 1.7  # m between the two, at which neither hides the other
 GOOD_TRAVEL = 5.0  # m
+SETTLING = 0.5  # s after a decision, so that the cursor does not hide its mark
 
 
 def telling_moment(source: Source) -> tuple[int | None, float]:
@@ -18,7 +19,8 @@ def telling_moment(source: Source) -> tuple[int | None, float]:
     promise = (
         3.0 * (table["label"] == table["true_label"])
         + 3.0 * ~table["label"].isin(["", "none", "unknown"])
-        + 1.0 * table["label"].str.startswith(("blocking", "passing"))
+        + table["label"].str.startswith("passing")
+        + 2.0 * (table["label"] == "blocking")
         - np.abs(np.log((table["end"] - table["start"]).clip(lower=0.1) / GOOD_DURATION))
         - 0.5 * table["least_distance"].clip(lower=1.0)
     )
@@ -36,10 +38,9 @@ def _clarity(episode: Episode) -> float:
     seen = np.isfinite(episode.paths.distances)
     travel = np.hypot(*np.ptp(episode.paths.human_xy[seen], axis=0))
     busyness = abs(np.log(max(len(episode.sequence), 1) / GOOD_STATE_COUNT))
-    changes = (
-        np.count_nonzero(np.diff(episode.probabilities.argmax(axis=1))) if episode.classes else 0
-    )
-    return 3.0 * seen.mean() + 2.0 * min(travel / GOOD_TRAVEL, 1.0) - busyness - 0.1 * changes
+    decided = episode.decision_time
+    in_time = decided is not None and decided < episode.paths.closest_time
+    return 6.0 * seen.mean() + 2.0 * min(travel / GOOD_TRAVEL, 1.0) + 2.0 * in_time - busyness
 
 
 def telling_time(episode: Episode) -> float:
@@ -48,4 +49,5 @@ def telling_time(episode: Episode) -> float:
         return sum(episode.span) / 2
     near = episode.paths.distances <= max(GOOD_DISTANCE, episode.paths.least_distance)
     near_time = float(episode.paths.times[near.argmax()])
-    return min(max(near_time, episode.decision_time or near_time), episode.paths.closest_time)
+    decided = near_time if episode.decision_time is None else episode.decision_time + SETTLING
+    return min(max(near_time, decided), episode.paths.closest_time)
