@@ -17,15 +17,15 @@ from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.referee import Referee
 from hrsi_sim.experiments.run_folder import RunFolder
-from hrsi_sim.experiments.summary import summarise
 from hrsi_sim.experiments.world import World
-from hrsi_sim.reports.metrics import measure
+from hrsi_sim.reports.metrics import METRICS, measure
 from hrsi_sim.robots.patrol import Patrol
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.laser import Laser
 from qtc import EncounterMonitor
 from tracking import LegTracker
 
+SCORES = ("people_in_sight", "mota", "motp", "encounters", "accuracy", "accuracy_with_intention")
 STAGES = {
     "errands and intentions": [(World, "decide")],
     "crowd": [(World, "move_people")],
@@ -73,12 +73,11 @@ def main(duration: float = 1800.0, json: JsonFlag = False) -> None:
     simulate(scenario, duration=60)  # compiles
     run, seconds = timed_run(scenario, duration)
     steps = duration / scenario.step
-    stages = stage_seconds(scenario, duration)
+    stages, scores = stage_seconds(scenario, duration), measure(run)
     report = {
         "simulated_seconds_per_cpu_second": duration / seconds,
-        "tracks_in_sight": len(run.table("tracks")) / steps,
         "stages": {stage: duration / spent for stage, spent in stages.items()},
-        "scores": summarise(run),
+        "scores": scores,
     }
     if json:
         print_json(report)
@@ -90,9 +89,9 @@ def main(duration: float = 1800.0, json: JsonFlag = False) -> None:
             for stage, spent in (stages | {"whole, without stopwatches": seconds}).items()
         ),
     )
-    scores = summarise(run)
-    say(f"\n{report['tracks_in_sight']:.1f} people tracked on average.")
-    say(f"{scores['accuracy']:.1%} of {scores['encounters']} encounters labelled correctly.")
+    say()
+    for name in SCORES:
+        say(f"{METRICS[name].title}: {scores[name]:.3g}")
 
 
 if __name__ == "__main__":
