@@ -18,7 +18,7 @@ class Behaviour:
     time_gap: float = 0.59  # s kept to the person in front
     passing_gap: float = 0.15  # m wanted between shoulders when passing
     free_density: float = 1.4  # people/m² ahead, up to which people walk at their own speed
-    crowding: float = 1.2  # m⁴; speed falls as exp(-crowding * (density - free_density)²)
+    crowding: float = 0.5  # m⁴; speed falls as exp(-crowding * (density - free_density)²)
     jam_aversion: float = 0.7  # m of detour accepted to avoid 1 m of jam at 1 person/m²
     robot_margin: float = 0.45  # m wanted between a person's body and a robot's
     field_of_view: float = 3.5  # rad within which a robot is noticed

@@ -19,6 +19,7 @@ from benchmarks.crowd_validation.study import (
     crossing_times,
     density_and_speed,
     flow,
+    last_positions,
 )
 
 HELD_OUT = (
@@ -54,8 +55,10 @@ def corridors(setup: Setup, axes: Axes) -> list[Check]:
     samples = samples[samples.run.isin(runs.run)]
     checks, found = [], []
     for run in runs.itertuples():
-        walk = filled_corridor(setup, run.width_m, run.density).to_pedpy()
-        found.append(density_and_speed(walk, box(0, 0, 40, run.width_m), 10, 30))
+        seeds = range(setup.seed, setup.seed + (1 if setup.quick else 3))
+        walks = (filled_corridor(replace(setup, seed=s), run.width_m, run.density) for s in seeds)
+        middle = box(0, 0, 40, run.width_m)
+        found.append(np.mean([density_and_speed(w.to_pedpy(), middle, 10, 30) for w in walks], 0))
         name = f"speed at {run.density:.2f}/m²{' (held out)' * (run.run in HELD_OUT)}, m/s"
         checks.append(Check(name, found[-1][1], run.speed - 0.15, run.speed + 0.15))
     axes.plot(samples.density, samples.speed, ".", color="0.8", markersize=3)
@@ -84,7 +87,7 @@ def bottleneck(setup: Setup, axes: Axes) -> list[Check]:
         times = crossing_times(walk.to_pedpy(), geometry["line"])
         flows.append(flow(times))
         pauses.append(np.diff(times).max())
-        left_behind += len(starts) - len(times)
+        left_behind += np.sum(last_positions(walk)[:, 1] > -1.1)
         axes.plot(times, np.arange(len(times)) + 1, color=SIMULATED, linewidth=0.5)
     times = crossing_times(real, geometry["line"])
     axes.plot(times, np.arange(len(times)) + 1, color=REAL, linewidth=2, label="real")
