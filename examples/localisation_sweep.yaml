@@ -2,7 +2,7 @@
 version: 1
 scenario: office
 duration: 10min
-seeds: 8
+seeds: 6
 set:
   robot.localisation: {}
 vary:

@@ -1,5 +1,6 @@
 """Chooses order, shrinkage and link by how well they predict time that was held back."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -44,10 +45,11 @@ def best_curves(
     whole: Cycle, folds: Sequence[Cycle], options: Sequence[Choice], ceiling: float
 ) -> list[Curve]:
     """Fit the best options to all the data. Each fold's periods are found without it, too."""
+    loss = Cycle.deviance if math.isinf(ceiling) else Cycle.squared_error
     errors: Counter[Choice] = Counter()
     for fold in folds:
         for choice, curve in zip(options, _fit(whole.without(fold), options), strict=True):
-            error = fold.squared_error(curve.on(fold.columns(curve.harmonics), ceiling))
+            error = loss(fold, curve.on(fold.columns(curve.harmonics), ceiling))
             errors.update({choice: round(error / whole.weights.sum(), 12)})
     return list(_fit(whole, sorted(options, key=errors.__getitem__)[:AVERAGED]))
 

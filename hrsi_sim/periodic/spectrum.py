@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, xlogy
 
 MOST_NEWTON_STEPS = 30
 CONVERGED = 1e-3  # largest change of a coefficient, relative to the link's scale
 LARGEST_STEP = 2.0  # in log units; a longer Newton step can overshoot
 PURSUIT_RIDGE = 1e-3
+RATE_FLOOR = 1e-3  # of the mean; a count where none was expected costs much, but not all
 
 
 class Link(NamedTuple):
@@ -58,6 +59,11 @@ class Cycle:
     def squared_error(self, predicted: np.ndarray) -> float:
         """The weighted sum of squared errors, less a term that no prediction can change."""
         return float(predicted @ (self.weights * predicted - 2 * self.sums))
+
+    def deviance(self, predicted: np.ndarray) -> float:
+        """The same for Poisson counts. Squared error would not mind being wrong in quiet hours."""
+        floored = predicted + RATE_FLOOR * self.mean
+        return float(self.weights @ predicted - xlogy(self.sums, floored).sum())
 
     def strongest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Harmonics and their amplitudes, each the strongest in what the earlier ones left.

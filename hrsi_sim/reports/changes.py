@@ -1,4 +1,4 @@
-"""Finds, in the robot's scans alone, the things that come and go: doors and furniture."""
+"""Finds, in the robot's scans, the things that come and go: doors and furniture."""
 
 import math
 from collections import Counter
@@ -19,6 +19,8 @@ REACH = 6.0  # m; further off, the beams are too far apart
 OFF_THE_MAP = 0.12  # m from a mapped wall
 LARGEST_GAP = 0.12  # m between the returns of one surface
 NARROWEST = 0.5  # m of unbroken surface, which two legs together do not reach
+PERSON = 0.45  # m round a track; the legs of a group can line up into a broad surface
+DRIFT = 0.3  # m/s; turns the time between a scan and a track into distance
 CELL = 0.15  # m; one spot is watched in each
 MOST_SPOTS = 2000
 TOLERANCE = 0.12  # m of range, within which a beam ends at a spot
@@ -35,6 +37,7 @@ class Thing:
 
 
 class _Scans(NamedTuple):
+    times: np.ndarray
     origins: np.ndarray  # (n, 1), complex
     yaws: np.ndarray  # (n, 1)
     ranges: np.ndarray  # (n, beams); NaN for no return
@@ -67,11 +70,15 @@ def _unmapped_spots(run: Run) -> np.ndarray:
     angles = np.linspace(-laser.field_of_view / 2, laser.field_of_view / 2, laser.beams)
     counts: Counter[complex] = Counter()
     sums: dict[complex, complex] = {}
-    for _, scans in _scans_of(run):
+    for stretch, scans in _scans_of(run):
         returns = scans.origins + scans.ranges * np.exp(1j * scans.yaws) * np.exp(1j * angles)
-        returns = returns[scans.ranges < REACH]
-        clearance = run.grid.clearance_at(np.column_stack([returns.real, returns.imag]))
-        returns = _on_broad_surfaces(returns[clearance > OFF_THE_MAP])
+        near = scans.ranges < REACH
+        returns, times = returns[near], scans.times[near.nonzero()[0]]
+        points = np.column_stack([returns.real, returns.imag, times * DRIFT])
+        points = points[run.grid.clearance_at(points[:, :2]) > OFF_THE_MAP]
+        people = KDTree(stretch.table("tracks")[["x", "y", "time"]].to_numpy() * [1, 1, DRIFT])
+        points = points[np.isinf(people.query(points, distance_upper_bound=PERSON)[0])]
+        returns = _on_broad_surfaces(points[:, 0] + 1j * points[:, 1])
         cells, owners, sizes = np.unique(
             np.round(returns / CELL), return_inverse=True, return_counts=True
         )
@@ -121,4 +128,7 @@ def _scans_of(run: Run) -> Iterator[tuple[Stretch, _Scans]]:
             counts = np.frombuffer(b"".join(rows["ranges"]), tables.RANGE_TYPE)
             ranges = np.where(counts, counts * tables.RANGE_UNIT, np.nan).reshape(len(rows), -1)
             origins = rows[["x"]].to_numpy() + 1j * rows[["y"]].to_numpy()
-            yield stretch, _Scans(origins, rows[["yaw"]].to_numpy(), ranges)
+            yield (
+                stretch,
+                _Scans(rows["time"].to_numpy(), origins, rows[["yaw"]].to_numpy(), ranges),
+            )
