@@ -1,5 +1,6 @@
 """A user's corrections to labels and ends, which can be undone and saved as a data set."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,8 @@ class Corrections(QObject):
         if label == "unknown":
             raise ValueError('"unknown" is the answer for what fits no class. Use another label.')
         if label != self._session.entry["true_label"]:
-            self.history.push(_Change(self._session, row, {"true_label": label}, "label"))
+            values = {"true_label": label, "intention_start": math.nan}  # that was the old label's
+            self.history.push(_Change(self._session, row, values, "label"))
 
     def set_end(self, which: str, time: float) -> None:
         """Move the "start" or the "end" of the chosen encounter, and judge it anew."""
@@ -71,7 +73,10 @@ class Corrections(QObject):
             raise ValueError("No encounter has a label yet. Give one with the keys 1 to 9, or L.")
         rows = labelled.index.tolist()
         encounters = [source.paths(row, *table.loc[row, ["start", "end"]]) for row in rows]
-        return Dataset(encounters, labelled["true_label"], source.details(rows))
+        details = source.details(rows)
+        if source.encounters["intention_start"].notna().any():
+            details["intention_start"] = labelled["intention_start"].tolist()
+        return Dataset(encounters, labelled["true_label"], details)
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> int:
         """Write a data set that `hrsi train` reads, and say how many encounters it has."""

@@ -24,6 +24,7 @@ Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter
 RIGHT = Align.AlignRight | Align.AlignVCenter
 CENTRE = Align.AlignCenter
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine) | int(Qt.TextFlag.TextDontClip)
 NO_PEN = QPen(Qt.PenStyle.NoPen)
 NO_BRUSH = QBrush()
 STAMPED_DOTS = 30  # from this many on
@@ -94,7 +95,7 @@ def draw_text(
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
     painter.setFont(font(size, bold))
     painter.setPen(pen(ink))
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, text)
+    painter.drawText(box, int(align) | _ONE_LINE, text)
 
 
 def draw_box(

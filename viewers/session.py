@@ -123,8 +123,11 @@ class Session(QObject):
 
     def episode_of(self, row: int) -> Episode | None:
         """An encounter with its ends as they now stand in `table`."""
-        ends = self.table.loc[row, ["start", "end"]]
-        if ends.equals(self.source.encounters.loc[row, ["start", "end"]]):
+        ends, original = (
+            [table.at[row, "start"], table.at[row, "end"]]
+            for table in (self.table, self.source.encounters)
+        )
+        if np.array_equal(ends, original, equal_nan=True):
             return self.source.episode(row)
         paths = self.source.paths(row, *ends)
         return Episode.judged(paths, self.source.model) if paths else None

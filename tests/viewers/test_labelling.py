@@ -72,6 +72,12 @@ def test_an_end_before_the_start_is_refused(user):
     assert not user.window.isWindowModified()
 
 
+def test_a_new_label_drops_the_start_of_the_old_intention(user):
+    user.press("1")
+    starts = user.viewer.labeller.corrections.dataset().intention_starts
+    assert starts == pytest.approx([np.nan, 23, 24], nan_ok=True)
+
+
 def test_an_encounter_without_a_label_is_left_out(user):
     user.press("Delete")
     assert user.viewer.labeller.corrections.dataset().details["encounter"] == [2, 3]

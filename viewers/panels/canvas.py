@@ -83,6 +83,7 @@ class Canvas(pg.PlotWidget):
     def __init__(self, scrubs: bool = False) -> None:
         self._layers: list[Layer] = []
         self._kept: list[QGraphicsItem] = []
+        self._projection: Projection | None = None
         super().__init__(enableMenu=False)
         self.describe: Callable[[QPointF], str] = lambda _: ""
         self._scrubs, self._pressed_at = scrubs, QPointF()
@@ -97,11 +98,15 @@ class Canvas(pg.PlotWidget):
         self._kept += [self.getAxis("left"), self.getAxis("bottom")]
         self.view.sigRangeChanged.connect(self.redraw)
         self.view.sigResized.connect(self.redraw)
+        self.view.geometryChanged.connect(self.redraw)
         self.keep_pictures(True)
 
     @property
     def projection(self) -> Projection:
-        return Projection(self.view.mapRectToScene(self.view.rect()), *self.view.viewRange())
+        if self._projection is None:
+            box = self.view.mapRectToScene(self.view.rect())
+            self._projection = Projection(box, *self.view.viewRange())
+        return self._projection
 
     def add_layer(self, draw: Callable[[QPainter], None], still: bool = False) -> Layer:
         """A still layer is kept as a picture until `redraw`; the others are painted each time."""
@@ -127,6 +132,7 @@ class Canvas(pg.PlotWidget):
                 raise failure
 
     def redraw(self, *_: Any) -> None:
+        self._projection = None
         self.reframed.emit()
         for layer in self._layers:
             layer.cover(QRectF(self.rect()))

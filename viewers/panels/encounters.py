@@ -34,6 +34,7 @@ SEARCHED = (*TEXT_COLUMNS, "variant", "outcome")
 ROW_HEIGHT = 21
 WIDEST_NAME = 130  # px
 Role = Qt.ItemDataRole
+ANSWERED_ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.ToolTipRole}
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -93,6 +94,8 @@ class EncounterRows(QAbstractTableModel):
         )
 
     def data(self, index: Index, role: int = 0) -> Any:
+        if role not in ANSWERED_ROLES:  # Qt asks each cell for many
+            return None
         name, row = list(TITLES)[index.column()], self.rows[index.row()]
         if role == Role.DisplayRole:
             return self.text(name, row)
@@ -200,7 +203,6 @@ class EncounterPanel(Panel):
     def _set_up_list(self) -> None:
         view = self.list
         view.setModel(self.model)
-        view.setItemDelegate(_Abbreviating(view))
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         view.setShowGrid(False)
@@ -216,7 +218,9 @@ class EncounterPanel(Panel):
         titles.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         view.setSortingEnabled(True)
         for name in ("label", "true_label"):
-            titles.setSectionResizeMode(list(TITLES).index(name), QHeaderView.ResizeMode.Stretch)
+            column = list(TITLES).index(name)
+            titles.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+            view.setItemDelegateForColumn(column, _Abbreviating(view))
 
     def _restrict(self) -> None:
         self.model.restrict(self.search.text(), self.only_mistakes.isChecked())

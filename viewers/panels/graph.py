@@ -67,8 +67,11 @@ class GraphPanel(Panel):
             box.setCurrentIndex(max(box.findData(name), 0))
 
     def cell(self, symbol: int) -> QRectF:
-        width = (self.canvas.width() - MARGIN_LEFT - 5) / SIDE
-        height = (self.canvas.height() - MARGIN_TOP - 3) / SIDE
+        area = self.canvas.projection.box
+        width, height = (
+            (area.width() - MARGIN_LEFT - 5) / SIDE,
+            (area.height() - MARGIN_TOP - 3) / SIDE,
+        )
         row, column = divmod(symbol, SIDE)
         return QRectF(MARGIN_LEFT + column * width, MARGIN_TOP + row * height, width, height)
 

@@ -74,8 +74,9 @@ class TimelinePanel(TimePlot):
 
     def draw_plot(self, painter: QPainter) -> None:
         self._words = []
+        starts, ends = self._edges()
         for place, tile in self.tiles.items():
-            self._draw_tile(painter, place, tile)
+            self._draw_tile(painter, place, tile, starts[place], ends[place])
         for lane in range(self._lane_count):
             self._draw_lane(painter, lane)
         self._draw_distance(painter)
@@ -147,9 +148,10 @@ class TimelinePanel(TimePlot):
         starts, ends = np.clip(self.x_of(np.array(times)), box.left(), box.right())
         return starts, ends
 
-    def _draw_tile(self, painter: QPainter, place: int, tile: QRectF) -> None:
+    def _draw_tile(
+        self, painter: QPainter, place: int, tile: QRectF, start: float, end: float
+    ) -> None:
         theme, label = self.session.theme, self._labels[place]
-        start, end = (edge[place] for edge in self._edges())
         above, below = tile.bottom(), self._lanes.top()
         middle, inset = tile.center().x(), min(1.0, (end - start) / 4)
         funnel = [

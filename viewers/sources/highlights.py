@@ -25,7 +25,7 @@ def telling_moment(source: Source) -> tuple[int | None, float]:
         - 0.5 * table["least_distance"].clip(lower=1.0)
     )
     best: tuple[float, int | None, float] = -np.inf, None, sum(source.span(None)) / 2
-    for row, score in promise.fillna(-100.0).nlargest(CANDIDATES).items():
+    for row, score in promise.fillna(-100.0).nlargest(CANDIDATES).sort_index().items():
         if episode := source.episode(int(row)):
             choice = score + _clarity(episode), int(row), telling_time(episode)
             best = max(best, choice, key=lambda each: each[0])

@@ -12,13 +12,18 @@ LONGEST_GLIDE = 6.0  # s; over longer gaps a straight line would be a guess, so 
 TOLERANCE = 1e-6  # s
 
 
+def columns_of(table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """Several times quicker than selecting them in pandas, which counts in a seek."""
+    return np.column_stack([table[name].to_numpy(dtype=float) for name in names])
+
+
 class Motion:
     """Rows in order of time. A body moves in a straight line from one of its rows to the next."""
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[str]) -> None:
         times = table["time"].to_numpy(dtype=float)
         self._ids = table["id"].to_numpy(dtype=np.int64)
-        self._values = table[list(columns)].to_numpy(dtype=float)
+        self._values = columns_of(table, columns)
         firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
         self._times, self._bounds = times[firsts], np.append(firsts, len(times))
         # No row is written while nobody is there, so a longer gap than usual means absence.

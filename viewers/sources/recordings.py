@@ -9,12 +9,11 @@ import pandas as pd
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
 from tracking import LegTracker, Scan, Track
 from viewers.sources.base import ROBOT_RADIUS
-from viewers.sources.runs import FIRST_FRAME, TRACK_COLUMNS, RunSource
+from viewers.sources.runs import AGENT_COLUMNS, FIRST_FRAME, TRACK_COLUMNS, RunSource
 
 KEPT_INTERVAL = 0.09  # s; every scan is tracked, but about ten a second are kept to be shown
 LONGEST_PAUSE = 60.0  # s; a longer one, or a clock that is set back, is cut down to `SEAM`
 SEAM = 3.0  # s
-AGENT_COLUMNS = ("human_x", "human_y", "robot_x", "robot_y", "robot_yaw")
 ENCOUNTER_COLUMNS = ("id", "track", "start", "end", "label", "probability", "least_distance")
 
 Pose = tuple[float, float, float]

@@ -12,7 +12,7 @@ from crowd import GridMap
 from qtc import Encounter, EncounterClassifier
 from tracking import LegDetector, Scan, StaticMap
 from viewers.sources.base import Episode, Frame, Source, collapsed, encounter_table
-from viewers.sources.motion import TOLERANCE, Motion
+from viewers.sources.motion import TOLERANCE, Motion, columns_of
 
 FIRST_FRAME = 0.1  # s; a run has no rows before its first step
 BLOCK_SECONDS = 20.0
@@ -20,6 +20,7 @@ BLOCK_MARGIN = 6.0  # s beyond either end, for trails and for a row to move towa
 SPARSE_MARGIN = 600.0  # s, if the robot has hardly a row within that
 FRESH_SCAN = 2.5  # s; an older one is not shown
 LOOK_AHEAD = 64.0  # s; an encounter is stored when it ends, which is within about a minute
+AGENT_COLUMNS = ("human_x", "human_y", "robot_x", "robot_y", "robot_yaw")
 PERSON_COLUMNS = ("x", "y", "vx", "vy")
 TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
 
@@ -93,14 +94,12 @@ class RunSource(Source):
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
         states = self.run.table("states", entry["start"], entry["end"])
-        states = states[states["encounter"] == entry["id"]]
-        if states.empty:
+        own = states["encounter"].to_numpy() == entry["id"]
+        if not own.any():
             return None
-        times = states["time"].to_numpy()
-        sequence = collapsed(times, states["state"].to_numpy(), entry["end"])
-        return Episode(
-            sequence, _paths(states), self.classes, times, states[self.classes].to_numpy()
-        )
+        rows = columns_of(states, ["time", *AGENT_COLUMNS, "state", *self.classes])[own]
+        sequence = collapsed(rows[:, 0], rows[:, 6].astype(int), entry["end"])
+        return Episode(sequence, _paths(rows), self.classes, rows[:, 0], rows[:, 7:])
 
     def paths(self, row: int, start: float, end: float) -> Encounter | None:
         """Beyond the recorded encounter, the tracks that it began and ended on are followed."""
@@ -119,7 +118,7 @@ class RunSource(Source):
 
     def details(self, rows: Sequence[int]) -> dict[str, list[Any]]:
         chosen = self.encounters.iloc[list(rows)]
-        kept = {name: chosen[name].tolist() for name in ("variant", "outcome", "intention_start")}
+        kept = {name: chosen[name].tolist() for name in ("variant", "outcome")}
         return {"source": [self.name] * len(rows), "encounter": chosen["id"].tolist(), **kept}
 
     def _follow(self, robot: int, known: np.ndarray, start: float, end: float) -> np.ndarray:
@@ -208,11 +207,12 @@ def _listed(table: pd.DataFrame) -> pd.DataFrame:
     return encounter_table(table.assign(name=table["id"]).sort_values("start", kind="stable"))
 
 
-def _paths(states: pd.DataFrame) -> Encounter | None:
-    human, robot = (states[[f"{agent}_x", f"{agent}_y"]] for agent in ("human", "robot"))
+def _paths(rows: np.ndarray) -> Encounter | None:
+    human = rows[:, 1:3].copy()
     # While the person is hidden the last sighting is repeated, which is a gap and not a halt.
-    seen = human.mask((human.diff() == 0).all(axis=1), axis=0)
-    human = seen if seen["human_x"].count() >= 2 else human
-    if human["human_x"].count() < 2:
+    repeated = (np.diff(human, axis=0, prepend=np.nan) == 0).all(axis=1)
+    if np.isfinite(human[~repeated, 0]).sum() >= 2:
+        human[repeated] = np.nan
+    if np.isfinite(human[:, 0]).sum() < 2:
         return None
-    return Encounter(states["time"], human, robot, states["robot_yaw"])
+    return Encounter(rows[:, 0], human, rows[:, 3:5], rows[:, 5])
