@@ -2,7 +2,7 @@
 
 python -m benchmarks.viewer [--runs FOLDER] [--json]
 
-The runs are simulated first, which takes a few minutes and 1.5 GB. With --runs they are kept in
+The runs are simulated first, which takes about five minutes and 2 GB. With --runs they are kept in
 that folder and used again. The peer draws only the people and the scan, with pyqtgraph's own
 scatter plots, in a plot of the world panel's size.
 """
@@ -41,8 +41,10 @@ RUNS: dict[str, dict[str, Any]] = {
 
 def stored_run(folder: Path, name: str) -> Path:
     with progress_bar(f"Simulating {name}") as progress:
-        scenario = Scenario.load("office").changed(RUNS[name])
-        return simulate(scenario, out=folder / name, resume=True, progress=progress).path
+        if not ((folder / name).is_dir() and Run.open(folder / name).finished):
+            scenario = Scenario.load("office").changed(RUNS[name])
+            simulate(scenario, out=folder / name, resume=True, progress=progress)
+    return folder / name
 
 
 def open_window(path: Path, size: tuple[int, int]) -> Any:
