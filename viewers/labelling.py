@@ -27,6 +27,7 @@ class Labeller(QObject):
         return [label for label in dict.fromkeys(labels) if label]
 
     def type_label(self) -> None:
+        self._session.play(False)  # or another encounter may be the chosen one by the answer
         label, accepted = QInputDialog.getItem(
             self._widget, "hrsi view", "True label:", self.classes
         )

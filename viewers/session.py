@@ -15,6 +15,7 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 TICK_MILLISECONDS = 16
 LONGEST_TICK = 0.25  # s; after a stall, playing goes on from where it was
 SIMULATING_PATIENCE = 0.01  # s of each tick
+WAITING_PATIENCE = 0.1  # s, when the clock has caught up with the simulation
 
 Result = TypeVar("Result")
 
@@ -162,7 +163,7 @@ class Session(QObject):
 
     def _tick(self) -> None:
         time = self.time + min(self._stopwatch.restart() / 1000, LONGEST_TICK) * self.speed
-        self.prepare(time, SIMULATING_PATIENCE)
+        self.prepare(time, WAITING_PATIENCE if time > self.span[1] else SIMULATING_PATIENCE)
         self.seek(time)
         if self._is_over():
             self.play(False)

@@ -66,6 +66,13 @@ def test_an_end_can_move_beyond_what_the_run_recorded(user):
     assert user.session.episode.span == (2.0, 8.0)
 
 
+def test_typing_a_label_stops_the_clock(user, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("waving", not user.session.playing))
+    user.press("Space")
+    user.press("L")
+    assert user.listed(TRUE_LABEL)[0] == "waving"
+
+
 def test_an_end_before_the_start_is_refused(user):
     user.press("BracketRight")
     assert "must end at least" in user.window.statusBar().currentMessage()

@@ -34,7 +34,12 @@ def test_a_data_set_lists_a_missed_encounter_as_a_mistake(opened, tmp_path, name
 
 def test_folders_named_for_classes_give_the_labels(tmp_path):
     head_on().save(tmp_path / "mine" / "a.csv")
-    assert viewers.open_source(tmp_path).encounters["true_label"].tolist() == ["mine"]
+    head_on().save(tmp_path / "yours" / "a.csv")
+    table = viewers.open_source(tmp_path).encounters
+    assert table[["name", "true_label"]].values.tolist() == [
+        ["mine/a", "mine"],
+        ["yours/a", "yours"],
+    ]
 
 
 def test_a_recording_is_tracked_and_its_clock_starts_at_its_first_scan(opened, tmp_path):

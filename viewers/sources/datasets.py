@@ -99,8 +99,14 @@ class DatasetSource(Source):
     def _names(self) -> list[str]:
         """The files' own names where those tell the encounters apart, and otherwise numbers."""
         details = self.dataset.details
-        stems = [PurePosixPath(str(file)).stem for file in details.get("file", [])]
-        for names in (stems, [str(name or "") for name in details.get("encounter", [])]):
+        files = [PurePosixPath(str(file or "")) for file in details.get("file", [])]
+        stems = [file.stem for file in files]
+        in_folders = [f"{file.parent.name}/{file.stem}" for file in files if file.parent.name]
+        for names in (
+            stems,
+            in_folders,
+            [str(name or "") for name in details.get("encounter", [])],
+        ):
             if len(set(names) - {""}) == len(self.dataset):
                 return [str(int(name)) if name.isdecimal() else name for name in names]
         return [str(row) for row in range(len(self.dataset))]
