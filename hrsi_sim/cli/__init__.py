@@ -16,6 +16,7 @@ from hrsi_sim.cli import (
     evaluate,
     report,
     run,
+    scenario,
     sweep,
     track,
     train,
@@ -37,6 +38,7 @@ def hrsi() -> None:
 
 app.command()(run.demo)
 app.command()(run.run)
+app.command()(scenario.scenario)
 app.command()(dataset.dataset)
 app.command()(encode.encode)
 app.command()(classify.classify)

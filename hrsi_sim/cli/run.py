@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.output import (
+    ForceFlag,
+    JsonFlag,
+    describe_error,
+    note,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from hrsi_sim import Run
@@ -84,11 +93,15 @@ def demo(
     if not json:
         _print_encounters(result)
         _print_summary(summary)
-    save_picture(result, picture)
+    try:
+        save_picture(result, picture)
+    except OSError as error:  # the run is stored, so missing system libraries are not fatal
+        note(f"Warning: there is no picture. {describe_error(error)}")
     if json:
-        print_json(summary | {"picture": str(picture)})
+        print_json(summary | {"picture": str(picture) if picture.exists() else None})
     else:
-        say(f"Saved a picture as {picture}")
+        if picture.exists():
+            say(f"Saved a picture as {picture}")
         say(f"Open the replay with: {_view_command(result)}")
 
 

@@ -1,12 +1,16 @@
+import json
 import re
 
+import jsonschema
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hrsi_sim import Scenario
 from hrsi_sim.durations import parse_duration
+from hrsi_sim.scenarios.scenario import BUILT_IN
 from hrsi_sim.scenarios.site import Site
 
 ROOM = "floor:\n  rooms: [[0, 0, 12, 6]]\n"
@@ -143,3 +147,15 @@ def test_a_new_floor_drops_the_points_of_the_old_one(load):
 def test_a_scenario_cannot_extend_itself(load):
     with pytest.raises(ValueError, match="in a circle"):
         load("extends: mine.yaml")
+
+
+def test_the_starter_scenario_is_ready_to_run(hrsi, load, random):
+    assert len(Site.prepare(load(hrsi("scenario")[1]), random).places) == 3
+
+
+def test_the_schema_accepts_our_scenarios_and_catches_a_misspelling(hrsi):
+    validator = jsonschema.Draft202012Validator(json.loads(hrsi("scenario", "--schema")[1]))
+    for text in [hrsi("scenario")[1], *(path.read_text() for path in BUILT_IN.glob("*.yaml"))]:
+        validator.validate(yaml.safe_load(text))
+    assert not validator.is_valid({"robot": {"battery": {"runtme": "5h"}}})
+    assert not validator.is_valid({"calendar": {"visitors": [{"per_hour": 1, "dys": "mon"}]}})

@@ -1,0 +1,24 @@
+"""`hrsi scenario`."""
+
+from typing import Annotated
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import print_json, say
+
+
+def scenario(
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A YAML file or a built-in name, to check and show in full."),
+    ] = None,
+    schema: Annotated[bool, typer.Option("--schema", help="A JSON Schema for editors.")] = False,
+) -> None:
+    """Print a commented scenario to start from."""
+    from hrsi_sim.scenarios.authoring import json_schema, starter
+
+    if schema:
+        print_json(json_schema())
+    else:
+        say((hrsi_sim.Scenario.load(source).to_yaml() if source else starter()).rstrip())
