@@ -169,7 +169,8 @@ class Director:
                 goal = party.area = place
             case Queue(counters):
                 booked = self.agenda.booked
-                counter = min(counters, key=lambda counter: booked.get(counter, 0))
+                here = pair(people, "x")[0]
+                counter = min(counters, key=lambda c: (booked.get(c, 0), math.dist(c.tail, here)))
                 booked[counter] = booked.get(counter, 0) + len(rows)
                 party.doing, party.counter, goal = _JOINING, counter, counter.tail
             case Wait(seconds, until=until):

@@ -68,7 +68,7 @@ class Counter:
 
 @dataclass(frozen=True, slots=True)
 class Queue:
-    """Queue at a counter, or at whichever of several has the fewest people, and be served."""
+    """Queue and be served at a counter: of several, the nearest of those with the fewest people."""
 
     counters: Any
 

@@ -15,6 +15,7 @@ _REACTION_TIME = 0.15  # s for the velocity to follow a decision
 _SLOW = 0.12  # share of their pace below which people are stalling
 _FREE = 0.3  # share of their pace above which they are under way again
 _BACKING = 0.15  # m/s below which making way is not working
+_NEGLIGIBLE = 1e-20  # decaying further would reach subnormal numbers, which are slow
 _HINDRANCE_MEMORY = 2.0  # s
 _MOST_STALLED = 20.0  # s
 _TURN_RATE = 4.0  # 1/s, at which the body turns to face the way that it goes
@@ -63,7 +64,8 @@ def _accelerate(person: Any, how: Any, response: float, dt: float) -> tuple[floa
     if dx * dx + dy * dy > most * most:
         scale = most / math.sqrt(dx * dx + dy * dy)
         dx, dy = dx * scale, dy * scale
-    return person.vx + dx, person.vy + dy
+    x, y = person.vx + dx, person.vy + dy
+    return (x, y) if abs(x) + abs(y) > _NEGLIGIBLE else (0.0, 0.0)
 
 
 @inlined
@@ -95,6 +97,8 @@ def _take_stock(person: Any, dt: float) -> None:
         person.stalled = min(person.stalled + dt, _MOST_STALLED)
     lost = 0.0 if person.steered or person.pace < 0.05 else 1 - max(progress, 0.0) / person.pace
     person.hindered += (lost - person.hindered) * (dt / _HINDRANCE_MEMORY)
+    if abs(person.hindered) < _NEGLIGIBLE:
+        person.hindered = 0.0
     backing = person.vx * person.intent_x + person.vy * person.intent_y
     in_vain = person.yields and backing < _BACKING
     person.backing_blocked = min(max(person.backing_blocked + (dt if in_vain else -dt), 0.0), 1.0)

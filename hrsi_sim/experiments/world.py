@@ -10,6 +10,7 @@ import shapely
 from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.events import Log
 from hrsi_sim.experiments.agenda import Agenda, Cue
+from hrsi_sim.experiments.departures import Departures
 from hrsi_sim.experiments.rover import Rover
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
@@ -51,7 +52,7 @@ class World:
 
     STATE = (
         *("steps", "time", "last_stir", "log", "agenda", "premises", "rover", "crowd"),
-        *("errands", "population", "director", "gait", "laser", "contacts"),
+        *("errands", "population", "director", "gait", "laser", "contacts", "departures"),
     )
 
     def __init__(self, scenario: Scenario, site: Site, seed: int) -> None:
@@ -75,6 +76,9 @@ class World:
         self.population.scatter(self.rover.state[:2])
         self.director = Director(
             self.crowd, self.errands, self.population, stream(seed, "intentions")
+        )
+        self.departures = scenario.airport and Departures(
+            scenario.airport, self.crowd, stream(seed, "departures")
         )
         self.gait = Gait(stream(seed, "gait"))
         self.legs = np.empty((0, 3))  # x, y and radius, as of the latest scan
@@ -157,7 +161,9 @@ class World:
             self.errands.make_way(rover.state, time)
         if rover.awake and not self.director.performance:
             self.director.recruit(time, self.stage(), self.scenario.people.intentions)
-        if rover.awake or not (self.population.settled and premises.settled):
+        if self.departures:
+            self.departures.update(time)
+        if rover.awake or self.departures or not (self.population.settled and premises.settled):
             self.last_stir = time
 
     def _obey(self, cue: Cue) -> None:

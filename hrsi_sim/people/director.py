@@ -83,6 +83,8 @@ class Director:
             near = math.hypot(x - robot_x, y - robot_y) < NOTICE_DISTANCE
             if not near or math.hypot(vx, vy) < WALKING or person in self.considered:
                 continue
+            if person not in self._population.names:  # a passenger, with an itinerary to keep
+                continue
             along, left = route.locate(x, y, stage.along)
             view = View(stage, along, left, math.atan2(vy, vx) - route.heading(along))
             # Only a crossing can begin from outside the robot's own corridor.

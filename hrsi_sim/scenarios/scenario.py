@@ -13,6 +13,7 @@ from hrsi_sim.people.population import People
 from hrsi_sim.robots.duty import Battery
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
+from hrsi_sim.scenarios.airport import Airport
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
@@ -65,6 +66,7 @@ class Scenario(Settings):
     people: People = People()
     robot: Robot = Robot()
     calendar: Calendar = Calendar()
+    airport: Airport | None = None
     dynamicness: Chance = 0.0  # share of the walls that differ from the robot's map
     duration: Duration = 600.0  # s
     step: Annotated[Duration, Field(ge=0.02, le=0.1)] = 0.1  # s; the laser scans at every step
@@ -121,6 +123,7 @@ class Scenario(Settings):
             "floor": None,
             "furniture": (),
             "places": {},
+            "airport": None,
             "robot.waypoints": (),
             "robot.dock": None,
             "calendar.fixtures": {},
