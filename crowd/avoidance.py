@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from crowd.compiling import inlined, kernel
+from crowd.compiling import LOOK_AHEAD, inlined, prefetch, threaded
 from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
 from crowd.state import CLOSEST, FOR_ROBOT, NO_FIELD, NO_GROUP, REPLAYED, ROUTED, WALL_CLOSEST
 
@@ -57,9 +57,12 @@ _ROBOT_TURN, _ROBOT_CYCLE = 4.0, 12.0  # s of trying to get past, out of each cy
 _ROBOT_CHAIN = 10  # people through whom room for a robot is asked
 
 
-@kernel
+@threaded
 def avoid(
     people: np.ndarray,
+    begin: int,
+    end: int,
+    in_crowd: bool,
     bodies: np.ndarray,
     starts: np.ndarray,
     cells: np.ndarray,
@@ -71,10 +74,16 @@ def avoid(
     weight: float,
     seen: np.ndarray,
 ) -> None:
-    """Bend and slow each wanted velocity: sidestep, ease off in a crowd, make way, keep a gap."""
+    """Bend and slow each wanted velocity: sidestep, ease off in a crowd, make way, keep a gap.
+
+    People who are `in_crowd` take their turns cell by cell, which keeps neighbours in the cache.
+    """
     how = behaviour[0]
     widest_view = math.cos(min(how.field_of_view / 2, math.pi))
-    for person in people:
+    for turn in range(begin, end):
+        if in_crowd:
+            prefetch(people[bodies[min(turn + LOOK_AHEAD, end - 1)].row])
+        person = people[bodies[turn].row if in_crowd else turn]
         if person.status == REPLAYED:
             continue
         speed = math.sqrt(person.wanted_x**2 + person.wanted_y**2)

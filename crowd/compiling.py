@@ -5,12 +5,60 @@ the inner loops cost a third of the time. A kernel calls only kernels in its own
 the disk cache does not see changes elsewhere.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from numba import njit
+from llvmlite import ir
+from numba import njit, typeof, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
-kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
+kernel: Any = njit(cache=True, **_OPTIONS)
 inlined: Any = njit(**_INLINED, **_OPTIONS)  # for kernels to call
+
+
+class Direct:
+    """A kernel that runs at every step, always with arguments of the same types.
+
+    After the first `call`, numba's look-up of those types is skipped: for a small crowd it costs
+    a fifth of the step.
+    """
+
+    def __init__(self, function: Callable[..., Any], *, nogil: bool = False) -> None:
+        self._dispatcher: Any = njit(cache=True, nogil=nogil, **_OPTIONS)(function)
+        self.call: Callable[..., Any] = self._first_call
+
+    def _first_call(self, *arguments: Any) -> Any:
+        self.call = self._dispatcher.compile(tuple(map(typeof, arguments)))
+        return self.call(*arguments)
+
+
+def threaded(function: Callable[..., Any]) -> Direct:
+    """A `Direct` kernel that several threads can run at once."""
+    return Direct(function, nogil=True)
+
+
+LOOK_AHEAD = 8  # turns; about the time that memory takes to answer
+_CACHE_LINE = 64  # bytes
+
+
+def _prefetch(typing: Any, record: Any) -> Any:
+    """Start loading a record that will be needed soon. A large crowd does not fit the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for offset in range(0, record.size + _CACHE_LINE - 1, _CACHE_LINE):
+            line = builder.gep(start, [number(offset)])
+            builder.call(hint, [line, number(1), number(3), number(1)])  # to write, keep, data
+        return context.get_dummy_value()
+
+    return types.void(record), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from crowd.compiling import inlined, kernel
+from crowd.compiling import Direct, inlined
 from crowd.state import NO_GROUP, ROUTED, WALL_CLOSEST
 from crowd.walkers import Walkers
 
@@ -80,12 +80,12 @@ class Layers(MutableMapping[str, Layer]):
 
 def individual(walkers: Walkers, weight: float) -> None:
     """Straight at the goal at one's own speed, keeping to one's side and with one's group."""
-    _pursue_goals(walkers._records, weight)
+    _pursue_goals.call(walkers._records, weight)
 
 
 def navigation(walkers: Walkers, weight: float) -> None:
     """The turn from the straight line onto the route that the navigation field shows."""
-    _turn_onto_routes(walkers._records, weight)
+    _turn_onto_routes.call(walkers._records, weight)
 
 
 def occupancy(walkers: Walkers, weight: float) -> None:
@@ -95,7 +95,7 @@ def occupancy(walkers: Walkers, weight: float) -> None:
 
 def physical(walkers: Walkers, weight: float) -> None:
     """Along walls and obstacles rather than into them."""
-    _mind_walls(walkers._records, weight)
+    _mind_walls.call(walkers._records, weight)
 
 
 _BUILT_IN = (individual, navigation, occupancy, physical)
@@ -128,7 +128,7 @@ def _keep_together(people: np.ndarray, i: int) -> tuple[float, float]:
     return min(max(forward, -2 * most), most), min(max(sideways, -most), most)
 
 
-@kernel
+@Direct
 def _pursue_goals(people: np.ndarray, weight: float) -> None:
     for i in range(len(people)):
         person = people[i]
@@ -149,7 +149,7 @@ def _pursue_goals(people: np.ndarray, weight: float) -> None:
         person.wanted_y += scale * (forward * y + sideways * x)
 
 
-@kernel
+@Direct
 def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
     for person in people:
         if person.steered:
@@ -164,7 +164,7 @@ def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
         person.wanted_y += weight * (y - person.wanted_y)
 
 
-@kernel
+@Direct
 def _mind_walls(people: np.ndarray, weight: float) -> None:
     for person in people:
         approach = -person.wanted_x * person.wall_x - person.wanted_y * person.wall_y

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from crowd.compiling import inlined, kernel
+from crowd.compiling import Direct, inlined, kernel
 from crowd.state import HELD_UP, NO_FIELD, OPEN_FLOOR, REPLAYED, ROUTED, STANDING
 
 COST, DIRECTION_X, DIRECTION_Y = 0, 1, 2
@@ -308,7 +308,7 @@ def _follow_field(person: Any, tables: np.ndarray, index: np.ndarray, frame: np.
     return person.to_area or cost > max(person.approach, 3 * frame[4])
 
 
-@kernel
+@Direct
 def read_routes(
     people: np.ndarray, tables: np.ndarray, index: np.ndarray, frame: np.ndarray
 ) -> tuple[int, int, int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from crowd.compiling import inlined, kernel
+from crowd.compiling import LOOK_AHEAD, inlined, kernel, prefetch, threaded
 from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
 from crowd.state import CLOSEST, MAX_SPEED, OPEN_FLOOR, REPLAYED, WALL_CLOSEST
 
@@ -112,9 +112,11 @@ def _take_stock(person: Any, dt: float) -> None:
         person.facing_x, person.facing_y = x * scale, y * scale
 
 
-@kernel
+@threaded
 def move(
     people: np.ndarray,
+    begin: int,
+    end: int,
     bodies: np.ndarray,
     starts: np.ndarray,
     cells: np.ndarray,
@@ -135,7 +137,9 @@ def move(
     response = 1 - math.exp(-dt / _REACTION_TIME)
     rate = 1 / dt
     left, bottom, scale, columns, rows = cells[0], cells[1], cells[2], int(cells[3]), int(cells[4])
-    for person in people:
+    for turn in range(begin, end):  # cell by cell, which keeps neighbours in the cache
+        prefetch(people[bodies[min(turn + LOOK_AHEAD, end - 1)].row])
+        person = people[bodies[turn].row]
         if person.status == REPLAYED:
             continue
         vx, vy = _accelerate(person, how, response, dt)

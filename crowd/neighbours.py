@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from crowd.compiling import kernel
+from crowd.compiling import Direct
 from crowd.state import FOR_ROBOT, REPLAYED, ROUTED
 
 _CELL = 1.0  # m; wider when a few people are spread over a large map
@@ -27,6 +27,7 @@ BODY = np.dtype(
         ("waited", "f4"),
         ("to_go", "f4"),
         ("claim", "f4"),  # negative unless they are pressing to get through
+        ("row", "i4"),  # among the people
         ("field", "i4"),
         ("group", "i4"),
         ("insists", "?"),
@@ -52,14 +53,14 @@ class Neighbourhood:
         """Sort the people as they stand now."""
         if len(people) > len(self.bodies):
             self._reserve(2 * len(people))
-        _sort(people, self.cells, self.starts, self.bodies)
+        _sort.call(people, self.cells, self.starts, self.bodies)
 
     def _reserve(self, count: int) -> None:
         self.bodies = np.zeros(count, BODY)
         self.starts = np.zeros(3 * _CELLS_PER_PERSON * count + 8, np.int32)
 
 
-@kernel
+@Direct
 def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.ndarray) -> None:
     """Counting sort; the bodies in cell c are `bodies[starts[c]:starts[c + 1]]`."""
     left = right = people[0].x if len(people) else 0.0
@@ -80,11 +81,13 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
     for cell in range(columns * rows + 2):
         total += starts[cell]
         starts[cell] = total
-    for person in people:
+    for row in range(len(people)):
+        person = people[row]
         cell = int((person.y - bottom) * scale) * columns + int((person.x - left) * scale) + 1
         body = bodies[starts[cell]]
         starts[cell] += 1
         body.x, body.y, body.vx, body.vy = person.x, person.y, person.vx, person.vy
+        body.row = row
         body.id, body.group, body.radius = person.id, person.group, person.radius
         body.pace, body.waited = person.pace, person.waited
         body.intent_x, body.intent_y = person.intent_x, person.intent_y

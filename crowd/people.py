@@ -356,8 +356,9 @@ class Crowd:
 
     def _look_around(self, records: np.ndarray) -> None:
         """Show these records, as the walkers, the crowd and the map as they are now."""
-        self._near.update(self._roster.records)
-        walkers = self._walkers
+        crowd, walkers = self._roster.records, self._walkers
+        self._near.update(crowd)
+        walkers._in_crowd = records is crowd
         walkers._records, walkers.grid, walkers.time = records, self._router.store.grid, self._time
 
     def _inspect(self, records: np.ndarray) -> dict[str, np.ndarray]:

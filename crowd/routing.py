@@ -50,7 +50,8 @@ class Router:
     def read(self, records: np.ndarray) -> tuple[int, int, int]:
         """Look up each route, and count who is leaving, newly arrived on a plan, and held up."""
         store = self.store
-        return marching.read_routes(records, store.tables, store.lattice.index, store.lattice.frame)
+        lattice = store.lattice
+        return marching.read_routes.call(records, store.tables, lattice.index, lattice.frame)
 
     def assign(self, records: np.ndarray, goal: Any) -> None:
         """Give one goal to all, or one to each; raise if any cannot be reached."""

@@ -82,8 +82,10 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
             if detoured is not None:
                 store.tables[slot], store.detoured[slot] = arrays[f"detour.{old}"], detoured
         robots, density, tracks, samples = (
-            np.array(arrays[name]) for name in ("robots", "jam", "replay.tracks", "replay.samples")
+            np.array(arrays[name], order="C")
+            for name in ("robots", "jam", "replay.tracks", "replay.samples")
         )
+        robots = robots.astype(np.float64).reshape(-1, 5)
         crowd._roster.random.bit_generator.state = facts["random"]
     except (KeyError, TypeError, ValueError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +15,13 @@ _PEOPLE_PER_THREAD = 1000  # fewer do not repay waking a thread
 _MOST_LIMITS = 96  # above the number of bodies that can be packed within a stride
 
 
-class _Scratch(NamedTuple):
-    """Working space for one thread."""
+class _Share:
+    """The people that one thread sees to, and its working space."""
 
-    limits: np.ndarray
-    seen: np.ndarray
+    def __init__(self) -> None:
+        self.begin = self.end = 0
+        self.limits = np.empty((_MOST_LIMITS, 3))
+        self.seen = np.empty((2, MOST_SEEN), np.uint32)
 
 
 class Walkers:
@@ -29,14 +30,12 @@ class Walkers:
     time: float  # s
     grid: GridMap
     _records: np.ndarray
+    _in_crowd: bool  # rather than copies or imaginary people
 
     def __init__(self, neighbourhood: Neighbourhood, behaviour: np.ndarray, threads: int) -> None:
         self._neighbourhood = neighbourhood
         self._behaviour = behaviour
-        self._scratch = [
-            _Scratch(np.empty((_MOST_LIMITS, 3)), np.empty((2, MOST_SEEN), np.uint32))
-            for _ in range(threads)
-        ]
+        self._shares = [_Share() for _ in range(threads)]
 
     def __len__(self) -> int:
         return len(self._records)
@@ -65,42 +64,37 @@ class Walkers:
     def wanted(self, velocities: np.ndarray) -> None:
         pair(self._records, "wanted_x")[:] = velocities
 
-    def _avoid(self, weight: float) -> None:
-        if len(self._scratch) == 1:
-            self._avoid_some(self._records, self._scratch[0], weight)
-        else:
-            self._in_parallel(self._avoid_some, weight)
-
-    def _move(self, dt: float) -> None:
-        if len(self._scratch) == 1:
-            self._move_some(self._records, self._scratch[0], dt)
-        else:
-            self._in_parallel(self._move_some, dt)
-
-    def _avoid_some(self, records: np.ndarray, scratch: _Scratch, weight: float) -> None:
-        near, grid = self._neighbourhood, self.grid
-        avoidance.avoid(
-            records, near.bodies, near.starts, near.cells, near.robots,
+    def _avoid(self, weight: float, share: _Share | None = None) -> None:
+        if share is None and len(self._shares) > 1:
+            return self._in_parallel(self._avoid, weight)
+        near, grid, records = self._neighbourhood, self.grid, self._records
+        begin, end = (share.begin, share.end) if share else (0, len(records))
+        scratch = share or self._shares[0]
+        return avoidance.avoid.call(
+            records, begin, end, self._in_crowd, near.bodies, near.starts, near.cells, near.robots,
             grid._wall_distance, grid._frame, self._behaviour, scratch.limits, weight, scratch.seen,
         )  # fmt: skip
 
-    def _move_some(self, records: np.ndarray, scratch: _Scratch, dt: float) -> None:
-        near, grid = self._neighbourhood, self.grid
-        motion.move(
-            records, near.bodies, near.starts, near.cells, near.robots,
+    def _move(self, dt: float, share: _Share | None = None) -> None:
+        if share is None and len(self._shares) > 1:
+            return self._in_parallel(self._move, dt)
+        near, grid, records = self._neighbourhood, self.grid, self._records
+        begin, end = (share.begin, share.end) if share else (0, len(records))
+        scratch = share or self._shares[0]
+        return motion.move.call(
+            records, begin, end, near.bodies, near.starts, near.cells, near.robots,
             grid._wall_distance, grid._frame, self._behaviour, scratch.limits, dt,
         )  # fmt: skip
 
-    def _in_parallel(
-        self, work: Callable[[np.ndarray, _Scratch, float], None], number: float
-    ) -> None:
-        threads = min(len(self._scratch), len(self) // _PEOPLE_PER_THREAD)
-        if threads < 2:
-            work(self._records, self._scratch[0], number)
-            return
-        with ThreadPoolExecutor(threads) as pool:
-            list(
-                pool.map(
-                    work, np.array_split(self._records, threads), self._scratch, repeat(number)
-                )
+    def _in_parallel(self, work: Callable[[float, _Share], None], number: float) -> None:
+        shares = self._shares[: max(len(self) // _PEOPLE_PER_THREAD, 1)]
+        for k, share in enumerate(shares):
+            share.begin, share.end = (
+                k * len(self) // len(shares),
+                (k + 1) * len(self) // len(shares),
             )
+        if len(shares) == 1:
+            work(number, shares[0])
+        else:
+            with ThreadPoolExecutor(len(shares)) as pool:
+                list(pool.map(work, repeat(number), shares))

@@ -20,6 +20,7 @@ STUDIES = {
         juelich.two_way,
         streets.streets,
         buildings.buildings,
+        buildings.buildings_with_robot,
         rimea.rimea_1,
         rimea.rimea_4,
         rimea.rimea_5,

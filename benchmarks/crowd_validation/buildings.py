@@ -1,4 +1,4 @@
-"""200 people and a robot wandering real buildings: nobody goes through anything, or gets stuck."""
+"""200 people wandering real buildings: nobody goes through anything, or gets stuck."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +51,6 @@ class Tally:
     robot_overlap: float = 0.0  # m
     closest: float = np.inf  # m
     stuck: float = 0.0  # s
-    longest_trip: float = 0.0  # s
 
 
 def _places(
@@ -64,8 +63,8 @@ def _places(
     return np.delete(places, crowded, axis=0)[:count]
 
 
-def wander(setup: Setup, path: Path, duration: float) -> tuple[Tally, list[float], crowd.Crowd]:
-    """Give the tally, the longest that anyone has been stuck at each second, and the crowd."""
+def wander(setup: Setup, path: Path, duration: float, with_robot: bool) -> tuple[Tally, list]:
+    """Give the tally, and the longest that anyone has been stuck at each second."""
     grid, random = crowd.GridMap.load(path), np.random.default_rng(setup.seed)
     people = crowd.Crowd(grid, setup.seed, behaviour=setup.behaviour)
     robot, goals = Robot(grid, random), _places(grid, 0.2, _GOALS, random)
@@ -74,16 +73,18 @@ def wander(setup: Setup, path: Path, duration: float) -> tuple[Tally, list[float
     assert len(starts) == _PEOPLE
     ids = people.add(starts, goal=random.choice(goals, _PEOPLE), stay=True)
     tally, history, radii = Tally(), [], people.radii
-    anchors, since, set_off = starts.copy(), np.zeros(_PEOPLE), np.zeros(_PEOPLE)
+    anchors, since = starts.copy(), np.zeros(_PEOPLE)
     for _ in range(round(duration)):
         track = [people.positions]
         for _ in range(round(1 / setup.dt)):
-            robot.drive(people, setup.dt)
-            people.set_robots(robot.position, robot.velocity, _ROBOT_RADIUS)
+            if with_robot:
+                robot.drive(people, setup.dt)
+                people.set_robots(robot.position, robot.velocity, _ROBOT_RADIUS)
             people.step(setup.dt)
             track.append(now := people.positions)
-            gap = (np.hypot(*(now - robot.position).T) - radii).min() - _ROBOT_RADIUS
-            tally.robot_overlap = max(tally.robot_overlap, -gap)
+            if with_robot:
+                gap = (np.hypot(*(now - robot.position).T) - radii).min() - _ROBOT_RADIUS
+                tally.robot_overlap = max(tally.robot_overlap, -gap)
         steps = np.array(track)
         tally.in_walls += np.sum(~grid.is_free(np.vstack([*steps, *(steps[1:] + steps[:-1]) / 2])))
         # Moments are laid side by side, 10 m apart, so that one search covers them all.
@@ -94,33 +95,42 @@ def wander(setup: Setup, path: Path, duration: float) -> tuple[Tally, list[float
 
         arrived = people.arrived
         moved = arrived | (np.hypot(*(now - anchors).T) > _HEADWAY)
-        anchors[moved], since[moved], set_off[arrived] = now[moved], people.time, people.time
+        anchors[moved], since[moved] = now[moved], people.time
         history.append(people.time - since.min())
-        tally.longest_trip = max(tally.longest_trip, people.time - set_off.min())
         tally.trips += arrived.sum()
         if arrived.any():
             people.set_goal(ids[arrived], random.choice(goals, arrived.sum()))
     tally.stuck = max(history)
-    return tally, history, people
+    return tally, history
 
 
 def buildings(setup: Setup, axes: Axes) -> list[Check]:
+    """Real buildings, 200 people"""
+    return _every_map(setup, axes, with_robot=False)
+
+
+def buildings_with_robot(setup: Setup, axes: Axes) -> list[Check]:
     """Real buildings, 200 people and a robot"""
+    return _every_map(setup, axes, with_robot=True)
+
+
+def _every_map(setup: Setup, axes: Axes, with_robot: bool) -> list[Check]:
     paths = sorted((setup.data / "maps").glob("*/*.yaml"))
     if not paths:
         raise FileNotFoundError(f"There are no maps in {setup.data / 'maps'}.")
     checks = []
     for path in paths:
-        tally, history, _ = wander(setup, path, 300 if setup.quick else 3600)
+        tally, history = wander(setup, path, 300 if setup.quick else 3600, with_robot)
         name = path.parent.name
         by_minute = np.reshape(history, (-1, 60)).max(axis=1)
         axes.plot(by_minute, linewidth=1, label=f"{name}, {tally.trips:,} trips")
         checks += [
             Check(f"{name}: steps into walls", tally.in_walls, high=0),
-            Check(f"{name}: overlap with the robot, m", tally.robot_overlap, high=1e-6),
             Check(f"{name}: closest centres, m", tally.closest, low=0.2),
             Check(f"{name}: longest within 1 m of one spot, s", tally.stuck, high=60),
         ]
+        if with_robot:
+            checks.append(Check(f"{name}: overlap with it, m", tally.robot_overlap, high=1e-6))
     axes.axhline(60, color="0.25")
     axes.set(xlabel="minute", ylabel="longest within 1 m of one spot, s")
     axes.legend(fontsize="x-small")
