@@ -30,7 +30,8 @@ class FieldStore:
 
     def knows(self, goal: object) -> bool:
         """Whether this very object is one of the goals here, and so needs no checking."""
-        return id(goal) in self._slots_by_identity
+        slot = self._slots_by_identity.get(id(goal))
+        return slot is not None and self.goals[slot] is goal
 
     def slot(self, goal: Goal, *followed: ArrayLike, strict: bool = True) -> int:
         """The slot of a goal's field; `followed` lists the slots that must not be reused.
@@ -61,7 +62,8 @@ class FieldStore:
             }
             for slot in self._asked_for:
                 if slot not in kept:
-                    del self._slots[self.goals[slot]], self._slots_by_identity[id(self.goals[slot])]
+                    del self._slots[self.goals[slot]]
+                    self._slots_by_identity.pop(id(self.goals[slot]), None)
                     return slot
         if len(self.fields) == len(self.tables):
             grown = np.empty((2 * len(self.tables), *self.tables.shape[1:]), np.float32)

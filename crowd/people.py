@@ -272,6 +272,7 @@ class Crowd:
 
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. Steps over 0.1 s are split."""
+        dt = float(dt)
         if not 0 < dt <= _DECISION_INTERVAL + 1e-9:
             if not 0 < dt < math.inf:
                 raise ValueError(f"dt is {dt}. Give a positive number of seconds.")
@@ -283,7 +284,7 @@ class Crowd:
             self._decide()
         else:
             self._look_around(self._roster.records)
-        self._walkers._move(float(dt))
+        self._walkers._move(dt)
         self._time += dt
         if len(self._replay.tracks):
             self._replay.update(self._roster, self.grid, self._time)

@@ -1,5 +1,7 @@
 """Who is present: the array of records, as people come and go."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,6 +25,10 @@ class Roster:
         self._storage = np.zeros(32, PERSON)
         self.records = self._storage[:0]
         self._rows: dict[int, int] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A deep copy would part `records` from the storage that it is a view of."""
+        self.__dict__.update(state, _storage=state["records"])
 
     def blank(self, points: np.ndarray, grid: GridMap) -> np.ndarray:
         """Records of typical people standing at these points, who have not joined yet."""

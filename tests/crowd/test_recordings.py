@@ -1,5 +1,6 @@
 """Replay, recording and snapshots."""
 
+import copy
 import io
 
 import numpy as np
@@ -78,6 +79,13 @@ def test_a_restored_crowd_continues_bit_for_bit():
     first, second = unbroken.run(30), resumed.run(30)
     assert np.array_equal(first.ids, second.ids)
     assert np.array_equal(first.positions, second.positions)
+
+
+def test_a_deep_copy_goes_its_own_identical_way():
+    people = busy_crowd()
+    people.step(3)
+    twin = copy.deepcopy(people)
+    assert np.array_equal(people.run(8).positions, twin.run(8).positions)
 
 
 @pytest.mark.parametrize(
