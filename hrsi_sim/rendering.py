@@ -44,9 +44,17 @@ def save_clip(run: Run, path: str | os.PathLike[str], start: float, end: float) 
 
 
 def open_source(
-    what: Any, model: EncounterClassifier | None = None, *, seed: int = 0, **reading: Any
+    what: Any,
+    model: EncounterClassifier | None = None,
+    *,
+    seed: int = 0,
+    run_code: bool = False,
+    **reading: Any,
 ) -> "Source":
-    """As `viewers.open_source`, and also a run's folder, or a scenario to follow live."""
+    """As `viewers.open_source`, and also a run's folder, or a scenario to follow live.
+
+    A scenario that names a controller class is refused without `run_code`, as it runs that code.
+    """
     import viewers
 
     if isinstance(what, str | os.PathLike):
@@ -56,6 +64,11 @@ def open_source(
         elif _is_scenario(path):
             what = Scenario.load(what)
     if isinstance(what, Scenario):
+        if what.own_code and not run_code:
+            raise ValueError(
+                f"{what.name} names the class {what.own_code[0]}, and following it live runs that "
+                "code. If you trust it, use `hrsi view --run-code`."
+            )
         model = model or EncounterClassifier.default()
         what = LiveRun(what, seed, model)
     elif isinstance(what, Run) and model is None and (what.path / tables.MODEL).is_file():

@@ -58,6 +58,9 @@ def view(
     fps: Annotated[float | None, _export("Frames a second; 30 for MP4 and 10 for GIF.")] = None,
     model: reading.ModelFile = None,
     seed: Annotated[int, typer.Option(help="Of a scenario that is followed live.")] = 0,
+    run_code: Annotated[
+        bool, typer.Option("--run-code", help="Let such a scenario import its own controller.")
+    ] = False,
     topic: Annotated[list[str] | None, typer.Option(help="A recording's laser.")] = None,
     label_column: reading.LabelColumn = "label",
     columns: reading.Columns = None,
@@ -100,7 +103,8 @@ def view(
         raise ValueError("--panel, --size and --duration are for a file. Add --save FILE.")
     elif all(os.path.lexists(name) for name in sources or ()):
         application(window=True)  # fails before, not after, a long read
-    opener = partial(open_source, model=reading.load_model(model) if model else None, seed=seed)
+    classifier = reading.load_model(model) if model else None
+    opener = partial(open_source, model=classifier, seed=seed, run_code=run_code)
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     with progress_bar("Drawing" if save else "Reading") as progress:
         opened = (

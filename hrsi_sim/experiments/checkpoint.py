@@ -91,14 +91,19 @@ class _Packer:
         if isinstance(value, list):
             return [self.value(item) for item in value]
         if isinstance(value, dict):
-            return {"dict": [[key, self.value(item)] for key, item in value.items()]}
+            return {"dict": [self.value([key, item]) for key, item in value.items()]}
         if isinstance(value, Route):
             return {"route": self.value(value.path)}
         if isinstance(value, GridMap):
             return {"map": None}
         if type(value) is tuple:
             return {"tuple": self.value(list(value))}
-        kind = RECORDS[type(value).__name__]
+        kind: Any = type(value)
+        if kind not in RECORDS.values():
+            raise ValueError(
+                f"A checkpoint cannot hold a {kind.__name__}. In a controller's STATE, name only "
+                "numbers, text, arrays, and lists, tuples and dicts of them."
+            )
         names = getattr(kind, "_fields", None) or [field.name for field in dataclasses.fields(kind)]
         return {kind.__name__: {name: self.value(getattr(value, name)) for name in names}}
 
@@ -112,6 +117,8 @@ class _Unpacker:
         """Restore a component in place, or give the value that replaces it."""
         if hasattr(component, "STATE"):
             for name in component.STATE:
+                if name not in state and getattr(component, name) is None:
+                    continue  # an optional part that earlier releases did not have
                 setattr(component, name, self.component(getattr(component, name), state[name]))
         elif isinstance(component, np.random.Generator):
             component.bit_generator.state = state
@@ -131,7 +138,7 @@ class _Unpacker:
             case "array":
                 return self._array(*content)
             case "dict":
-                return {key: self.value(item) for key, item in content}
+                return dict(self.value(content))
             case "tuple":
                 return tuple(self.value(content))
             case "route":

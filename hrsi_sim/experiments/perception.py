@@ -18,3 +18,14 @@ class Perception:
         tracks = self.tracker.update(scan)
         ids, positions = [track.id for track in tracks], [track.position for track in tracks]
         return tracks, self.monitor.update(scan.time, robot[:2], robot.yaw, ids, positions)
+
+    def intentions(self) -> dict[int, dict[str, float]]:
+        """By track, the probability of each class as the encounters stand now."""
+        model = self.monitor.model
+        if model is None:
+            return {}
+        classes = [str(name) for name in model.classes_]
+        return {
+            track: dict(zip(classes, probabilities.tolist(), strict=True))
+            for track, probabilities in self.monitor.active.items()
+        }

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hrsi_sim.experiments.perception import Perception
 from hrsi_sim.experiments.referee import Referee, Verdict
+from hrsi_sim.experiments.rover import ControllerFactory
 from hrsi_sim.experiments.world import Moment, World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
@@ -24,18 +25,29 @@ class Step(NamedTuple):
 class Pipeline:
     STATE = ("world", "perception", "referee")
 
-    def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier | None) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        model: EncounterClassifier | None,
+        controller: ControllerFactory | None = None,
+    ) -> None:
+        """`controller` takes the place of the one that the scenario names."""
         site = Site.prepare(scenario, stream(seed, "site"))
-        self.world = World(scenario, site, seed)
+        self.world = World(scenario, site, seed, controller)
         self.perception = Perception(site.building, model)
         self.referee = Referee(self.world)
 
     def step(self) -> Step:
-        was_awake = self.world.rover.awake
+        rover = self.world.rover
+        was_awake = rover.awake
         moment, scan = self.world.step()
         if scan is None:
             return Step(moment, None, [], self.finish() if was_awake else [])
-        tracks, finished = self.perception.update(scan, self.world.rover.believed)
+        tracks, finished = self.perception.update(scan, rover.believed)
+        if rover.controller is not None:
+            situation = rover.situation(scan, tracks, self.perception.intentions())
+            rover.obey(rover.controller.command(situation))
         self.referee.observe(moment)
         return Step(moment, scan, tracks, self._judge(finished))
 

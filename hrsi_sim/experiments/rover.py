@@ -2,10 +2,12 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from crowd import GridMap
+from hrsi_sim.controllers import Briefing, Command, Controller, Situation
 from hrsi_sim.events import Log
 from hrsi_sim.randomness import stream
 from hrsi_sim.robots.duty import Battery, Duty
@@ -14,19 +16,33 @@ from hrsi_sim.robots.patrol import Patrol
 from hrsi_sim.scenarios.scenario import Robot
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.world.robot import RobotState, drive
-from tracking import Scan
+from tracking import Scan, Track
 
 BUMPER = 0.8  # of its radius; clearances on a grid are only good to a cell
+
+ControllerFactory = Callable[[Briefing], Controller | None]
 
 
 class Rover:
     STATE = (
         *("state", "believed", "command", "stranded", "patrol", "duty"),
-        *("_bumped", "_localiser", "_odometry_random"),
+        *("_bumped", "_localiser", "_odometry_random", "controller"),
     )
 
-    def __init__(self, robot: Robot, site: Site, seed: int, log: Log) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        site: Site,
+        seed: int,
+        log: Log,
+        step: float,
+        controller: ControllerFactory | None = None,
+    ) -> None:
+        """`controller` takes the place of the one that the scenario names."""
         self.body = robot.body
+        random = stream(seed, "controller")
+        briefing = Briefing(grid=site.grid, body=robot.body, step=step, random=random)
+        self.controller = (controller or robot.controller.build)(briefing)
         self.patrol = Patrol(
             site.grid,
             site.waypoints,
@@ -62,6 +78,12 @@ class Rover:
         """When a sleeping robot will wake by itself."""
         return math.inf if self.stranded else self.duty.next_time
 
+    @property
+    def can_be_stored(self) -> bool:
+        """Whether a checkpoint would hold all of its state."""
+        controller = self.controller
+        return controller is None or hasattr(controller, "STATE") or hasattr(controller, "snapshot")
+
     def keep_hours(self, time: float) -> None:
         """Leave the dock, head for it or settle on it, as shifts and battery require."""
         duty, at_rest = self.duty, self.state.speed == 0.0
@@ -85,8 +107,8 @@ class Rover:
 
     def move(self, floor: GridMap, dt: float) -> None:
         moved = drive(self.body, self.state, self.command, dt)
-        # With its true pose the robot follows paths that keep clear, so this check is spared.
-        if self._localiser and moved.speed:
+        # With its true pose the patrol follows paths that keep clear, so this check is spared.
+        if (self._localiser or self.controller is not None) and moved.speed:
             before, after = floor.clearance_at(np.array([self.state[:2], moved[:2]]))
             bumped = bool(after < min(before, BUMPER * self.body.radius))
             if bumped:
@@ -97,7 +119,7 @@ class Rover:
         self.state = moved
 
     def react(self, scan: Scan, dt: float) -> Scan:
-        """Choose the next command, and give the scan with the pose that the robot believes in."""
+        """Give the scan with the pose that the robot believes in. The patrol acts on it."""
         state = self.believed = self.state
         if self._localiser and self._odometry:
             normal = self._odometry_random.standard_normal(2)
@@ -105,5 +127,37 @@ class Rover:
             pose = self._localiser.update(float(distance), float(turn), scan)
             self.believed = RobotState(*pose, state.speed, state.turn_rate)
             scan = dataclasses.replace(scan, pose=self.believed.ahead(self.body.laser_offset))
-        self.command = self.patrol.command(self.believed, scan, dt)
+        if self.controller is None:
+            self.command = self.patrol.command(self.believed, scan, dt)
+        else:
+            self.patrol.follow(self.believed, dt)
         return scan
+
+    def situation(
+        self, scan: Scan, tracks: list[Track], intentions: dict[int, dict[str, float]]
+    ) -> Situation:
+        return Situation(
+            time=scan.time,
+            pose=self.believed,
+            scan=scan,
+            route=self.patrol.route,
+            along=self.patrol.progress.along,
+            tracks=tracks,
+            intentions=intentions,
+        )
+
+    def obey(self, command: Command) -> None:
+        """Follow a controller's command from the next step on. At its dock the robot stands."""
+        try:
+            speed, turn_rate, gives_up = Command(*command)
+            valid = len(command) > 1 and math.isfinite(speed + turn_rate)
+        except TypeError:
+            valid = False
+        if not valid:
+            raise ValueError(
+                f"At {self._log.time} s, {type(self.controller).__name__} gave the command "
+                f"{command!r:.60}. Return Command(speed, turn_rate), with finite numbers."
+            )
+        self.command = (0.0, 0.0) if self.patrol.at_dock else (float(speed), float(turn_rate))
+        if gives_up:
+            self.patrol.turn_back(self.believed)

@@ -85,7 +85,7 @@ def _record(
         folder.write_chunk(chunk, recorder.drain(), world.time, finished=world.steps == steps)
         chunk += 1
         due = time.monotonic() > saved_at + CHECKPOINT_INTERVAL
-        if world.steps < steps and due:
+        if world.steps < steps and due and world.rover.can_be_stored:
             save_checkpoint(pipeline, chunk, checkpoint)
             saved_at = time.monotonic()
     checkpoint.unlink(missing_ok=True)

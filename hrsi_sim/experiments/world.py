@@ -11,7 +11,7 @@ from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.events import Log
 from hrsi_sim.experiments.agenda import Agenda, Cue
 from hrsi_sim.experiments.departures import Departures
-from hrsi_sim.experiments.rover import Rover
+from hrsi_sim.experiments.rover import ControllerFactory, Rover
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
 from hrsi_sim.people.errands import Errands
@@ -55,7 +55,9 @@ class World:
         *("errands", "population", "director", "gait", "laser", "contacts", "departures"),
     )
 
-    def __init__(self, scenario: Scenario, site: Site, seed: int) -> None:
+    def __init__(
+        self, scenario: Scenario, site: Site, seed: int, controller: ControllerFactory | None = None
+    ) -> None:
         self.scenario = scenario
         self.site = site
         calendar, people, robot = scenario.calendar, scenario.people, scenario.robot
@@ -66,7 +68,7 @@ class World:
         shapes = {name: shapely.Polygon(each.shape) for name, each in calendar.fixtures.items()}
         self.premises = Premises(*site.as_it_is(scenario, seed), shapes, self.log)
         floor, walls = self.premises.layout()
-        self.rover = Rover(robot, site, seed, self.log)
+        self.rover = Rover(robot, site, seed, self.log, scenario.step, controller)
         self.crowd = Crowd(floor, seed=int(stream(seed, "crowd").integers(2**63)))
         self._places = {name: index for index, name in enumerate(site.places)}
         points = np.array(list(site.places.values()))

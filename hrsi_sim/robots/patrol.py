@@ -21,6 +21,9 @@ STEERING_GAIN = 2.5  # 1/s
 TURN_ON_THE_SPOT = 0.9  # rad of heading error at which it no longer moves forward
 CRAWL = 0.04  # m/s; slower than this, it stops
 BLOCKED_AFTER = 1.0  # s at a stop
+TURNING = 0.5  # rad/s; a robot that turns this fast on the spot is not held up
+LONGEST_REMEMBERED_STOP = 3.0  # s
+OFF_ROUTE = 2.5  # m that a controller may stray before the route is planned anew
 SWERVE_DISTANCE = 2.2  # m
 SWERVE_BERTH = 0.5  # m beside its body
 SWERVE_RATE = 0.3  # m/s sideways
@@ -102,23 +105,52 @@ class Patrol:
         if progress.along > self.route.length - ARRIVAL:
             if progress.bound_for_dock:
                 return 0.0, 0.0
-            self._log.add("waypoint", str(progress.target + 1), xy=state)
-            self._go_on(state, to_dock=progress.homing)
+            self._arrive(state)
         elif progress.stopped_for > progress.manner.patience:
-            self._log.add("turned_back", xy=state)
-            progress.direction *= -1
-            progress.turns_back += 1
-            self._go_on(state, to_dock=False)
+            self.turn_back(state)
         sighting = self._lookout.watch(scan)
         if progress.manner.swerves:
             self._choose_lane(sighting, left, dt)
         speed = self._safe_speed(sighting, dt)
+        self._note_blockage(state)
+        target = self.route.point(progress.along + LOOK_AHEAD, progress.lane)
+        return steer_towards(state, target, speed)
+
+    def follow(self, state: RobotState, dt: float) -> None:
+        """Keep the route and the waypoints up to date while a controller does the driving."""
+        progress, route = self.progress, self.route
+        along, _ = route.locate(state.x, state.y, progress.along)
+        if math.dist(state[:2], route.ends[1]) < ARRIVAL:
+            progress.along = route.length
+            if not progress.bound_for_dock:
+                self._arrive(state)
+            return
+        progress.along = min(max(along, 0.0), route.length - ARRIVAL)
+        if math.dist(state[:2], route.point(progress.along)) > OFF_ROUTE:
+            self._set_out(state.x, state.y, progress.bound_for_dock)
+        held_up = abs(state.speed) < CRAWL and abs(state.turn_rate) < TURNING
+        progress.stopped_for = max(progress.stopped_for + (dt if held_up else -2 * dt), 0.0)
+        progress.stopped_for = min(progress.stopped_for, LONGEST_REMEMBERED_STOP)
+        self._note_blockage(state)
+
+    def turn_back(self, state: RobotState) -> None:
+        """Give up on the waypoint ahead, and go round the other way."""
+        self._log.add("turned_back", xy=state)
+        self.progress.direction *= -1
+        self.progress.turns_back += 1
+        self._go_on(state, to_dock=False)
+
+    def _arrive(self, state: RobotState) -> None:
+        self._log.add("waypoint", str(self.progress.target + 1), xy=state)
+        self._go_on(state, to_dock=self.progress.homing)
+
+    def _note_blockage(self, state: RobotState) -> None:
+        progress = self.progress
         if progress.blocked != (
             progress.stopped_for > (0.0 if progress.blocked else BLOCKED_AFTER)
         ):
             progress.blocked = not progress.blocked
             self._log.add("blocked" if progress.blocked else "unblocked", xy=state)
-        return self._steer(state, speed)
 
     def _go_on(self, state: RobotState, to_dock: bool) -> None:
         progress = self.progress
@@ -176,10 +208,14 @@ class Patrol:
             lane = side * min(abs(lane), max(room - extra_width, 0.0))
         progress.lane = lane
 
-    def _steer(self, state: RobotState, speed: float) -> tuple[float, float]:
-        x, y = self.route.point(self.progress.along + LOOK_AHEAD, self.progress.lane)
-        error = math.remainder(math.atan2(y - state.y, x - state.x) - state.yaw, math.tau)
-        return speed * max(1.0 - (error / TURN_ON_THE_SPOT) ** 2, 0.0), STEERING_GAIN * error
+
+def steer_towards(
+    state: RobotState, target: tuple[float, float], speed: float
+) -> tuple[float, float]:
+    """The speed and turn rate that head for a point, slowing for a sharp turn."""
+    x, y = target
+    error = math.remainder(math.atan2(y - state.y, x - state.x) - state.yaw, math.tau)
+    return speed * max(1.0 - (error / TURN_ON_THE_SPOT) ** 2, 0.0), STEERING_GAIN * error
 
 
 def planning_field(grid: GridMap, robot: RobotModel, waypoint: np.ndarray) -> NavigationField:

@@ -8,6 +8,7 @@ import yaml
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from hrsi_sim.clock import DAY, Period
+from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.durations import Duration
 from hrsi_sim.people.population import People
 from hrsi_sim.robots.duty import Battery
@@ -34,7 +35,8 @@ class Robot(Settings):
     waypoints: Annotated[tuple[Point, ...], Field(max_length=MOST_PLACES)] = ()
     body: RobotModel = RobotModel()
     laser: LaserModel = LaserModel()
-    driving: Driving = Driving()
+    controller: ControllerChoice = ControllerChoice()
+    driving: Driving = Driving()  # of the controller "patrol"
     localisation: Localisation | None = None  # without it, the robot knows its true pose
     dock: Point | None = None  # the first waypoint, if there are shifts or a battery
     shifts: tuple[Period, ...] = ()  # always on duty, if there are none
@@ -98,6 +100,12 @@ class Scenario(Settings):
             return {"name": path.stem} | values
 
         return read_settings(path, cls, complete)
+
+    @property
+    def own_code(self) -> list[str]:
+        """The classes from outside hrsi-sim that running this scenario would import."""
+        controller = self.robot.controller
+        return [] if controller.is_built_in else [controller.name]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
         """The same people and robot on another map, with places chosen from its free space."""
@@ -179,6 +187,11 @@ def _merged(base: Any, own: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(own, dict)):
         return own
     return base | {
-        key: value if key in ("intentions", "attitudes") else _merged(base.get(key), value)
+        key: value if _stands_alone(key, value) else _merged(base.get(key), value)
         for key, value in own.items()
     }
+
+
+def _stands_alone(key: str, value: Any) -> bool:
+    names_a_controller = key == "controller" and isinstance(value, dict) and "name" in value
+    return key in ("intentions", "attitudes") or names_a_controller
