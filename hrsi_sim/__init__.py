@@ -4,6 +4,7 @@
 `make_dataset` stages labelled encounters for training and testing classifiers.
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
+`generate_map` draws a random building of a chosen difficulty.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
@@ -11,6 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hrsi_sim.buildings import generate_map
     from hrsi_sim.checks import check
     from hrsi_sim.experiments.datasets import make_dataset
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
@@ -27,6 +29,7 @@ __all__ = [
     "Scenario",
     "check",
     "export_bag",
+    "generate_map",
     "make_dataset",
     "recorded_encounters",
     "report",
@@ -41,6 +44,7 @@ _HOMES = {
     "Scenario": "scenarios",
     "check": "checks",
     "export_bag": "experiments.recordings",
+    "generate_map": "buildings",
     "make_dataset": "experiments.datasets",
     "recorded_encounters": "experiments.recordings",
     "report": "reports.page",

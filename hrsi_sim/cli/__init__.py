@@ -14,6 +14,7 @@ from hrsi_sim.cli import (
     dataset,
     encode,
     evaluate,
+    generate,
     report,
     run,
     scenario,
@@ -50,6 +51,7 @@ app.command()(view.view)
 app.command()(report.report)
 app.command()(sweep.sweep)
 app.command()(check.check)
+app.add_typer(generate.app, name="generate")
 
 
 def main(arguments: list[str] | None = None) -> None:

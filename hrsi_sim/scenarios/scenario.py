@@ -17,6 +17,7 @@ from hrsi_sim.robots.manners import Driving
 from hrsi_sim.scenarios.airport import Airport
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
+from hrsi_sim.scenarios.landmarks import Landmarks
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
 from hrsi_sim.settings import Chance, Settings
 from hrsi_sim.world.furniture import Piece
@@ -56,7 +57,7 @@ class Record(Settings):
 class Scenario(Settings):
     """A map, the people on it and a patrolling robot.
 
-    Places and waypoints that are left out are chosen from the map's free space.
+    Places and waypoints that are left out are the map's own, or are chosen from its free space.
     """
 
     version: int = VERSION
@@ -99,7 +100,7 @@ class Scenario(Settings):
                 values = _merged(_overridden(base.model_dump(exclude={"name"}), ground), values)
             return {"name": path.stem} | values
 
-        return read_settings(path, cls, complete)
+        return read_settings(path, cls, complete)._with_landmarks()
 
     @property
     def own_code(self) -> list[str]:
@@ -108,10 +109,10 @@ class Scenario(Settings):
         return [] if controller.is_built_in else [controller.name]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
-        """The same people and robot on another map, with places chosen from its free space."""
+        """The same people and robot on another map, with that map's places or with chosen ones."""
         if self.map and self.map.resolve() == Path(path).resolve():
             return self
-        return self.changed(self._off_its_map() | {"map": Path(path).absolute()})
+        return self.changed(self._off_its_map() | {"map": Path(path).absolute()})._with_landmarks()
 
     def changed(self, settings: dict[str, Any]) -> Self:
         """A copy with other values, such as `{"people.count": 5}`."""
@@ -123,6 +124,17 @@ class Scenario(Settings):
     def to_yaml(self) -> str:
         values = self.model_dump(mode="json")
         return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+    def _with_landmarks(self) -> Self:
+        """Places and waypoints that are left out come from the map, if it lists any."""
+        if self.map is None or (self.places and self.robot.waypoints):
+            return self
+        listed = Landmarks.of_map(self.map)
+        if not (listed.places or listed.waypoints):
+            return self
+        places = self.places or listed.places_for(self.calendar.places)
+        waypoints = self.robot.waypoints or listed.waypoints
+        return self.changed({"places": places, "robot.waypoints": waypoints})
 
     def _off_its_map(self) -> dict[str, Any]:
         """The changes that remove all that has a position."""

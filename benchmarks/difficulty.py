@@ -1,0 +1,98 @@
+"""Does a patrol get harder with a building's difficulty? `python -m benchmarks.difficulty`."""
+
+import argparse
+import math
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+from scipy.stats import spearmanr
+
+from hrsi_sim import Scenario
+from hrsi_sim.buildings import generate_map
+from hrsi_sim.buildings.levels import DIFFICULTIES
+from hrsi_sim.cli.output import print_table, progress_bar, say
+from hrsi_sim.experiments.world import World
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios.site import Site
+
+FLOOR_EACH = 50.0  # m² for each person, so that every level is as crowded as the others
+# One manner for every leg, since the luck of the draw would swamp what the building does.
+STEADY = {
+    "pace": 1,
+    "stop_gap": 0.45,
+    "headway": 2,
+    "patience": 7,
+    "swerve_chance": 1,
+    "courtesy_chance": 0,
+}
+COLUMNS = {
+    "area": ("floor, m²", "{:.0f}"),
+    "narrow_share": ("narrow", "{:.0%}"),
+    "turns": ("turns", "{:.1f}"),
+    "dead_ends": ("dead ends", "{:.1f}"),
+    "clutter": ("clutter", "{:.0%}"),
+}
+OUTCOMES = {"pace": "patrol time, s/m", "blocked": "blocked, s an hour"}
+
+
+def patrol(difficulty: int, seed: int, seconds: float, folder: Path) -> dict[str, float]:
+    """The patrol steers by its laser alone, so the run needs no tracker and no classifier."""
+    building = generate_map(difficulty, seed)
+    building.save(folder / "map.yaml", force=True)
+    people = {"count": round(building.measures.area / FLOOR_EACH), "intentions": {}}
+    scenario = Scenario(
+        map=folder / "map.yaml",
+        places=building.places,
+        people=people,
+        robot={"waypoints": building.waypoints.tolist(), "driving": STEADY},
+    )
+    world = World(scenario, Site.prepare(scenario, stream(seed, "site")), seed)
+    metres = blocked = 0.0
+    while world.time < seconds:
+        before = world.rover.state
+        world.step()
+        metres += math.dist(before[:2], world.rover.state[:2])
+        blocked += scenario.step * world.rover.patrol.progress.blocked
+    outcomes = {"pace": seconds / metres, "blocked": 3600 * blocked / seconds}
+    return {"difficulty": difficulty, "seed": seed, **asdict(building.measures), **outcomes}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=30, help="buildings at each level")
+    parser.add_argument("--first-seed", type=int, default=0, help="tuning used 1000 and up")
+    parser.add_argument("--seconds", type=float, default=900.0, help="of each patrol")
+    parser.add_argument("--levels", type=int, nargs="+", default=DIFFICULTIES)
+    parser.add_argument("--csv", type=Path, help="store a row for each run here")
+    given = parser.parse_args()
+    seeds = range(given.first_seed, given.first_seed + given.seeds)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, progress_bar("Patrolling") as progress:
+        for difficulty in given.levels:
+            for seed in seeds:
+                rows.append(patrol(difficulty, seed, given.seconds, Path(folder)))
+                progress(len(rows) / (len(given.levels) * len(seeds)))
+    runs = pd.DataFrame(rows)
+    if given.csv:
+        runs.to_csv(given.csv, index=False)
+    print_table(
+        ["level", *(title for title, _ in COLUMNS.values()), *OUTCOMES.values()],
+        (
+            [
+                difficulty,
+                *(form.format(group[name].mean()) for name, (_, form) in COLUMNS.items()),
+                f"{group.pace.mean():.2f} ± {group.pace.sem():.2f}",
+                f"{group.blocked.mean():.0f} ± {group.blocked.sem():.0f}",
+            ]
+            for difficulty, group in runs.groupby("difficulty")
+        ),
+    )
+    for name, title in OUTCOMES.items():
+        rank = spearmanr(runs.difficulty, runs[name])
+        say(f"{title}: Spearman's rho {rank.statistic:.2f} over all runs, p = {rank.pvalue:.0e}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""A generated building: its map, its named places and a patrol through it."""
+
+import os
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from crowd import GridMap
+from crowd.map_files import FREE, OCCUPIED, UNKNOWN
+from hrsi_sim.buildings.boxes import RESOLUTION
+from hrsi_sim.buildings.doors import Space, connect
+from hrsi_sim.buildings.furnishing import Interior
+from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Layout
+from hrsi_sim.buildings.levels import level
+from hrsi_sim.buildings.measures import Measures, measure
+from hrsi_sim.files import written_whole
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios.floor import Point
+from hrsi_sim.scenarios.landmarks import Landmarks
+
+# The odds of each kind of room, up to an area in m².
+KINDS = {
+    13.0: {"office": 3, "store": 2},
+    22.0: {"office": 8, "store": 1, "kitchen": 1, "lounge": 1},
+    45.0: {"office": 4, "meeting room": 3, "lab": 2, "kitchen": 1, "lounge": 1},
+    np.inf: {"hall": 3, "canteen": 1, "lab": 1, "office": 1},
+}
+CORRIDOR_STOPS = 2
+STOPS_APART = 3.0  # m
+SHORT_OF_THE_END = 1.5  # m from a corridor's last turning spot to a stop
+
+
+@dataclass(frozen=True)
+class Building:
+    difficulty: int
+    seed: int
+    grid: GridMap
+    places: dict[str, Point]  # the entrance, and one in each room
+    waypoints: np.ndarray  # (n, 2), a patrol through corridors and rooms
+    _interiors: list[Interior] = field(repr=False)
+
+    @cached_property
+    def measures(self) -> Measures:
+        """Its size, narrow passages, turns, dead ends and clutter."""
+        dead_ends = sum(_dead_ends(each.space) for each in self._interiors)
+        covered = sum(int(each.furniture.sum()) for each in self._interiors) * RESOLUTION**2
+        return measure(self.grid, self.waypoints, dead_ends, covered)
+
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write a map_server YAML file that also lists the places, and a PNG image beside it."""
+        path = Path(path)
+        if path.suffix.lower() not in (".yaml", ".yml") or path.is_dir():
+            raise ValueError(f"{path}: name the map's YAML file, such as building.yaml.")
+        image = path.with_suffix(".png")
+        for target in () if force else (path, image):
+            if target.exists():
+                raise FileExistsError(f"{target} exists. Choose another name, or use --force.")
+        with tempfile.TemporaryDirectory(prefix="hrsi-map-") as folder:
+            self.grid.save(Path(folder, path.name))
+            picture, text = (Path(folder, each.name).read_bytes() for each in (image, path))
+        landmarks = Landmarks(places=self.places, waypoints=self.waypoints.tolist())
+        origin = f"# hrsi generate map --difficulty {self.difficulty} --seed {self.seed}\n"
+        with written_whole(path) as description, written_whole(image) as pixels:
+            description.write(origin.encode() + text + landmarks.to_yaml().encode())
+            pixels.write(picture)
+
+
+def generate_map(difficulty: int = 5, seed: int = 0) -> Building:
+    """Draw a furnished building. `difficulty` runs from 1, small and open, to 9, large and tight.
+
+    A robot up to 0.75 m wide can reach every place and every waypoint.
+    """
+    asked = level(difficulty)
+    random = stream(seed, f"building of difficulty {difficulty}")
+    layout = Layout(asked, random)
+    interiors = [Interior(space, asked, random) for space in connect(layout, asked, random)]
+    kinds = [_choose_kind(each.space, random) for each in interiors]
+    for interior, kind in zip(interiors, kinds, strict=True):
+        interior.furnish(kind)
+    spots = [interior.turning_spots().round(3) for interior in interiors]
+    places = _name_places(kinds, spots, random)
+    waypoints = _plan_patrol(interiors, spots, places, int(asked.visits + 0.5), random)
+    return Building(difficulty, seed, _draw(layout, interiors), places, waypoints, interiors)
+
+
+def _choose_kind(space: Space, random: np.random.Generator) -> str:
+    if space.is_corridor:
+        return "corridor"
+    odds = next(odds for largest, odds in KINDS.items() if space.box.area <= largest)
+    return str(random.choice(list(odds), p=np.divide(list(odds.values()), sum(odds.values()))))
+
+
+def _draw(layout: Layout, interiors: list[Interior]) -> GridMap:
+    occupancy = np.full((layout.plot.y[1] + MARGIN, layout.plot.x[1] + MARGIN), UNKNOWN, np.int8)
+    for interior in interiors:
+        occupancy[interior.space.box.grown(HALF_WALL).window] = OCCUPIED
+    for interior in interiors:
+        occupancy[interior.space.inside.window][interior.free] = FREE
+        for opening in interior.space.openings:
+            occupancy[opening.widened(HALF_WALL).window] = FREE
+    return GridMap(occupancy, RESOLUTION)
+
+
+def _name_places(
+    kinds: list[str], spots: list[np.ndarray], random: np.random.Generator
+) -> dict[str, Point]:
+    points = {"entrance": spots[0][spots[0][:, 0].argmin()]}
+    numbers: Counter[str] = Counter()
+    for kind, choices in zip(kinds, spots, strict=True):
+        if kind != "corridor":
+            numbers[kind] += 1
+            points[f"{kind} {numbers[kind]}"] = random.choice(choices)
+    return {name: (float(x), float(y)) for name, (x, y) in points.items()}
+
+
+def _plan_patrol(
+    interiors: list[Interior],
+    spots: list[np.ndarray],
+    places: dict[str, Point],
+    visits: int,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """Stops that lie far apart and clear of where people stand, in order round the building."""
+    in_corridors, in_rooms = [], []
+    for interior, choices in zip(interiors, spots, strict=True):
+        if interior.space.is_corridor:
+            axis = interior.space.box.long_axis
+            first, last = choices[:, axis].min(), choices[:, axis].max()
+            for along in first + SHORT_OF_THE_END, last - SHORT_OF_THE_END:
+                aim = choices.mean(axis=0)
+                aim[axis] = along
+                in_corridors.append(choices[cdist([aim], choices).argmin()])
+        else:
+            in_rooms.append(choices[cdist(list(places.values()), choices).min(axis=0).argmax()])
+    stops = [random.choice(in_rooms)]
+    for candidates in [in_corridors] * CORRIDOR_STOPS + [in_rooms] * (visits - 1):
+        distances = cdist(stops, candidates).min(axis=0)
+        if distances.max() >= STOPS_APART:
+            stops.append(candidates[distances.argmax()])
+    dx, dy = (stops - np.mean(stops, axis=0)).T
+    return np.array(stops)[np.argsort(np.arctan2(dy, dx))]
+
+
+def _dead_ends(space: Space) -> int:
+    if not space.is_corridor:
+        return int(len(space.openings) == 1)
+    axis = space.box.long_axis
+    reach = space.box.size(1 - axis)
+    # An end is blind unless an opening as wide as the corridor lies at it or just beside it.
+    ways_on = [
+        opening.widened(0)[axis]
+        for opening in space.openings
+        if opening.length >= reach - 2 * HALF_WALL
+    ]
+    return sum(
+        not any(abs(edge - end) <= HALF_WALL for way in ways_on for edge in way)
+        for end in space.box[axis]
+    )

@@ -1,0 +1,55 @@
+"""Named places and a patrol, kept in a map's own YAML file under keys that ROS ignores."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import ConfigDict, Field, field_validator
+
+from crowd.map_files import MAX_YAML_BYTES
+from hrsi_sim.scenarios.floor import Point
+from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.settings import Settings
+
+VERSION = 1
+MARK = b"places_version"  # other tools' maps may use "places" in a way of their own
+
+
+class Landmarks(Settings):
+    model_config = ConfigDict(extra="ignore")  # the map's own keys
+
+    places_version: int = VERSION
+    places: dict[str, Point] = Field(default_factory=dict)
+    waypoints: tuple[Point, ...] = ()
+
+    @classmethod
+    def of_map(cls, path: Path) -> Self:
+        """Empty if the map has none. Faults of the map itself are left to the map's reader."""
+        try:
+            with path.open("rb") as file:
+                start = file.read(MAX_YAML_BYTES)
+        except (OSError, ValueError):
+            return cls()
+        marked = MARK in start.replace(b"\0", b"")  # UTF-16 pads each letter
+        return read_settings(path, cls) if marked else cls()
+
+    def places_for(self, needed: Sequence[str]) -> dict[str, Point]:
+        """The places, with each needed name that the map lacks given to one of the others."""
+        spare = [xy for name, xy in self.places.items() if name not in needed]
+        missing = [name for name in needed if name not in self.places]
+        points = itertools.cycle(spare or self.places.values())
+        return self.places | dict(zip(missing, points, strict=False))
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(
+            self.model_dump(mode="json"), sort_keys=False, default_flow_style=None
+        )
+
+    @field_validator("places_version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        if not 1 <= version <= VERSION:
+            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
+        return version
