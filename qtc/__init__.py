@@ -2,8 +2,10 @@
 
 `encode` turns two paths into QTC states, `HiddenMarkovModel` models sequences of them, and
 `EncounterClassifier` and `EncounterMonitor` tell what a person means to do, afterwards or live.
+`relations` holds the other calculi, and `encode_relation` applies one to an encounter.
 """
 
+from qtc import relations
 from qtc.dataset import Dataset
 from qtc.encoder import StateSequence, encode
 from qtc.encounter import Encounter, Trajectory
@@ -14,6 +16,7 @@ from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.monitor import EncounterMonitor, FinishedEncounter, MonitorSettings
 from qtc.pairs import encode_pairs
+from qtc.relation_spans import encode_relation
 from qtc.smoothing import Smoothing
 from qtc.states import State, neighbourhood, sequence_distance, state_labels
 from qtc.streaming import StreamingEncoder
@@ -34,11 +37,13 @@ __all__ = [
     "Trajectory",
     "encode",
     "encode_pairs",
+    "encode_relation",
     "evaluate",
     "neighbourhood",
     "read_encounter",
     "read_encounters",
     "read_trajectories",
+    "relations",
     "sequence_distance",
     "state_labels",
 ]

@@ -1,12 +1,34 @@
 """`hrsi encode`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
+
+
+def _relation_option(name: str, metavar: str, help_text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_text, rich_help_panel="Other relations")
+
+
+Relation = Annotated[
+    str, _relation_option("--relation", "NAME", "qtc, tpcc, rcc8, ra, cardir, argd or mos.")
+]
+Origin = Annotated[
+    tuple[float, float] | None,
+    _relation_option("--origin", "X Y", "tpcc's point of view; by default, the person's start."),
+]
+Sizes = Annotated[
+    tuple[float, float],
+    _relation_option("--sizes", "HUMAN ROBOT", "Sides in m of the squares of rcc8 and ra."),
+]
+Tolerance = Annotated[float, _relation_option("--tolerance", "M", "rcc8's margin for touching.")]
+Bands = Annotated[
+    list[str] | None,
+    _relation_option("--band", "NAME=M", "A band of argd and its outer edge. Repeatable."),
+]
 
 
 def encode(
@@ -17,6 +39,11 @@ def encode(
     distance_threshold: Annotated[float, typer.Option(help="m within which bc is c.")] = 1.22,
     collapse: Annotated[bool, typer.Option(help="Reduce runs of one state to one.")] = True,
     validate: Annotated[bool, typer.Option(help="Insert the states that motion implies.")] = True,
+    relation: Relation = "qtc",
+    origin: Origin = None,
+    sizes: Sizes = (0.5, 0.6),
+    tolerance: Tolerance = 0.0,
+    bands: Bands = None,
     columns: reading.Columns = None,
     length_unit: reading.LengthUnit = None,
     time_unit: reading.TimeUnit = None,
@@ -26,11 +53,26 @@ def encode(
     robot_file: reading.RobotFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a trajectory file as QTC states."""
+    """Show a trajectory file as QTC states, or as another spatial relation."""
     import qtc
 
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     encounter = qtc.read_encounter(file, options, robot_path=robot_file)
+    smoothing = None if raw else qtc.Smoothing()
+    if (relation := relation.lower()) != "qtc":
+        spans = qtc.encode_relation(
+            encounter,
+            relation,
+            smoothing=smoothing,
+            collapse=collapse,
+            origin=origin,
+            sizes=sizes,
+            tolerance=tolerance,
+            bands=dict(map(_band, bands)) if bands else qtc.relations.PROXEMICS,
+            dead_band=dead_band,
+        )
+        _print_spans(relation, spans, encounter.measures(), as_json)
+        return
     sequence = qtc.encode(
         encounter.human_xy,
         encounter.robot_xy,
@@ -40,7 +82,7 @@ def encode(
         collapse=collapse,
         validate=validate,
         distance_threshold=distance_threshold,
-        smoothing=None if raw else qtc.Smoothing(),
+        smoothing=smoothing,
     )
     starts, ends = sequence.start_times.round(6), sequence.end_times.round(6)
     states = list(zip(sequence, sequence.numbers, starts, ends, strict=True))
@@ -60,3 +102,23 @@ def encode(
     )
     for start, end in sequence.gaps:
         say(f"A position is missing from {start:.2f} s to {end:.2f} s.")
+
+
+def _band(text: str) -> tuple[str, float]:
+    name, _, edge = text.rpartition("=")
+    try:
+        return name.strip(), float(edge.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"--band {text} gives no distance. Write it as in near=1.2.") from None
+
+
+def _print_spans(relation: str, spans: list[Any], measures: dict[str, float], json: bool) -> None:
+    if json:
+        states = [
+            {"label": label, "start": round(start, 6), "end": round(end, 6)}
+            for label, start, end in spans
+        ]
+        print_json({"relation": relation, "states": states, **measures})
+    else:
+        rows = [(f"{start:.2f}", f"{end:.2f}", label) for label, start, end in spans]
+        print_table(["start, s", "end, s", relation], rows)
