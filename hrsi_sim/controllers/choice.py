@@ -18,6 +18,8 @@ from pydantic import (
     model_validator,
 )
 
+from hrsi_sim.controllers.dynamic_window import DynamicWindow, DynamicWindowSettings
+from hrsi_sim.controllers.human_aware import HumanAware, HumanAwareSettings
 from hrsi_sim.controllers.protocol import Briefing, Controller
 from hrsi_sim.controllers.stop_and_wait import StopAndWait, StopAndWaitSettings
 from hrsi_sim.settings import Settings
@@ -26,6 +28,8 @@ PATROL = "patrol"
 BUILT_IN: dict[str, tuple[Any, type[Settings]]] = {
     PATROL: (None, Settings),
     "stop-and-wait": (StopAndWait, StopAndWaitSettings),
+    "dynamic-window": (DynamicWindow, DynamicWindowSettings),
+    "human-aware": (HumanAware, HumanAwareSettings),
 }
 CLASS_NAME = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 

@@ -15,6 +15,7 @@ from hrsi_sim.experiments.rover import ControllerFactory, Rover
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
 from hrsi_sim.people.errands import Errands
+from hrsi_sim.people.noticing import Noticing
 from hrsi_sim.people.population import Population
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.calendar import LEAVE
@@ -53,6 +54,7 @@ class World:
     STATE = (
         *("steps", "time", "last_stir", "log", "agenda", "premises", "rover", "crowd"),
         *("errands", "population", "director", "gait", "laser", "contacts", "departures"),
+        "noticing",
     )
 
     def __init__(
@@ -82,6 +84,11 @@ class World:
         self.departures = scenario.airport and Departures(
             scenario.airport, self.crowd, stream(seed, "departures")
         )
+        self.noticing = people.reaction_time and Noticing(
+            people.reaction_time, robot.body.radius, stream(seed, "noticing")
+        )
+        if self.noticing:
+            self.crowd.layers["noticing"] = self.noticing
         self.gait = Gait(stream(seed, "gait"))
         self.legs = np.empty((0, 3))  # x, y and radius, as of the latest scan
         self.laser = Laser(
@@ -137,6 +144,10 @@ class World:
         if not self.at_rest:
             velocity = (robot.speed * math.cos(robot.yaw), robot.speed * math.sin(robot.yaw))
             crowd.set_robots((robot[:2],), (velocity,), self._robot_radii)
+            if self.noticing:
+                director = self.director
+                actor = director.intentions[-1].person if director.performance else None
+                self.noticing.show(robot, actor)
             crowd.step(dt)
         self._set_clock(self.steps + 1)
         moment = Moment(self.time, robot, crowd.ids, crowd.positions, crowd.velocities)

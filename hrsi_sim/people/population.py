@@ -37,6 +37,7 @@ class People(Settings):
     )
     attitudes: Attitudes = Attitudes(indifferent=1)
     habituation: Annotated[float, Field(gt=0)] | None = None  # meetings that halve an attitude
+    reaction_time: Span | None = None  # s until they answer a legible move; None: they do not
 
     @model_validator(mode="after")
     def _check_speed(self) -> Self:

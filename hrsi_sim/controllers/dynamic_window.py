@@ -1,0 +1,73 @@
+"""The dynamic-window approach, with a navigation function for its heading.
+
+After Fox, Burgard and Thrun (1997), and Brock and Khatib (1999).
+"""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
+from hrsi_sim.controllers.protocol import Briefing, Command, Situation
+from hrsi_sim.controllers.rollouts import Comfort, Limits, safe_speed, score_arcs
+from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
+
+SPEEDS, TURN_RATES = 5, 15  # samples across the window
+WINDOW = np.mgrid[0 : 1 : SPEEDS * 1j, 0 : 1 : TURN_RATES * 1j].reshape(2, -1).T
+
+
+class DynamicWindowSettings(PlannerSettings):
+    horizon: Annotated[float, Field(ge=0.5, le=8)] = 2.0  # s for which each arc is tried
+    window: Annotated[float, Field(ge=0.1, le=2)] = 0.3  # s in which its speeds can be reached
+    clearance: Annotated[float, Field(ge=0.05, le=3)] = 0.5  # m that it wants from obstacles
+    softness: Annotated[float, Field(ge=0.01, le=5)] = 0.5  # m over which that wish fades
+    clearance_weight: Annotated[float, Field(ge=0, le=100)] = 2.0  # s that a s within it costs
+    heading_weight: Annotated[float, Field(ge=0, le=10)] = 0.5  # s for each rad off the way
+
+
+class DynamicWindow:
+    """Picks the best arc that it can reach and stop on. People are obstacles that stand still."""
+
+    STATE = ("obstacles", "wayfinder")
+
+    def __init__(self, briefing: Briefing, settings: DynamicWindowSettings) -> None:
+        self.obstacles = Obstacles(briefing.grid)
+        self.wayfinder = Wayfinder(briefing, settings)
+        self._body, self._step, self._settings = briefing.body, briefing.step, settings
+        self._limits = Limits.of(briefing.body, settings.stop_gap)
+        self._comfort = Comfort(
+            settings.clearance, settings.softness, 0.0, settings.clearance_weight, np.inf
+        )
+
+    def command(self, situation: Situation) -> Command:
+        obstacles, wayfinder, settings = self.obstacles, self.wayfinder, self._settings
+        if wayfinder.gives_up(situation):
+            return Command(gives_up=True)
+        obstacles.update(situation.scan)
+        if wayfinder.is_due(situation):
+            settled = obstacles.ages >= SETTLING_TIME
+            wayfinder.plan(situation, obstacles.points[settled], obstacles.ages[settled])
+        people = np.array([[*track.position, 0.0, 0.0] for track in situation.tracks])
+        surroundings = (
+            *(situation.pose, self._limits, wayfinder.terrain),
+            *(obstacles.points.copy(), people.reshape(-1, 4)),
+        )
+        arcs = self._window(situation)
+        costs = score_arcs(
+            arcs, settings.horizon, *surroundings, self._comfort, settings.heading_weight
+        )
+        if costs.min() == np.inf:
+            return Command()
+        speed, turn_rate = arcs[costs.argmin()].tolist()
+        return Command(min(speed, safe_speed(*surroundings, self._step)), turn_rate)
+
+    def _window(self, situation: Situation) -> np.ndarray:
+        """Pairs of speed and turn rate."""
+        body, now = self._body, np.array(situation.pose[3:5])
+        reach = self._settings.window * np.array(
+            [body.max_acceleration, body.max_turn_acceleration]
+        )
+        low = np.maximum(now - reach, (0.0, -body.max_turn_rate))
+        high = np.minimum(now + reach, (body.max_speed, body.max_turn_rate))
+        return low + WINDOW * (high - low)

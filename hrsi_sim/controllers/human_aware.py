@@ -1,0 +1,161 @@
+"""A planner that foresees where people will walk, and acts on what they seem to intend."""
+
+import cmath
+import math
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
+from hrsi_sim.controllers.protocol import Briefing, Command, Situation
+from hrsi_sim.controllers.rollouts import (
+    FOLLOW,
+    HEADING,
+    SPEED,
+    Comfort,
+    Limits,
+    safe_speed,
+    score_manoeuvres,
+    walk_on,
+    way_on,
+)
+from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
+from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
+from hrsi_sim.robots.patrol import steer_towards
+
+TIMES = np.cumsum([0.25] * 12 + [0.5] * 6)  # s ahead at which a manoeuvre is judged
+STANDING = 0.12  # m/s
+STRIDE = 0.55  # m from a walker's centre within which returns are their legs
+COASTING = 1.0  # s for which someone who has gone out of sight is taken to walk on
+
+# The turn from the way to the goal, the share of the top speed, its duration, the share after it.
+MANOEUVRES = np.array(
+    [(FOLLOW, 1, 0, 1)]
+    + [(FOLLOW, pace, time, 1) for pace in (0, 0.35, 0.7) for time in (1, 2.5, 6)]
+    + [(0, 1, time, 1) for time in (1.5, 3)]
+    + [
+        (side * turn, 1, time, then)
+        for side in (-1, 1)
+        for turn in (0.15, 0.35, 0.6, 0.9, 1.3, 1.7, 2.4)
+        for time, then in ((1, 1), (2, 1), (3.5, 1), (1.5, 0), (3, 0))
+    ]
+)
+FOLLOWING = MANOEUVRES[:, HEADING] == FOLLOW
+
+
+class HumanAwareSettings(PlannerSettings, Etiquette):
+    use_intentions: bool = True
+    personal_space: Annotated[float, Field(ge=0.05, le=3)] = 0.55  # m between surfaces
+    softness: Annotated[float, Field(ge=0.01, le=5)] = 0.2  # m over which its cost fades
+    doubt: Annotated[float, Field(ge=0, le=2)] = 0.1  # m/s by which that grows with the time ahead
+    space_weight: Annotated[float, Field(ge=0, le=100)] = 8.0  # s that a s within it costs
+    foresight: Annotated[float, Field(ge=0.5, le=100)] = 4.0  # s ahead at which that has halved
+    smoothing: Annotated[float, Field(ge=0.01, le=5)] = 0.3  # s over which velocities are averaged
+    steadiness: Annotated[float, Field(ge=0, le=10)] = 0.3  # s for each m/s of a change of mind
+    firmness: Annotated[float, Field(ge=0, le=1000)] = 2.0  # s that breaking a wish must save
+    blocker_time: Annotated[float, Field(ge=0, le=60)] = 5.0  # s that a blocker is expected to stay
+
+
+class HumanAware:
+    """Takes the quickest manoeuvre that keeps out of people's space and meets its QTC wishes."""
+
+    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "velocity")
+
+    def __init__(self, briefing: Briefing, settings: HumanAwareSettings) -> None:
+        self.obstacles = Obstacles(briefing.grid)
+        self.wayfinder = Wayfinder(briefing, settings)
+        self.courtesy = Courtesy(briefing.body, settings)
+        self.walkers: dict[int, tuple[float, ...]] = {}  # x, y, vx, vy and when last seen
+        self.velocity = (0.0, 0.0)  # m/s, as last chosen
+        self.wishes: list[Wish] = []
+        self._step, self._settings = briefing.step, settings
+        self._limits = Limits.of(briefing.body, settings.stop_gap)
+        self._manoeuvres = MANOEUVRES * (1, self._limits.speed, 1, self._limits.speed)
+        self._comfort = Comfort(
+            *(settings.personal_space, settings.softness, settings.doubt),
+            *(settings.space_weight, settings.foresight),
+        )
+
+    def command(self, situation: Situation) -> Command:
+        if self.wayfinder.gives_up(situation):
+            return Command(gives_up=True)
+        self.obstacles.update(situation.scan)
+        people = self._follow_people(situation)
+        if self.wayfinder.is_due(situation):
+            self._replan(situation, people)
+        self.wishes = self.courtesy.wishes(situation, people)
+        motions = np.array([(each.position, each.velocity) for each in people], complex)
+        motions = motions.reshape(-1, 2).view(np.float64)
+        heading, speed = self._choose(situation, motions)
+        pose, points = situation.pose, self.obstacles.points.copy()
+        target = (pose.x + math.cos(heading), pose.y + math.sin(heading))
+        speed, turn_rate = steer_towards(pose, target, speed)
+        safe = safe_speed(pose, self._limits, self.wayfinder.terrain, points, motions, self._step)
+        return Command(min(speed, safe), turn_rate)
+
+    def _follow_people(self, situation: Situation) -> list[Person]:
+        """The tracks with their velocities smoothed, and those who have just gone out of sight."""
+        now, dt, walkers = situation.time, self._step, {}
+        share = min(dt / self._settings.smoothing, 1.0)
+        for track in situation.tracks:
+            vx, vy = track.velocity.tolist()
+            if known := self.walkers.get(track.id):
+                vx, vy = known[2] + share * (vx - known[2]), known[3] + share * (vy - known[3])
+            walkers[track.id] = (*track.position.tolist(), vx, vy, now)
+        for lost, (x, y, vx, vy, seen) in self.walkers.items():
+            taken_over = any(math.dist((x, y), other[:2]) < STRIDE for other in walkers.values())
+            if lost not in walkers and now - seen < COASTING and not taken_over:
+                walkers[lost] = (x + vx * dt, y + vy * dt, vx, vy, seen)
+        self.walkers = walkers
+        intentions = situation.intentions if self._settings.use_intentions else {}
+        return [
+            Person(
+                track,
+                complex(x, y),
+                complex(vx, vy) * (math.hypot(vx, vy) > STANDING),
+                intentions.get(track, {}),
+            )
+            for track, (x, y, vx, vy, _) in walkers.items()
+        ]
+
+    def _replan(self, situation: Situation, people: list[Person]) -> None:
+        """Route round what has settled. A blocker counts as having stood there for a while."""
+        settings, points, ages = self._settings, self.obstacles.points, self.obstacles.ages
+        for person in people:
+            if (blocking := person.intention.get("blocking", 0.0)) > settings.belief:
+                theirs = np.abs(points @ (1, 1j) - person.position) < STRIDE
+                ages[theirs] += blocking * settings.blocker_time
+        settled = ages >= SETTLING_TIME
+        self.wayfinder.plan(situation, points[settled], ages[settled])
+
+    def _choose(self, situation: Situation, motions: np.ndarray) -> tuple[float, float]:
+        """The heading and speed with which the best manoeuvre begins."""
+        settings, pose, terrain = self._settings, situation.pose, self.wayfinder.terrain
+        _, way_x, way_y = way_on(terrain, pose.x, pose.y)
+        way = math.atan2(way_y, way_x)
+        velocity = cmath.rect(self._limits.speed, way)
+        heading, speed = way, self._limits.speed
+        if len(motions) or len(self.obstacles.rows):
+            manoeuvres = self._manoeuvres.copy()
+            manoeuvres[~FOLLOWING, HEADING] += way
+            headings = np.where(FOLLOWING, way, manoeuvres[:, HEADING])
+            velocities = manoeuvres[:, SPEED] * np.exp(1j * headings)
+            costs = score_manoeuvres(
+                *(manoeuvres, TIMES, pose, self._limits, terrain),
+                *(self._fixed_points(motions), walk_on(motions, TIMES, terrain), self._comfort),
+            )
+            costs += settings.steadiness * np.abs(velocities - complex(*self.velocity))
+            for wish in self.wishes:
+                costs += settings.firmness * ~wish.allows(velocities)
+            best = costs.argmin()
+            velocity, heading, speed = velocities[best], headings[best], manoeuvres[best, SPEED]
+        self.velocity = (float(velocity.real), float(velocity.imag))
+        return float(heading), float(speed)
+
+    def _fixed_points(self, motions: np.ndarray) -> np.ndarray:
+        """The returns that are not the legs of someone who is walking."""
+        points = self.obstacles.points
+        walking = motions[motions[:, 2:].any(axis=1)]
+        apart = np.hypot(points[:, :1] - walking[:, 0], points[:, 1:] - walking[:, 1])
+        return points[(apart > STRIDE).all(axis=1)]

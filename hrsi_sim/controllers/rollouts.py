@@ -1,0 +1,292 @@
+"""Trying out moves ahead of time: the kernels of both planners.
+
+A point is a laser return, which stays where it is. A person is a centre, with a place at each
+time. A gap is between the surfaces of the robot and of a body. Costs are in seconds.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from hrsi_sim.controllers.obstacles import BODY_OVERHANG
+from hrsi_sim.controllers.wayfinder import GOAL_RADIUS, Terrain
+from hrsi_sim.robots.patrol import STEERING_GAIN, TURN_ON_THE_SPOT
+from hrsi_sim.world.robot import RobotModel, RobotState
+
+PERSON_RADIUS = 0.2  # m
+WALL_GAP = 0.03  # m at which the robot stops driving at a wall
+FAR = 1e4  # m, for a place with no way to the goal
+ARC_STEPS = 8
+HEADING, SPEED, DURATION, THEN = range(4)  # of a manoeuvre
+FOLLOW = 100.0  # as a heading: wherever the field leads
+
+
+class Limits(NamedTuple):
+    radius: float  # m
+    speed: float  # m/s
+    turn_rate: float  # rad/s
+    acceleration: float  # m/s²
+    stop_gap: float  # m
+
+    @classmethod
+    def of(cls, body: RobotModel, stop_gap: float) -> "Limits":
+        return cls(body.radius, body.max_speed, body.max_turn_rate, body.max_acceleration, stop_gap)
+
+
+class Comfort(NamedTuple):
+    """The cost of being near someone."""
+
+    gap: float  # m at which half of the weight is felt
+    softness: float  # m over which it fades
+    doubt: float  # m/s by which that grows with the time ahead
+    weight: float  # s for each s
+    foresight: float  # s ahead at which the weight has halved
+
+
+@njit(cache=True)
+def _to_map(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
+    frame = terrain.frame
+    x, y = x - frame[0], y - frame[1]
+    return frame[2] * x + frame[3] * y, frame[2] * y - frame[3] * x
+
+
+@njit(cache=True)
+def _clearance(terrain: Terrain, x: float, y: float) -> float:
+    u, v = _to_map(terrain, x, y)
+    cells, scale = terrain.clearance, 1 / terrain.frame[4]
+    u, v = u * scale - 0.5, v * scale - 0.5
+    if not (0 <= u < cells.shape[1] - 1 and 0 <= v < cells.shape[0] - 1):
+        return 0.0
+    column, row = int(u), int(v)
+    u, v = u - column, v - row
+    low = cells[row, column] + u * (cells[row, column + 1] - cells[row, column])
+    high = cells[row + 1, column] + u * (cells[row + 1, column + 1] - cells[row + 1, column])
+    return low + v * (high - low)
+
+
+@njit(cache=True)
+def way_on(terrain: Terrain, x: float, y: float) -> tuple[float, float, float]:
+    """The cost to go in metres, and the unit direction of the way, from the nodes around."""
+    u, v = _to_map(terrain, x, y)
+    u, v = u / terrain.spacing + 0.5, v / terrain.spacing + 0.5
+    index, table = terrain.nodes, terrain.table
+    total = cost = way_x = way_y = 0.0
+    if 0 <= u < index.shape[1] - 1 and 0 <= v < index.shape[0] - 1:
+        for row in range(int(v), int(v) + 2):
+            for column in range(int(u), int(u) + 2):
+                node = index[row, column]
+                if table[node, 0] < math.inf:
+                    share = (1 - abs(u - column)) * (1 - abs(v - row)) + 1e-6
+                    total, cost = total + share, cost + share * table[node, 0]
+                    way_x, way_y = way_x + share * table[node, 1], way_y + share * table[node, 2]
+    if total > 0:
+        scale = 1 / (math.sqrt(way_x * way_x + way_y * way_y) + 1e-12)
+        return cost / total, way_x * scale, way_y * scale
+    # Too near a wall to have a node: the way leads off it.
+    way_x = _clearance(terrain, x + 0.1, y) - _clearance(terrain, x - 0.1, y)
+    way_y = _clearance(terrain, x, y + 0.1) - _clearance(terrain, x, y - 0.1)
+    scale = 1 / (math.sqrt(way_x * way_x + way_y * way_y) + 1e-12)
+    return FAR - 10 * _clearance(terrain, x, y), way_x * scale, way_y * scale
+
+
+@njit(cache=True, fastmath=True)
+def _least_distance(places: np.ndarray, x: float, y: float) -> float:
+    least = 1e6
+    for index in range(len(places)):
+        least = min(least, (places[index, 0] - x) ** 2 + (places[index, 1] - y) ** 2)
+    return math.sqrt(least)
+
+
+@njit(cache=True)
+def _gap(points: np.ndarray, people: np.ndarray, x: float, y: float, radius: float) -> float:
+    to_point = _least_distance(points, x, y) - BODY_OVERHANG
+    return min(to_point, _least_distance(people, x, y) - PERSON_RADIUS) - radius
+
+
+@njit(cache=True)
+def _discomfort(comfort: Comfort, gap: float, time: float) -> float:
+    share = 0.5 + (comfort.gap - gap) / (comfort.softness + comfort.doubt * time)
+    # Closer still is worse still, so that an unavoidable squeeze is made as wide as can be.
+    depth = max(1 - gap / comfort.gap, 0.0)
+    felt = min(max(share, 0.0), 1.0) + depth * depth
+    return comfort.weight * felt / (1 + (time / comfort.foresight) ** 2)
+
+
+@njit(cache=True)
+def _turned(cos: float, sin: float, angle: float) -> tuple[float, float]:
+    """A unit vector turned by a small angle, without trigonometry."""
+    half = 0.5 * angle * (1 + angle * angle / 12)
+    along, across = (1 - half * half) / (1 + half * half), 2 * half / (1 + half * half)
+    return cos * along - sin * across, sin * along + cos * across
+
+
+@njit(cache=True)
+def score_arcs(
+    arcs: np.ndarray,
+    horizon: float,
+    pose: RobotState,
+    limits: Limits,
+    terrain: Terrain,
+    points: np.ndarray,
+    people: np.ndarray,
+    comfort: Comfort,
+    heading_weight: float,
+) -> np.ndarray:
+    """The cost of holding each speed and turn rate; infinite if it could not stop in time."""
+    costs, dt = np.zeros(len(arcs)), horizon / ARC_STEPS
+    first_gap = _gap(points, people, pose.x, pose.y, limits.radius)
+    first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
+    for arc in range(len(arcs)):
+        speed, turn = arcs[arc, 0], arcs[arc, 1] * dt
+        x, y, cos, sin = pose.x, pose.y, math.cos(pose.yaw), math.sin(pose.yaw)
+        gap, wall, going = first_gap, first_wall, True
+        for step in range(ARC_STEPS):
+            if going:
+                mid_cos, mid_sin = _turned(cos, sin, turn / 2)
+                next_x, next_y = x + speed * dt * mid_cos, y + speed * dt * mid_sin
+                next_gap = _gap(points, people, next_x, next_y, limits.radius)
+                next_wall = _clearance(terrain, next_x, next_y) - limits.radius
+                going = next_gap >= min(gap, limits.stop_gap) and next_wall >= min(wall, WALL_GAP)
+                if going:
+                    x, y, gap, wall = next_x, next_y, next_gap, next_wall
+                    cos, sin = _turned(cos, sin, turn)
+                    if way_on(terrain, x, y)[0] < GOAL_RADIUS:
+                        costs[arc] -= horizon - step * dt
+                        break
+                elif step * dt < speed / (2 * limits.acceleration):
+                    costs[arc] = math.inf
+            costs[arc] += dt * _discomfort(comfort, gap, (step + 1) * dt)
+        to_go, way_x, way_y = way_on(terrain, x, y)
+        error = abs(math.atan2(cos * way_y - sin * way_x, cos * way_x + sin * way_y))
+        costs[arc] += to_go / limits.speed + heading_weight * error * (to_go > GOAL_RADIUS)
+    return costs
+
+
+@njit(cache=True)
+def score_manoeuvres(
+    manoeuvres: np.ndarray,
+    times: np.ndarray,
+    pose: RobotState,
+    limits: Limits,
+    terrain: Terrain,
+    points: np.ndarray,
+    people: np.ndarray,
+    comfort: Comfort,
+) -> np.ndarray:
+    """The cost of holding a heading and a speed for a while, then following the field.
+
+    `people` is (times, people, 2). The robot stands whenever it would drive into something.
+    """
+    costs = np.zeros(len(manoeuvres))
+    first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
+    first_way = way_on(terrain, pose.x, pose.y)
+    for row, manoeuvre in enumerate(manoeuvres):
+        x, y, cos, sin = pose.x, pose.y, math.cos(pose.yaw), math.sin(pose.yaw)
+        aim_x, aim_y = math.cos(manoeuvre[HEADING]), math.sin(manoeuvre[HEADING])
+        speed, wall, before = pose.speed, first_wall, 0.0
+        to_go, way_x, way_y = first_way
+        for step, time in enumerate(times):
+            dt, begun = time - before, before < manoeuvre[DURATION]
+            before = time
+            if begun and manoeuvre[HEADING] != FOLLOW:
+                way_x, way_y = aim_x, aim_y
+            along, error = cos * way_x + sin * way_y, cos * way_y - sin * way_x
+            if along < 0:
+                error = math.copysign(1.0, error)
+            wanted = manoeuvre[SPEED if begun else THEN]
+            wanted *= max(1 - 2 * (1 - along) / TURN_ON_THE_SPOT**2, 0.0)
+            change = min(max(wanted - speed, -limits.acceleration * dt), limits.acceleration * dt)
+            most = limits.turn_rate * dt
+            turn = min(max(min(STEERING_GAIN * dt, 1.0) * error, -most), most)
+            cos, sin = _turned(cos, sin, turn / 2)
+            stride = (speed + change / 2) * dt
+            next_x, next_y = x + stride * cos, y + stride * sin
+            cos, sin = _turned(cos, sin, turn / 2)
+            gap = _gap(points, people[step], next_x, next_y, limits.radius)
+            next_wall = _clearance(terrain, next_x, next_y) - limits.radius
+            stopped = next_wall < min(wall, WALL_GAP)
+            if stopped or gap < limits.stop_gap:
+                standing_gap = _gap(points, people[step], x, y, limits.radius)
+                if stopped or gap < standing_gap:
+                    stopped, gap = True, standing_gap
+            if stopped:
+                costs[row] += speed / limits.acceleration
+                speed = 0.0
+            else:
+                x, y, wall, speed = next_x, next_y, next_wall, speed + change
+            costs[row] += dt * _discomfort(comfort, gap, time)
+            to_go, way_x, way_y = way_on(terrain, x, y)
+            if to_go < GOAL_RADIUS:
+                costs[row] -= times[-1] - time
+                way_x, way_y = cos, sin
+                break
+        costs[row] += to_go / limits.speed + (1 - cos * way_x - sin * way_y) / limits.turn_rate
+    return costs
+
+
+@njit(cache=True)
+def safe_speed(
+    pose: RobotState,
+    limits: Limits,
+    terrain: Terrain,
+    points: np.ndarray,
+    people: np.ndarray,
+    delay: float,
+) -> float:
+    """The top speed from which the robot stands before it touches anything straight ahead.
+
+    `people` is (n, 4), with velocities: they are taken to walk on while the robot brakes.
+    """
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    braking_time = abs(pose.speed) / limits.acceleration + delay
+    reach = limits.speed * (limits.speed / limits.acceleration + delay)
+    free = math.inf
+    for point in points:
+        berth = limits.radius + BODY_OVERHANG + limits.stop_gap
+        free = min(free, _run_up(point[0] - pose.x, point[1] - pose.y, cos, sin, berth))
+    for person in people:
+        berth = limits.radius + PERSON_RADIUS + limits.stop_gap
+        for time in (0.0, braking_time / 2, braking_time):
+            x, y = person[0] + time * person[2] - pose.x, person[1] + time * person[3] - pose.y
+            free = min(free, _run_up(x, y, cos, sin, berth))
+    closest = min(_clearance(terrain, pose.x, pose.y) - 1e-3, limits.radius + WALL_GAP / 2)
+    run = 0.0
+    while run < min(free, reach):
+        if _clearance(terrain, pose.x + (run + 0.03) * cos, pose.y + (run + 0.03) * sin) < closest:
+            free = run
+        run += 0.03
+    lag = limits.acceleration * delay
+    return math.sqrt(lag * lag + 2 * limits.acceleration * free) - lag
+
+
+@njit(cache=True)
+def _run_up(x: float, y: float, cos: float, sin: float, berth: float) -> float:
+    """How far the robot can drive straight before it is within `berth` of (x, y)."""
+    ahead, left = x * cos + y * sin, y * cos - x * sin
+    if ahead <= 0 or abs(left) >= berth:
+        return math.inf
+    return max(ahead - math.sqrt(berth * berth - left * left), 0.0)
+
+
+@njit(cache=True)
+def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain) -> np.ndarray:
+    """Where (n, 4) people will be at each time, if they keep their speed and turn along walls."""
+    places = np.empty((len(times), len(people), 2))
+    for index, (x, y, vx, vy) in enumerate(people):
+        speed, before = math.sqrt(vx * vx + vy * vy), 0.0
+        for step, time in enumerate(times):
+            dt, before = (time - before) / 2, time
+            for _ in range(2):
+                next_x, next_y = x + vx * dt, y + vy * dt
+                if _clearance(terrain, next_x, next_y) < PERSON_RADIUS + 0.1:
+                    off_x = _clearance(terrain, x + 0.1, y) - _clearance(terrain, x - 0.1, y)
+                    off_y = _clearance(terrain, x, y + 0.1) - _clearance(terrain, x, y - 0.1)
+                    into = min(vx * off_x + vy * off_y, 0.0) / (off_x**2 + off_y**2 + 1e-9)
+                    vx, vy = vx - into * off_x, vy - into * off_y
+                    scale = speed / (math.sqrt(vx * vx + vy * vy) + 1e-9)
+                    vx, vy = vx * scale, vy * scale
+                x, y = x + vx * dt, y + vy * dt
+            places[step, index, 0], places[step, index, 1] = x, y
+    return places

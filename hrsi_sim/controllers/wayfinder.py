@@ -1,0 +1,130 @@
+"""The cost of reaching the goal from everywhere, round whatever has settled in the way."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+
+from crowd import marching
+from crowd.lattice import Lattice
+from hrsi_sim.controllers.obstacles import BODY_OVERHANG, frame_of
+from hrsi_sim.controllers.protocol import Briefing, Situation
+from hrsi_sim.robots.patrol import WALL_MARGIN
+from hrsi_sim.settings import Settings
+
+REPLANNING_INTERVAL = 0.5  # s
+GOAL_RADIUS = 0.25  # m within which the distance to the goal is taken as straight
+TIGHT_GAP = 0.1  # m from an obstacle; a way that is tighter counts as obstructed
+HEADWAY_MADE = 0.5  # m that the robot must move to count as getting somewhere
+
+
+class PlannerSettings(Settings):
+    """What the planners have in common."""
+
+    berth: Annotated[float, Field(ge=0.15, le=3)] = 0.6  # m that routes keep from obstacles
+    berth_weight: Annotated[float, Field(ge=0, le=20)] = 3.0  # extra cost of a metre within it
+    wall_berth: Annotated[float, Field(ge=0.05, le=3)] = 0.5  # m, likewise from walls
+    wall_weight: Annotated[float, Field(ge=0, le=5)] = 0.5
+    detour_rate: Annotated[float, Field(ge=0, le=30)] = 2.0  # m accepted for each s obstructed
+    stop_gap: Annotated[float, Field(ge=0, le=1)] = 0.12  # m at which it stops driving at anyone
+    patience: Annotated[float, Field(gt=0)] = 30.0  # s in one place before it gives up
+
+
+class Terrain(NamedTuple):
+    """A map and a cost field, as kernels read them."""
+
+    clearance: np.ndarray  # m, by cell
+    frame: np.ndarray  # of the cells
+    table: np.ndarray  # by node: metres to go, and the unit direction
+    nodes: np.ndarray  # their numbers, by row and column
+    spacing: float  # m between nodes
+
+
+class Wayfinder:
+    """Fast marching on the map, with extra cost near obstacles that grows while they stay."""
+
+    STATE = ("goal", "hindrances", "planned_at", "anchor", "_table")
+
+    def __init__(self, briefing: Briefing, settings: PlannerSettings) -> None:
+        self.goal: tuple[float, float] | None = None
+        self.hindrances = 0  # how many the field was planned round
+        self.planned_at = -math.inf  # s
+        self.anchor = (math.inf, math.inf, 0.0)  # where it last got somewhere, and when
+        grid, self._radius, self._settings = briefing.grid, briefing.body.radius, settings
+        self._clearance, self._frame = grid.clearance, frame_of(grid)
+        lattice = Lattice(np.pad(grid.clearance, 1), self._frame, self._radius + WALL_MARGIN)
+        self._lattice = lattice
+        rows, columns = np.nonzero(lattice.index < lattice.size)
+        cells = (np.column_stack([columns, rows]) - 0.5) * lattice.spacing / grid.resolution
+        self._nodes = grid.to_world(cells)
+        closeness = 1 - (grid.clearance_at(self._nodes) - self._radius) / settings.wall_berth
+        self._by_walls = (1 + settings.wall_weight * closeness.clip(0, 1) ** 2).astype(np.float32)
+        self._table = np.full((lattice.size + 1, 3), np.inf, np.float32)
+
+    @property
+    def terrain(self) -> Terrain:
+        lattice = self._lattice
+        return Terrain(self._clearance, self._frame, self._table, lattice.index, lattice.spacing)
+
+    def is_due(self, situation: Situation) -> bool:
+        elapsed = situation.time - self.planned_at
+        return situation.goal != self.goal or elapsed > REPLANNING_INTERVAL - 1e-6
+
+    def plan(self, situation: Situation, points: np.ndarray, ages: np.ndarray) -> None:
+        """Plan round points that have been in the way for so many seconds."""
+        self.planned_at = situation.time
+        if situation.goal == self.goal and not (len(points) or self.hindrances):
+            return
+        self.goal, self.hindrances = situation.goal, len(points)
+        lattice, settings = self._lattice, self._settings
+        extra = np.zeros(lattice.size + 1, np.float32)
+        _add_hindrances(
+            extra,
+            lattice.index,
+            lattice.to_nodes(points),
+            settings.detour_rate * ages,
+            (lattice.spacing, self._radius + BODY_OVERHANG, settings.berth, settings.berth_weight),
+        )
+        slowness = np.minimum(self._by_walls + extra[:-1], np.float32(marching.MAX_SLOWNESS))
+        straight = np.hypot(*(self._nodes - situation.goal).T)
+        seeds = np.flatnonzero(straight <= max(GOAL_RADIUS, straight.min()))
+        cost = np.full(lattice.size + 1, np.inf)
+        cost[seeds] = straight[seeds]
+        marching.march(lattice.neighbours, slowness, lattice.spacing, seeds, cost)
+        marching.tabulate(lattice.neighbours, lattice.frame, cost, self._table)
+
+    def gives_up(self, situation: Situation) -> bool:
+        """Whether the robot has got nowhere for as long as its patience lasts."""
+        *place, since = self.anchor
+        moved = math.dist(place, situation.pose[:2]) > HEADWAY_MADE
+        # After a sleep, `planned_at` still shows the time before it.
+        woke = situation.time - self.planned_at > 2 * REPLANNING_INTERVAL
+        exhausted = not (moved or woke) and situation.time - since > self._settings.patience
+        if moved or woke or exhausted:
+            self.anchor = (*situation.pose[:2], situation.time)
+        return exhausted
+
+
+@njit(cache=True)
+def _add_hindrances(
+    extra: np.ndarray,
+    index: np.ndarray,
+    places: np.ndarray,
+    detours: np.ndarray,
+    shape: tuple[float, float, float, float],
+) -> None:
+    """`places` are in nodes. Driving through one costs about its detour, in metres."""
+    spacing, touching, berth, weight = shape
+    reach = int((touching + berth) / spacing) + 1
+    for place, detour in zip(places, detours):  # noqa: B905
+        u, v = place[0], place[1]
+        for row in range(max(int(v) - reach, 0), min(int(v) + reach + 1, index.shape[0])):
+            for column in range(max(int(u) - reach, 0), min(int(u) + reach + 1, index.shape[1])):
+                gap = spacing * math.sqrt((column - u) ** 2 + (row - v) ** 2) - touching
+                cost = weight * min(2 * (1 - gap / berth), 1.0)
+                if gap < TIGHT_GAP:
+                    cost += detour / (2 * (touching + TIGHT_GAP))
+                node = index[row, column]
+                extra[node] = max(extra[node], cost)
