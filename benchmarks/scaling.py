@@ -20,7 +20,7 @@ from hrsi_sim.cli.output import JsonFlag, print_json, print_table
 from hrsi_sim.reports.metrics import measure
 from hrsi_sim.sweeps.plan import read_sweep
 
-TASKS = 100
+TASKS = 50
 
 
 def size(folder: Path) -> int:
@@ -43,6 +43,8 @@ def task_costs(scheduler: str) -> dict[str, float]:
     """A task and its result are as large for a second as for a month, so seconds are sent."""
     with tempfile.TemporaryDirectory() as folder, Client(scheduler) as client:
         file, out = Path(folder, "sweep.yaml"), Path(folder, "out")
+        file.write_text("{scenario: month, duration: 1, seeds: 1}")
+        sweep(file, Path(folder, "warm-up"), scheduler=scheduler)  # imports and compiles
         file.write_text(f"{{scenario: month, duration: 1, seeds: {TASKS}}}")
         here, there = time.process_time(), client.run_on_scheduler(time.process_time)
         sweep(file, out, scheduler=scheduler)

@@ -14,7 +14,6 @@ BATCH_SIZE = 32
 LEARNING_RATE = 0.05
 GAINS = (3, 3, 0.15)  # on that for start, transitions and emissions, of which a frame adds many
 DECAY = 0.02  # of the weights towards where they began, for each unit of learning rate
-
 DOUBT = 0.03  # share of each label that is spread over all classes, as some labels are wrong
 
 
