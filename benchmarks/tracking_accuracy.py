@@ -18,8 +18,9 @@ from hrsi_sim.cli.output import print_table
 from hrsi_sim.experiments.world import World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site
-from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, WidthRule, score_tracks
+from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, score_tracks
 from tracking.scan import ORIGIN
+from tracking.scorers import WidthRule
 from tracking.training import corpus
 
 Frames = list[dict[int, np.ndarray]]

@@ -12,7 +12,7 @@ from tracking.legs import LegDetector
 from tracking.maps import StaticMap
 from tracking.recordings import read_scans
 from tracking.scan import Scan
-from tracking.scorers import BoostedTrees, WidthRule
+from tracking.scorers import BoostedTrees
 from tracking.scoring import TrackScores, score_tracks
 from tracking.smoothing import smooth_tracks
 from tracking.table import write_tracks
@@ -30,7 +30,6 @@ __all__ = [
     "StaticMap",
     "Track",
     "TrackScores",
-    "WidthRule",
     "filters",
     "read_scans",
     "score_tracks",

@@ -37,6 +37,11 @@ class Detections:
     ) -> Self:
         """From ranges and bearings about the sensor's pose. Noises are standard deviations."""
         ranges, angles = np.atleast_1d(ranges)[:, None], np.atleast_1d(bearings) + pose[2]
+        if len(ranges) not in (1, len(angles)) and len(angles) != 1:
+            raise ValueError(
+                f"detections at {time} s: {len(ranges)} ranges for {len(angles)} bearings. "
+                "Give one each."
+            )
         ahead = np.column_stack([np.cos(angles), np.sin(angles)])
         axes = np.stack([range_noise * ahead, bearing_noise * ranges * ahead[:, ::-1] * (-1, 1)], 2)
         return cls(time, pose[:2] + ranges * ahead, axes @ axes.mT, confidence, pose[:2])

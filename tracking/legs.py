@@ -19,7 +19,8 @@ FAINT = -4.0  # log-odds under which a cluster is no company
 class LegDetector:
     """Finds legs, apart, straddling or together, in one scan at a time.
 
-    A cluster is reported when its probability of being a leg reaches `threshold`.
+    A cluster is reported when its probability of being a leg reaches `threshold`. With a map, a
+    scan without a pose is taken to be from the map's origin.
     """
 
     def __init__(
@@ -29,6 +30,11 @@ class LegDetector:
         scorer: LegScorer | None = None,
         threshold: float = 0.33,
     ) -> None:
+        if not isinstance(static_map, StaticMap | None):
+            raise ValueError(
+                f"static_map is a {type(static_map).__name__}. "
+                "Give StaticMap(free, resolution, origin), or None."
+            )
         if not 0 < threshold < 1:
             raise ValueError(f"threshold is {threshold}. Give a probability between 0 and 1.")
         self.static_map = static_map

@@ -34,7 +34,13 @@ class StaticMap:
         origin: Sequence[float] = (0.0, 0.0, 0.0),
         margin: float = 0.075,
     ) -> None:
-        free = np.asarray(free, dtype=bool)
+        free = np.asarray(free)
+        if free.dtype != bool and (np.any(free == -1) or free.max(initial=0) == 100):
+            raise ValueError(
+                "free holds -1 or 100, as a ROS occupancy grid does, in which 0 is free. "
+                "Give `grid == 0`."
+            )
+        free = free.astype(bool, copy=False)
         if free.ndim != 2:
             raise ValueError(f"free has shape {free.shape}. Give a grid of rows and columns.")
         if not (0 < resolution < math.inf and 0 <= margin <= 2):

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,10 @@ def score_tracks(
     overlaps: Counter[tuple[Hashable, Hashable]] = Counter()
     labels = reports = matches = switches = 0
     distance = 0.0
-    for people, found in zip(truth, tracks, strict=True):
+    for frame, (people, found) in enumerate(zip_longest(truth, tracks)):
+        if people is None or found is None:
+            shorter = "truth" if people is None else "tracks"
+            raise ValueError(f"{shorter} ends after {frame} frames. Give both the same frames.")
         names, ids = list(people), list(found)
         apart = np.linalg.norm(_points(people)[:, None] - _points(found), axis=2)
         near = apart <= radius
@@ -89,6 +93,9 @@ def _best_total(overlaps: Mapping[tuple[Hashable, Hashable], int]) -> float:
 
 
 def _points(frame: Frame) -> np.ndarray:
+    for id_, position in frame.items():
+        if np.size(position) != 2:
+            raise ValueError(f"the position of {id_!r} is {position}. Give (x, y).")
     return np.array(list(frame.values()), dtype=float).reshape(len(frame), 2)
 
 

@@ -34,7 +34,7 @@ class LegTracker:
         filter: Filter | None = None,
         associator: Associator | None = None,
     ) -> None:
-        if static_map and detector:
+        if static_map is not None and detector:
             raise ValueError("Give the map to the detector: LegDetector(static_map).")
         self.laser_pose: Pose = ORIGIN
         self._detector = detector or LegDetector(static_map)
@@ -87,7 +87,8 @@ class LegTracker:
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
-        self._tracks.correct(people, weights, beams, self._prior(), self._trust())
+        mapped = self._detector.static_map is not None
+        self._tracks.correct(people, weights, beams, self._prior(), self._trust(), mapped)
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
 

@@ -26,6 +26,8 @@ DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
 # What each kind of evidence adds to the log-odds, rounded from logistic fits to training data.
 SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
 SETTLED_WEIGHT, ONE_LEG_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 7.0, 5.0
+# A track that hops along scraps of a dark wall moves as a walker does, but it flickers too.
+HOPPING_WEIGHT = 20.0  # fitted to simulated drives past dim railings
 WALKING_SPEED = 0.9  # m/s
 MERE_ARRIVAL = 0.5
 BODY = 0.27  # m from the centre, within which the legs mostly are
@@ -71,13 +73,24 @@ class Tracks:
         _age(self.rows, seconds)
 
     def correct(
-        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, prior: float, trust: float
+        self,
+        detections: np.ndarray,
+        weights: np.ndarray,
+        beams: Beams,
+        prior: float,
+        trust: float,
+        mapped: bool = False,
     ) -> None:
-        """Update each track with its share of the detections, or count a miss against it."""
+        """Update each track with its share of the detections, or count a miss against it.
+
+        `mapped` says that a map has taken the walls out, so that no scraps of them are left.
+        """
         observations = self._observations[: len(self.rows)]
         _observe(self.rows, detections, weights, observations)
         self._filter.correct(self.rows, observations, beams.pose[:2])
-        _weigh(self.rows, observations, prior, trust, beams.directions, beams.ranges, beams.pose)
+        wariness = 0.0 if mapped else trust
+        view = beams.directions, beams.ranges, beams.pose
+        _weigh(self.rows, observations, prior, trust, wariness, *view)
 
     def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
         """Drop the tracks that are lost, and start one for each unclaimed detection."""
@@ -147,6 +160,7 @@ def _weigh(
     observations: np.ndarray,
     prior: float,
     trust: float,
+    wariness: float,
     directions: np.ndarray,
     ranges: np.ndarray,
     pose: Pose,
@@ -156,7 +170,9 @@ def _weigh(
         if math.isnan(observations[index].x):
             in_view = _reached(directions, ranges, pose, x, y, -BODY) ** 2
             odds = 1 - DETECTION_RATE * in_view
-            track.flicker += in_view * max(1 / (track.hits + 1), 0.1) * (1 - track.flicker)
+            rise = in_view * max(1 / (track.hits + 1), 0.1) * (1 - track.flicker)
+            track.flicker += rise
+            track.belief -= wariness * (FLICKER_WEIGHT + HOPPING_WEIGHT * track.motion) * rise
         else:
             odds = HIT_ODDS
             # Someone who walks away from the laser arrives only where they hid it from seeing.
@@ -166,6 +182,7 @@ def _weigh(
                 departed, track.anchor_x, track.anchor_y = trust * (clear == 1), x, y
             _gather_evidence(track, observations[index], departed, trust)
             track.belief = _belief(track, prior, trust)
+            track.belief -= wariness * HOPPING_WEIGHT * track.motion * track.flicker
         track.existence *= odds / (odds * track.existence + 1 - track.existence)
 
 

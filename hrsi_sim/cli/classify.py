@@ -7,10 +7,11 @@ import typer
 
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar
-from hrsi_sim.cli.track import Topics
+from hrsi_sim.cli.track import MARGIN, Frame, MapFile, Margin, Topics, load_map
 
 if TYPE_CHECKING:
     import qtc
+    import tracking
 
 STATES_EXPLAINED = 3
 
@@ -29,6 +30,9 @@ def classify(
     robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     topic: Topics = None,
+    frame: Frame = None,
+    map_file: MapFile = None,
+    margin: Margin = MARGIN,
     as_json: JsonFlag = False,
 ) -> None:
     """Label the encounters in trajectory files, or in ROS bags of laser scans."""
@@ -36,11 +40,12 @@ def classify(
 
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
+    static_map = load_map(map_file, margin)
     results = [
         {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
         for file in files
         for name, encounter in (
-            _recorded(file, classifier, topic)
+            _recorded(file, classifier, topic, static_map, frame)
             if _is_recording(file)
             else qtc.read_encounters(file, options, robot_path=robot_file)
         ).items()
@@ -61,12 +66,20 @@ def _is_recording(file: Path) -> bool:
 
 
 def _recorded(
-    file: Path, classifier: "qtc.EncounterClassifier", topic: list[str] | None
+    file: Path,
+    classifier: "qtc.EncounterClassifier",
+    topic: list[str] | None,
+    static_map: "tracking.StaticMap | None",
+    frame: str | None,
 ) -> "dict[str, qtc.Encounter]":
     from hrsi_sim import recorded_encounters
 
     with progress_bar("Tracking") as progress:
-        found = list(recorded_encounters(file, classifier, topic, progress=progress))
+        found = list(
+            recorded_encounters(
+                file, classifier, topic, static_map=static_map, frame=frame, progress=progress
+            )
+        )
     found.sort(key=lambda each: each.start)
     return {f"track {each.track} at {each.start:.1f} s": each.encounter for each in found}
 

@@ -15,6 +15,20 @@ Topics = Annotated[
     list[str] | None,
     typer.Option("--topic", help="The scan topic of a recording. Repeat it to fuse lasers."),
 ]
+Frame = Annotated[
+    str | None,
+    typer.Option(help='The tf frame to track in: odometry\'s, or "map" with --map.'),
+]
+MapFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--map", help="A map_server YAML file; the laser's returns from its walls are ignored."
+    ),
+]
+Margin = Annotated[
+    float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
+]
+MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
 
 
 class FilterName(StrEnum):
@@ -29,16 +43,9 @@ def track(
     recording: Annotated[Path, typer.Argument(help="A ROS 1 bag, a ROS 2 bag or an MCAP file.")],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     topic: Topics = None,
-    frame: Annotated[
-        str | None,
-        typer.Option(help='The tf frame of the results: odometry\'s, or "map" with --map.'),
-    ] = None,
-    map_file: Annotated[
-        Path | None, typer.Option("--map", help="A map_server YAML file; its walls are ignored.")
-    ] = None,
-    margin: Annotated[
-        float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
-    ] = 0.15,
+    frame: Frame = None,
+    map_file: MapFile = None,
+    margin: Margin = MARGIN,
     filter_name: Annotated[
         FilterName, typer.Option("--filter", help="Extended, unscented and particle are polar.")
     ] = FilterName.KALMAN,
@@ -55,7 +62,7 @@ def track(
     if recording.resolve() in (out.resolve(), *out.resolve().parents) and out.exists():
         raise ValueError(f"{out} is the recording, or part of it. Choose another name.")
     tracker = tracking.LegTracker(
-        _load_map(map_file, margin) if map_file else None,
+        load_map(map_file, margin),
         filter=_make_filter(filter_name),
         associator=tracking.JPDA() if jpda else None,
     )
@@ -90,7 +97,9 @@ def bag(
         say(f"Wrote {scans} scans to {out}.")
 
 
-def _load_map(path: Path, margin: float) -> "tracking.StaticMap":
+def load_map(path: Path | None, margin: float) -> "tracking.StaticMap | None":
+    if path is None:
+        return None
     from crowd import GridMap
     from tracking import StaticMap
 

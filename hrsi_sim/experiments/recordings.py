@@ -9,7 +9,7 @@ import numpy as np
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
-from tracking import LegTracker
+from tracking import LegTracker, StaticMap
 from tracking.recordings import read_scans_with_robot
 from tracking.recordings.writer import BagWriter, write_bag
 from tracking.scan import ORIGIN
@@ -24,16 +24,20 @@ def recorded_encounters(
     model: EncounterClassifier | None = None,
     topic: str | Sequence[str] | None = None,
     *,
+    static_map: StaticMap | None = None,
+    frame: str | None = None,
     progress: Progress = None,
 ) -> Iterator[FinishedEncounter]:
     """The encounters in a laser recording, as each one ends.
 
     Without tf or odometry, the robot is taken to be where scan matching puts the laser.
+    `frame` is as for `tracking.read_scans`, but is "map" by default when there is a map.
     """
     model = model or EncounterClassifier.default()
-    tracker, monitor = LegTracker(), EncounterMonitor(model)
+    tracker, monitor = LegTracker(static_map), EncounterMonitor(model)
+    frame = frame or ("map" if static_map else None)
     latest = -math.inf
-    for scan, robot in read_scans_with_robot(path, topic, progress=progress):
+    for scan, robot in read_scans_with_robot(path, topic, frame=frame, progress=progress):
         tracks = tracker.update_in_world(scan)
         if latest - scan.time > LONGEST_UNSEEN:  # the clock was set back
             yield from monitor.finish()

@@ -1,7 +1,9 @@
 import json
+import struct
 import zipfile
 from dataclasses import replace
 
+import lz4.frame
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from rosbags import rosbag1
 
 from tests.tracking.scenes import legs_of, scan_of, walk
 from tracking import read_scans
-from tracking.recordings import read_scans_with_robot
+from tracking.recordings import read_scans_with_robot, salvage
 from tracking.recordings.writer import BagWriter, write_bag
 
 EPOCH = 1.7e9
@@ -116,6 +118,27 @@ def test_so_does_a_compressed_one(tmp_path, compression):
     assert_half_is_salvaged(tmp_path / "walk.bag", tmp_path / "walk.bag")
 
 
+@pytest.mark.parametrize("codec", [b"zstd", b"lz4"])
+def test_so_does_an_mcap_file_with_compressed_chunks(tmp_path, codec):
+    def records(data):
+        while len(data) > 8:
+            end = 9 + struct.unpack_from("<Q", data, 1)[0]
+            yield data[:end]
+            data = data[end:]
+
+    path = record(tmp_path / "walk.mcap")
+    whole, compress = path.read_bytes(), (lz4.frame if codec == b"lz4" else salvage.zstd).compress
+    header, chunk, *_ = records(whole[8:])
+    parts = [whole[:8], header]
+    for inner in records(chunk[49:]):  # a chunk each, laid out as in the MCAP specification
+        packed = compress(inner)
+        body = struct.pack("<QQQII", 0, 0, len(inner), 0, len(codec)) + codec
+        body += struct.pack("<Q", len(packed)) + packed
+        parts.append(struct.pack("<BQ", 6, len(body)) + body)
+    path.write_bytes(b"".join(parts))
+    assert_half_is_salvaged(path, path)
+
+
 def test_recordings_open_as_people_leave_them(tmp_path):
     with zipfile.ZipFile(tmp_path / "walk.zip", "w") as archive:
         archive.write(record(tmp_path / "walk.bag"), "day one/walk.bag")
@@ -134,6 +157,26 @@ def test_track_writes_the_walker(hrsi, tmp_path, source, x, options):
     assert (code, json.loads(output)["scans"], json.loads(output)["tracks"]) == (0, 40, 1)
     last = pd.read_csv(out).iloc[-1]
     assert (last.time - EPOCH, last.x, last.y) == pytest.approx((3.9, x, 1.9), abs=0.15)
+
+
+def test_classify_takes_a_map_and_ignores_what_stands_on_its_walls(hrsi, tmp_path):
+    scans = walk([((6.0, 0.8), (-1.2, 0.0))], 6.0, robot_speed=0.5)
+    path = record(tmp_path / "walk.bag", scans=[replace(s, time=EPOCH + s.time) for s in scans])
+    found = []
+    for name, shade in ("floor", 254), ("wall", 0):
+        image = np.full((100, 160), 254, np.uint8)
+        image[36:47] = shade  # y from 0.3 to 1.4 m, where the person walks
+        (tmp_path / f"{name}.pgm").write_bytes(b"P5 160 100 255\n" + image.tobytes())
+        (tmp_path / "map.yaml").write_text(
+            f"image: {name}.pgm\nresolution: 0.1\norigin: [4, -5, 0]\nnegate: 0\n"
+            "occupied_thresh: 0.65\nfree_thresh: 0.196\n"
+        )
+        code, output, _ = hrsi("classify", path, "--map", tmp_path / "map.yaml", "--json")
+        found.append((code, len(json.loads(output))))
+    assert found == [(0, 1), (0, 0)]
+    code, _, error = hrsi("classify", record(tmp_path / "bare.bag", None), "--frame", "map")
+    assert code == 2
+    assert "use no map" in " ".join(error.split())
 
 
 def test_track_replaces_results_only_when_forced_and_never_the_recording(hrsi, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.tracking.scenes import follow, identities, legs_of, room_map, scan_of, walk
-from tracking import LegTracker
+from tracking import Detections, LegDetector, LegTracker, StaticMap, score_tracks
 
 with_and_without_map = pytest.mark.parametrize("static_map", [None, room_map()], ids=["", "map"])
 
@@ -76,6 +76,37 @@ def test_chairs_are_not_people_as_the_robot_drives_by(static_map):
         for dy in (-0.2, 0.2)
     ]
     assert not identities(follow(LegTracker(static_map), walk([], 8.0, chairs, 0.6)))
+
+
+def glinting_railing():
+    """Of posts as thick as legs, the one 2 m ahead of a passing laser echoes now and then."""
+    for tick in range(75):
+        time = tick / 7.5
+        posts = [(0.4 * round((time + 2) / 0.4), -1.3, 0.05)] * (tick % 3 == 0)
+        yield scan_of(posts, time, (time, 0.0, 0.0), step=0.35, room=(-99, -99, 99, 1.2))
+
+
+def test_a_glint_that_hops_along_a_railing_is_not_taken_for_a_walker():
+    frames = follow(LegTracker(), glinting_railing())
+    assert not any(frames[15:])
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: LegTracker("office.yaml"), "is a str. Give StaticMap"),
+        (lambda: LegTracker(np.ones((4, 4), bool)), "Give StaticMap"),
+        (lambda: LegTracker(LegDetector()), "Give StaticMap"),
+        (lambda: StaticMap([[0, 100], [0, 0]], 0.05), "grid == 0"),
+        (lambda: StaticMap([[0, -1], [0, 0]], 0.05), "grid == 0"),
+        (lambda: Detections.polar(0.0, [1, 2], [0, 1, 2]), "2 ranges for 3 bearings"),
+        (lambda: score_tracks([{}, {}], [{}]), "tracks ends after 1 frames"),
+        (lambda: score_tracks([{"ann": (0, 0, 0)}], [{}]), "position of 'ann'"),
+    ],
+)
+def test_a_newcomers_mistake_is_named(mistake, message):
+    with pytest.raises(ValueError, match=message):
+        mistake()
 
 
 def test_a_moving_laser_without_a_pose_finds_its_own_motion():

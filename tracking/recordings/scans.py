@@ -173,10 +173,12 @@ class _Locator:
         pose = self._tree.lookup(laser, self._world or ancestry[-1], time)
         if pose is None:
             frames = sorted({*self._tree.parents, *self._tree.parents.values()})
+            fix = "Choose another frame, or one laser at a time."
+            if not frames:
+                fix = "Without tf or odometry, use no map, no frame and one laser at a time."
             raise ValueError(
                 f"{self._path}: no transform leads from the laser's frame {laser!r} to "
-                f"{self._world!r}. Its frames are: {', '.join(frames) or 'none'}. "
-                "Choose another frame, or one laser at a time."
+                f"{self._world!r}. Its frames are: {', '.join(frames) or 'none'}. {fix}"
             )
         mirror = -1.0 if pose[2, 2] < 0 else 1.0  # mounted upside down
         scan = Scan(
