@@ -13,6 +13,7 @@ from benchmarks.crowd_validation.study import Check, Setup
 _PEOPLE, _GOALS = 200, 60
 _ROBOT_RADIUS, _ROBOT_SPEED = 0.3, 0.5  # m, m/s
 _HEADWAY = 1.0  # m that someone must get from where they were, or count as stuck
+_ELBOW_ROOM = 0.5  # m between two bodies, beyond which neither holds the other up
 
 
 class Robot:
@@ -51,6 +52,7 @@ class Tally:
     robot_overlap: float = 0.0  # m
     closest: float = np.inf  # m
     stuck: float = 0.0  # s
+    stuck_alone: float = 0.0  # s, with nobody to wait for
 
 
 def _places(
@@ -73,7 +75,7 @@ def wander(setup: Setup, path: Path, duration: float, with_robot: bool) -> tuple
     assert len(starts) == _PEOPLE
     ids = people.add(starts, goal=random.choice(goals, _PEOPLE), stay=True)
     tally, history, radii = Tally(), [], people.radii
-    anchors, since = starts.copy(), np.zeros(_PEOPLE)
+    anchors, since, alone_since = starts.copy(), np.zeros(_PEOPLE), np.zeros(_PEOPLE)
     for _ in range(round(duration)):
         track = [people.positions]
         for _ in range(round(1 / setup.dt)):
@@ -97,6 +99,11 @@ def wander(setup: Setup, path: Path, duration: float, with_robot: bool) -> tuple
         moved = arrived | (np.hypot(*(now - anchors).T) > _HEADWAY)
         anchors[moved], since[moved] = now[moved], people.time
         history.append(people.time - since.min())
+        held = KDTree(now).query(now, k=2)[0][:, 1] < 2 * radii + _ELBOW_ROOM
+        if with_robot:
+            held |= np.hypot(*(now - robot.position).T) < radii + _ROBOT_RADIUS + _ELBOW_ROOM
+        alone_since[moved | held] = people.time
+        tally.stuck_alone = max(tally.stuck_alone, people.time - alone_since.min())
         tally.trips += arrived.sum()
         if arrived.any():
             people.set_goal(ids[arrived], random.choice(goals, arrived.sum()))
@@ -128,6 +135,7 @@ def _every_map(setup: Setup, axes: Axes, with_robot: bool) -> list[Check]:
             Check(f"{name}: steps into walls", tally.in_walls, high=0),
             Check(f"{name}: closest centres, m", tally.closest, low=0.2),
             Check(f"{name}: longest within 1 m of one spot, s", tally.stuck, high=60),
+            Check(f"{name}: the same with nobody near, s", tally.stuck_alone, high=60),
         ]
         if with_robot:
             checks.append(Check(f"{name}: overlap with it, m", tally.robot_overlap, high=1e-6))
