@@ -16,6 +16,7 @@ ENVIRONMENT = Path(os.environ.get("HRSI_VENV", ROOT / ".venv"))
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 OLDEST_PYTHON = (3, 11)
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 
 def install(requirement: str, job: str) -> None:
@@ -41,7 +42,7 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([PROGRAMS / "hrsi", *arguments])
     if arguments[:1] == ["test"]:
         install(".[test]", "test")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *IN_PARALLEL, *arguments[1:]], cwd=ROOT)
     print(__doc__, file=sys.stderr)
     return 2
 
