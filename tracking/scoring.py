@@ -95,7 +95,7 @@ def _best_total(overlaps: Mapping[tuple[Hashable, Hashable], int]) -> float:
 def _points(frame: Frame) -> np.ndarray:
     for id_, position in frame.items():
         if np.size(position) != 2:
-            raise ValueError(f"the position of {id_!r} is {position}. Give (x, y).")
+            raise ValueError(f"the position of {id_!r} is {position!r}. Give (x, y).")
     return np.array(list(frame.values()), dtype=float).reshape(len(frame), 2)
 
 

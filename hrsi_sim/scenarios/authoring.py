@@ -29,7 +29,7 @@ def json_schema() -> dict[str, Any]:
 
 
 def _loosened(value: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: value[key] for key in ("$ref", "default", "title") if key in value}
+    kept: dict[str, Any] = {key: value[key] for key in ("$ref", "default", "title") if key in value}
     for option in value.get("anyOf", ()):
         kept |= _loosened(option)
     for key in ("items", "additionalProperties"):
