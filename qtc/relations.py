@@ -195,4 +195,4 @@ def _corners(first: ArrayLike, second: ArrayLike) -> list[tuple[np.ndarray, np.n
 def _check_length(value: ArrayLike, name: str) -> None:
     lengths = np.asarray(value, dtype=np.float64)
     if not ((lengths >= 0) & (lengths < math.inf)).all():
-        raise ValueError(f"{name} is {value}. Give metres, from 0 up.")
+        raise ValueError(f"{name} is {lengths}. Give metres, from 0 up.")

@@ -18,6 +18,7 @@ from hrsi_sim.cli import (
     report,
     run,
     scenario,
+    scenes,
     sweep,
     track,
     train,
@@ -51,6 +52,7 @@ app.command()(view.view)
 app.command()(report.report)
 app.command()(sweep.sweep)
 app.command()(check.check)
+generate.app.command()(scenes.scene)
 app.add_typer(generate.app, name="generate")
 
 

@@ -35,6 +35,11 @@ class Agenda:
     def next_time(self) -> float:
         return self.pending[-1].time if self.pending else self._midnight + DAY
 
+    @property
+    def days_passed(self) -> int:
+        """Midnights since the start of the run."""
+        return self.day - math.floor(self._offset / DAY)
+
     def due(self, time: float) -> Iterator[Cue]:
         while self.next_time <= time:
             if self.pending:

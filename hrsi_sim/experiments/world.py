@@ -12,6 +12,7 @@ from hrsi_sim.events import Log
 from hrsi_sim.experiments.agenda import Agenda, Cue
 from hrsi_sim.experiments.departures import Departures
 from hrsi_sim.experiments.rover import ControllerFactory, Rover
+from hrsi_sim.experiments.scenery import Scenery
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
 from hrsi_sim.people.errands import Errands
@@ -54,6 +55,7 @@ class World:
     STATE = (
         *("steps", "time", "last_stir", "log", "agenda", "premises", "rover", "crowd"),
         *("errands", "population", "director", "gait", "laser", "contacts", "departures"),
+        "scenery",
         "noticing",
     )
 
@@ -69,6 +71,10 @@ class World:
         self.agenda = Agenda(calendar, robot.shifts, seed)
         shapes = {name: shapely.Polygon(each.shape) for name, each in calendar.fixtures.items()}
         self.premises = Premises(*site.as_it_is(scenario, seed), shapes, self.log)
+        self.scenery: Scenery | None = None
+        if scenario.scenes:
+            self.scenery = Scenery(scenario, site, self.premises.layout()[0], seed, self.log)
+        furniture = self._furnish()
         floor, walls = self.premises.layout()
         self.rover = Rover(robot, site, seed, self.log, scenario.step, controller)
         self.crowd = Crowd(floor, seed=int(stream(seed, "crowd").integers(2**63)))
@@ -77,6 +83,8 @@ class World:
         self.errands = Errands(self.crowd, points, people.stay, stream(seed, "errands"))
         entrance = self._places[calendar.entrance] if calendar.entrance else 0
         self.population = Population(self.crowd, self.errands, people, entrance, seed, self.log)
+        if self.scenery:
+            self.scenery.bring_in(self.crowd)
         self.population.scatter(self.rover.state[:2])
         self.director = Director(
             self.crowd, self.errands, self.population, stream(seed, "intentions")
@@ -91,9 +99,7 @@ class World:
             self.crowd.layers["noticing"] = self.noticing
         self.gait = Gait(stream(seed, "gait"))
         self.legs = np.empty((0, 3))  # x, y and radius, as of the latest scan
-        self.laser = Laser(
-            robot.laser, walls, stream(seed, "laser"), furniture_legs(scenario.furniture)
-        )
+        self.laser = Laser(robot.laser, walls, stream(seed, "laser"), furniture)
         self.contacts = Contacts(self.crowd, robot.body.radius, self.log)
         self._thinking_steps = round(THINKING_INTERVAL / scenario.step)
         self._robot_radii = (robot.body.radius,)
@@ -156,7 +162,27 @@ class World:
 
     def apply_layout(self) -> None:
         """Show the laser the doors and furniture as they are now."""
+        self.laser.furniture = self._furnish()
         self.laser.walls = self.premises.layout()[1]
+
+    def _furnish(self) -> np.ndarray:
+        """Set out today's scenes, and give the legs of all the furniture."""
+        pieces, solids = self.scenery.furniture() if self.scenery else ((), ())
+        self.premises.furnish(pieces, solids)
+        return furniture_legs([*self.scenario.furniture, *pieces])
+
+    def _change_layout(self) -> None:
+        self.apply_layout()
+        with warnings.catch_warnings(action="ignore", category=UnreachableGoalWarning):
+            self.crowd.set_map(self.premises.layout()[0])  # those who are shut in wait
+
+    def _rearrange(self, scenery: Scenery) -> None:
+        day = self.agenda.days_passed
+        if day > scenery.day and scenery.advance(day, self.crowd, np.array([self.rover.state[:2]])):
+            scenery.send_away(self.crowd)
+            self._change_layout()
+            scenery.bring_in(self.crowd)
+            self.last_stir = self.time
 
     def _think(self, time: float) -> None:
         rover, premises = self.rover, self.premises
@@ -165,9 +191,9 @@ class World:
         if not premises.settled and premises.update(
             np.vstack([self.crowd.positions, rover.state[:2]])
         ):
-            self.apply_layout()
-            with warnings.catch_warnings(action="ignore", category=UnreachableGoalWarning):
-                self.crowd.set_map(premises.layout()[0])  # those who are shut in wait
+            self._change_layout()
+        if self.scenery:
+            self._rearrange(self.scenery)
         rover.keep_hours(time)
         self.population.update(time, rover.state[:2])
         if rover.awake and rover.patrol.progress.stopped_for > MAKING_WAY_AFTER:

@@ -186,6 +186,7 @@ class Population:
         rows, columns = np.nonzero(grid.clearance[::pitch, ::pitch] >= STANDING_ROOM)
         points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
         points = points[np.hypot(*(points - robot_xy).T) > ROBOT_ROOM]
+        points = points[(cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)]
         ways = np.min([crowd.field(goal).distance(points) for goal in self._errands.goals], axis=0)
         if (reachable := int(np.isfinite(ways).sum())) < count:
             raise ValueError(

@@ -15,6 +15,7 @@ from hrsi_sim.robots.duty import Battery
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
 from hrsi_sim.scenarios.airport import Airport
+from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.landmarks import Landmarks
@@ -65,6 +66,7 @@ class Scenario(Settings):
     map: Path | None = None  # a ROS map_server YAML file
     floor: Floor | None = None
     furniture: Annotated[tuple[Piece, ...], Field(max_length=MOST_PIECES)] = ()  # not on the map
+    scenes: Arrangements = Field(default_factory=dict)
     places: Annotated[dict[str, Point], Field(max_length=MOST_PLACES)] = Field(default_factory=dict)
     people: People = People()
     robot: Robot = Robot()
@@ -142,6 +144,7 @@ class Scenario(Settings):
             "map": None,
             "floor": None,
             "furniture": (),
+            "scenes": {},
             "places": {},
             "airport": None,
             "robot.waypoints": (),

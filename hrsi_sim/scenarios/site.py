@@ -48,15 +48,20 @@ class Site:
                 places = _name_places(aside, scenario.calendar.places, random)
         return cls(grid, building, places, waypoints)
 
-    def as_it_is(self, scenario: Scenario, seed: int) -> tuple[GridMap, GridMap]:
-        """`grid` and `building` with the changes that the robot's map does not show."""
-        if not scenario.dynamicness:
-            return self.grid, self.building
+    def needed_ways(self, scenario: Scenario) -> np.ndarray:
+        """Points along the robot's routes, and along a way from each place to them."""
         stops = np.array([*self.waypoints, *[scenario.robot.dock] * bool(scenario.robot.dock)])
         fields = [planning_field(self.grid, scenario.robot.body, stop) for stop in stops]
         ways = [field.path(start) for field in fields for start in stops]
         ways += [NavigationField(self.grid, xy).path(stops[0]) for xy in self.places.values()]
-        boxes = clutter(self.grid, scenario.dynamicness, np.vstack(ways), stream(seed, "clutter"))
+        return np.vstack(ways)
+
+    def as_it_is(self, scenario: Scenario, seed: int) -> tuple[GridMap, GridMap]:
+        """`grid` and `building` with the changes that the robot's map does not show."""
+        if not scenario.dynamicness:
+            return self.grid, self.building
+        ways = self.needed_ways(scenario)
+        boxes = clutter(self.grid, scenario.dynamicness, ways, stream(seed, "clutter"))
         floor, building = (
             GridMap(np.where(boxes, OCCUPIED, grid.occupancy), grid.resolution, grid.origin)
             for grid in (self.grid, self.building)

@@ -47,9 +47,10 @@ def explain(fault: Any, model: type[BaseModel]) -> str:
     if fault["type"] == "model_type":
         return f'{name or "the file"} is {value}. It should hold "key: value" lines.'
     advice = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    advice += "" if advice.endswith((".", "?")) else "."
     if isinstance(fault["input"], dict) and fault["type"] == "value_error":
-        return f"in {name}, {advice}." if name else f"{advice}."
-    return f"{name} is {value}; {advice}."
+        return f"in {name}, {advice}" if name else advice
+    return f"{name} is {value}; {advice}"
 
 
 def _keys_at(model: type[BaseModel], place: Place) -> list[str]:

@@ -97,8 +97,8 @@ class Laser:
         random: np.random.Generator,
         furniture: np.ndarray | None = None,
     ) -> None:
-        """`furniture` has a row of x, y and radius for each leg that never moves."""
-        self._furniture = np.empty((0, 3)) if furniture is None else furniture
+        """`furniture` has a row of x, y and radius for each leg of a table or chair."""
+        self.furniture = np.empty((0, 3)) if furniture is None else furniture
         self.model = model
         self.random = random
         self.walls = walls
@@ -110,8 +110,8 @@ class Laser:
         model = self.model
         ranges = self.walls.cast(pose, self._directions, model.max_range)
         _strike_discs(ranges, self._directions, model.angle_increment, *pose, discs)
-        if len(self._furniture):
-            _strike_discs(ranges, self._directions, model.angle_increment, *pose, self._furniture)
+        if len(self.furniture):
+            _strike_discs(ranges, self._directions, model.angle_increment, *pose, self.furniture)
         _corrupt(
             ranges,
             self.random.standard_normal(model.beams),

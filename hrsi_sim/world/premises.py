@@ -1,5 +1,6 @@
 """The building as it is now, with its doors and movable furniture."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -7,6 +8,7 @@ import shapely
 
 from crowd import GridMap
 from hrsi_sim.events import Log
+from hrsi_sim.world.furniture import Piece, furnished
 from hrsi_sim.world.walls import Walls
 
 SAFE_GAP = 0.55  # m from any body's centre; nothing shuts on a person or on the robot
@@ -24,6 +26,8 @@ class Premises:
         self._floor = floor
         self._building = building
         self._fixtures = fixtures
+        self._pieces: Sequence[Piece] = ()
+        self._solids: Sequence[shapely.Polygon] = ()
         self._log = log
         self._layout = lru_cache(maxsize=8)(self._lay_out)
 
@@ -34,6 +38,12 @@ class Premises:
     def layout(self) -> tuple[GridMap, Walls]:
         """The floor and the walls, with the fixtures that are present."""
         return self._layout(tuple(name for name, present in self.present.items() if present))
+
+    def furnish(self, pieces: Sequence[Piece], solids: Sequence[shapely.Polygon]) -> None:
+        """Replace the movable furniture: pieces on legs, and things that reach the floor."""
+        if (pieces, solids) != (self._pieces, self._solids):
+            self._pieces, self._solids = pieces, solids
+            self._layout.cache_clear()
 
     def update(self, bodies: np.ndarray) -> bool:
         """Make the wanted changes that nobody is in the way of, and say if there were any."""
@@ -49,7 +59,7 @@ class Premises:
         return changed
 
     def _lay_out(self, names: tuple[str, ...]) -> tuple[GridMap, Walls]:
-        if not names:
-            return self._floor, Walls(self._building)
-        shapes = [self._fixtures[name] for name in names]
-        return self._floor.with_obstacles(shapes), Walls(self._building.with_obstacles(shapes))
+        floor = furnished(self._floor, self._pieces)
+        if not (shapes := [*(self._fixtures[name] for name in names), *self._solids]):
+            return floor, Walls(self._building)
+        return floor.with_obstacles(shapes), Walls(self._building.with_obstacles(shapes))

@@ -1,0 +1,121 @@
+"""`hrsi generate scene`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.run import SeedOption
+
+if TYPE_CHECKING:
+    from hrsi_sim.scenes import Density, Scene, SceneModel
+
+Examples = Annotated[
+    Path | None, typer.Option("--learn", metavar="FILE", help="Example scenes to learn from.")
+]
+PICTURES = (".png", ".svg", ".pdf")
+MOST_PANELS, PANEL_COLUMNS, PANEL_WIDTH = 12, 3, 5.0  # the width is in inches
+
+
+def scene(
+    description: Annotated[
+        Path | None, typer.Argument(help="A YAML file of relations; by default, office desks.")
+    ] = None,
+    seed: SeedOption = 0,
+    count: Annotated[int, typer.Option(help="How many scenes, from one seed after another.")] = 1,
+    days: Annotated[int | None, typer.Option(help="One description over this many days.")] = None,
+    learn: Examples = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="KIND", help="Shade where it probably is, with --learn.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A JSON file to store the scenes in.")] = None,
+    picture: Annotated[Path | None, typer.Option(help="A PNG, SVG or PDF of the first 12.")] = None,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Draw scenes of objects from qualitative relations, or like some examples."""
+    from hrsi_sim.scenes.files import MOST_SCENES, as_plain, write_scenes
+
+    if not 1 <= (wanted := count if days is None else days) <= MOST_SCENES:
+        raise ValueError(f"{wanted} scenes were asked for. Ask for 1 to {MOST_SCENES:,}.")
+    if days and (description is None or count != 1):
+        raise ValueError("--days follows one scene. Give a description, and no --count.")
+    if where and not (learn and picture):
+        raise ValueError("--where shades what was learned. Give --learn and --picture too.")
+    if picture and picture.suffix.lower() not in PICTURES:
+        raise ValueError(f"{picture}: give a name that ends in {', '.join(PICTURES)}.")
+    written = [path for path in (out, picture) if path]
+    for path in written:
+        if path.exists() and not force:
+            raise FileExistsError(f"{path} exists. Give --force to replace it.")
+    model = _learned(learn)
+    scenes = _draw(description, model, range(seed, seed + count), days)
+    if picture:
+        shown = scenes[:MOST_PANELS]
+        densities = [model.where(where, each) for each in shown] if model and where else []
+        _save_picture(picture, shown, densities, "day" if days else "scene")
+    if out:
+        write_scenes(scenes, out)
+    if json:
+        print_json({"count": len(scenes), "scenes": [as_plain(each) for each in scenes]})
+        return
+    for number, each in enumerate(scenes[: 1 if out else None], 1):
+        _print_scene(each, f"{'Day' if days else 'Scene'} {number} of {len(scenes)}")
+    if written:
+        say(f"Wrote {' and '.join(map(str, written))}")
+
+
+def _learned(examples: Path | None) -> "SceneModel | None":
+    from hrsi_sim.scenes import SceneModel, read_scenes
+
+    return SceneModel().fit(read_scenes(examples)) if examples else None
+
+
+def _draw(
+    path: Path | None, model: "SceneModel | None", seeds: range, days: int | None
+) -> list["Scene"]:
+    from hrsi_sim.scenarios.arrangements import Description
+    from hrsi_sim.scenes import office_desk
+
+    if path is None:
+        return [model.sample(seed) if model else office_desk(seed) for seed in seeds]
+    description = Description.load(path)
+    root = description.tree()
+    try:
+        if days:
+            return root.over_days(days, seeds[0], **description.moves.model_dump())
+        return [root.place_objects(seed) for seed in seeds]
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _print_scene(scene: "Scene", title: str) -> None:
+    rows = []
+    for asked in scene.requested:
+        thing, found = scene[asked.name], scene.relation(asked.name, asked.landmark)
+        pose = (f"{value:.2f}" for value in (thing.x, thing.y, thing.yaw))
+        rows.append((thing.name, *pose, found.direction, found.distance or "", found.landmark))
+    print_table(["object", "x, m", "y, m", "yaw", "direction", "distance", "from"], rows, title)
+    say()
+
+
+def _save_picture(path: Path, scenes: list["Scene"], densities: list["Density"], word: str) -> None:
+    from matplotlib.figure import Figure
+
+    from hrsi_sim.files import written_whole
+    from hrsi_sim.reports.charts import chart_style
+
+    columns = min(len(scenes), PANEL_COLUMNS)
+    rows = -(-len(scenes) // columns)
+    width, depth, _ = scenes[0].surface.size
+    height = PANEL_WIDTH * min(depth / width, 2) + 0.8
+    with chart_style():
+        figure = Figure((PANEL_WIDTH * columns, height * rows), layout="constrained")
+        for number, each in enumerate(scenes):
+            axes = figure.add_subplot(rows, columns, number + 1, title=f"{word} {number + 1}")
+            if densities:
+                densities[number].plot(axes)
+            each.plot(axes)
+        with written_whole(path) as file:
+            figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

@@ -1,0 +1,160 @@
+"""A scene's description: a tree in which each object is placed from the one above it."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Self
+
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenes.catalogue import KINDS, Kind, kind_of
+from hrsi_sim.scenes.days import Moves, evolve
+from hrsi_sim.scenes.placement import Request, lay_out
+from hrsi_sim.scenes.scene import Scene, check_names
+from hrsi_sim.scenes.vocabulary import (
+    ANCHORS,
+    DIRECTIONS,
+    DISTANCES,
+    TABLE_SIZE,
+    Relation,
+    Surface,
+    as_size,
+    as_word,
+)
+
+ROOM_SIZE = (6.0, 5.0, 0.0)
+MOVES = Moves()
+
+
+class _Node:
+    def __init__(self, name: str) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f'{name!r} is no name. Give one such as "cup" or "cup 2".')
+        self.name = name
+        self._children: list[tuple[ObjectNode, Relation]] = []
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+    def _adopt(self, child: "ObjectNode", relation: Relation) -> None:
+        if child is self or any(node is self for node, _ in child._descendants()):
+            raise ValueError(f"{relation} goes round in a circle. Place one of them on its own.")
+        if child._landmark is not None:
+            raise ValueError(
+                f'"{child.name}" is placed from "{child._landmark}" already. Give it one landmark.'
+            )
+        child._landmark = self.name
+        self._children.append((child, relation))
+
+    def _descendants(self) -> Iterator[tuple["ObjectNode", Relation]]:
+        waiting = deque(self._children)
+        while waiting:
+            yield waiting[0]
+            waiting.extend(waiting.popleft()[0]._children)
+
+
+class ObjectNode(_Node):
+    """An object to be placed.
+
+    Its `kind` is by default its name without a number. A known kind has a `size`, as width, depth
+    and height in metres, and is either `dynamic` or static.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        size: Sequence[float] | None = None,
+        *,
+        kind: str | None = None,
+        dynamic: bool | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.kind = kind or kind_of(name)
+        if size is not None:
+            sides = as_size(size, name)
+            traits = KINDS.get(self.kind, Kind(sides))._replace(size=sides)
+        elif self.kind in KINDS:
+            traits = KINDS[self.kind]
+        else:
+            raise ValueError(
+                f'"{name}" has no default size. Give its size as width, depth and height, or one '
+                f"of these kinds: {', '.join(sorted(KINDS))}."
+            )
+        self._traits = traits if dynamic is None else traits._replace(dynamic=dynamic)
+        self._yaw = 0.0
+        self._landmark: str | None = None
+
+    def add(
+        self,
+        child: "ObjectNode",
+        direction: str | None = None,
+        distance: str | None = None,
+        *,
+        gap: float | None = None,
+    ) -> Self:
+        """Place `child` from this object: "front" or "back_left", "close" or "distant".
+
+        `gap` is the most metres between the two.
+        """
+        if gap is not None and not 0 < gap < math.inf:
+            raise ValueError(f'The gap of "{child.name}" is {gap}. Give metres above 0.')
+        direction = as_word(direction, DIRECTIONS, f'direction from "{self.name}"')
+        distance = as_word(distance, DISTANCES, "distance")
+        self._adopt(child, Relation(child.name, self.name, direction, distance, gap))
+        return self
+
+    def set_yaw(self, yaw: float) -> Self:
+        """Fix its yaw in radians, which is otherwise drawn as suits its kind."""
+        if not math.isfinite(yaw):
+            raise ValueError(f'The yaw of "{self.name}" is {yaw}. Give radians.')
+        self._yaw = float(yaw)
+        self._traits = self._traits._replace(yaw_spread=0.0, faces_landmark=False)
+        return self
+
+
+class RootNode(_Node):
+    """The surface that everything stands on: a table or, if named "room", a floor."""
+
+    def __init__(self, name: str = "table", size: Sequence[float] | None = None) -> None:
+        """`size` is its width, depth and height in metres."""
+        super().__init__(name)
+        usual = ROOM_SIZE if kind_of(name) == "room" else TABLE_SIZE
+        self.surface = Surface(name, as_size(usual if size is None else size, name))
+
+    def add(self, child: ObjectNode, anchor: str | None = None) -> Self:
+        """Place `child` at "center" or a compass point such as "north_west", or anywhere."""
+        anchor = as_word(anchor, ANCHORS, f'anchor on "{self.name}"')
+        self._adopt(child, Relation(child.name, self.name, anchor))
+        return self
+
+    def place_objects(self, seed: int = 0) -> Scene:
+        """Draw a scene in which every relation holds, or raise a ValueError that names one."""
+        return lay_out(self.surface, requests_of(self), stream(seed, "scene")).scene()
+
+    def over_days(
+        self,
+        days: int,
+        seed: int = 0,
+        *,
+        static: float = MOVES.static,
+        dynamic: float = MOVES.dynamic,
+    ) -> list[Scene]:
+        """A scene for each day, beginning with that of `place_objects`.
+
+        Each night a static object shifts a little with the chance `static`, and a dynamic one goes
+        to another side of its landmark with the chance `dynamic`.
+        """
+        if days < 1 or not (0 <= static <= 1 and 0 <= dynamic <= 1):
+            raise ValueError(
+                f"Give at least one day and chances from 0 to 1, not {days}, {static}, {dynamic}."
+            )
+        random = stream(seed, "scene")
+        layout = lay_out(self.surface, requests_of(self), random)
+        return list(islice(evolve(layout, Moves(static=static, dynamic=dynamic), random), days))
+
+
+def requests_of(root: RootNode) -> list[Request]:
+    """Every object of a tree, each after its landmark."""
+    nodes = list(root._descendants())
+    check_names(root.surface, [node.name for node, _ in nodes])
+    return [Request(relation, node.kind, node._traits, node._yaw) for node, relation in nodes]
