@@ -1,0 +1,1 @@
+"""Walks from motion capture, and gaits that are learned from them."""
