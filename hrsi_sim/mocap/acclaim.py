@@ -186,7 +186,9 @@ def _read_frames(path: Path, skeleton: _Skeleton) -> tuple[list[dict[str, list[f
         elif len(line.words) == 1 and name not in skeleton.bones:
             number = line.number_in(name, "the frame's number")
             if starts and number != (due := starts[0].numbers(1, "")[0] + len(starts)):
-                raise line.error(f"frame {number:g} stands where {due:g} is due. Export every frame.")
+                raise line.error(
+                    f"frame {number:g} stands where {due:g} is due. Export every frame."
+                )
             frames.append({})
             starts.append(line)
             check_size(path, len(frames), len(skeleton.bones))

@@ -40,7 +40,9 @@ def read_bvh(path: Path) -> Motion:
         raise time_line.error(f"the frame time is {frame_time:g}. Give 0.0001 to 0.2 seconds.")
     check_size(path, int(count), len(joints))
     width = sum(len(joint.channels) for joint in joints)
-    rows = [line.numbers(width, "the frame") for line in itertools.islice(lines, max(int(count), 0))]
+    rows = [
+        line.numbers(width, "the frame") for line in itertools.islice(lines, max(int(count), 0))
+    ]
     if (found := len(rows) + sum(1 for _ in lines)) != count or not rows:
         raise count_line.error(
             f"{count:g} frames are announced, and {found} follow. "

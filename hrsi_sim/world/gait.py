@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numba import njit
 
-STANCE_SHARE = 0.6  # of a gait cycle
-MID_SWING = (1 + STANCE_SHARE) / 2
+MID_SWING = 0.8  # of a gait cycle, which starts as the left heel strikes
 USUAL_STRIDE = 1.44  # m, at the usual speed
 USUAL_SPEED = 1.35  # m/s
-SHIN_SWING = 0.65  # how far a shin swings at a laser's height, as a share of the foot's swing
+# How far a shin is ahead of the hips, 0.3 m above the floor, in strides: the cos and sin of two
+# harmonics from mid-swing. Fitted to motion capture, with benchmarks/gait.py.
+SHIN_PATH = (0.006, 0.182, 0.008, 0.027)
 LEG_RADII = (0.05, 0.085)  # m, from bare shins to wide trousers
 HALF_STANCE_WIDTHS = (0.07, 0.13)  # m
 # These two are fitted to real scans, with benchmarks/tracking_realism.py.
@@ -69,16 +70,16 @@ def _place_legs(
             body[HEADING] += turn * min(TURNING_RATE * speed * dt, 1.0)
         cos, sin = math.cos(body[HEADING]), math.sin(body[HEADING])
         walking = min(speed / FULL_WALK, 1.0)
+        angle = 2 * math.pi * (body[PHASE] - MID_SWING)
+        cos1, sin1 = math.cos(angle), math.sin(angle)
+        # The legs are half a cycle apart: opposite in the first harmonic, and alike in the second.
+        opposite = SHIN_PATH[0] * cos1 + SHIN_PATH[1] * sin1
+        alike = SHIN_PATH[2] * (cos1 * cos1 - sin1 * sin1) + SHIN_PATH[3] * 2 * sin1 * cos1
         for leg in range(2):
-            phase = (body[PHASE] + 0.5 * leg) % 1.0
-            if phase < STANCE_SHARE:
-                lead = 0.5 - phase / STANCE_SHARE
-            else:
-                swung = (phase - STANCE_SHARE) / (1.0 - STANCE_SHARE)
-                lead = swung * swung * (3.0 - 2.0 * swung) - 0.5
-            billow = BILLOW * walking * math.cos(2 * math.pi * (phase - MID_SWING))
-            ahead = lead * STANCE_SHARE * stride * SHIN_SWING
-            left = body[HALF_WIDTH] * (1 - 2 * leg) * (1 - NARROWING * walking)
+            side = 1 - 2 * leg
+            billow = BILLOW * walking * side * cos1
+            ahead = stride * (side * opposite + alike)
+            left = body[HALF_WIDTH] * side * (1 - NARROWING * walking)
             legs[2 * person + leg, 0] = positions[person, 0] + cos * ahead - sin * left
             legs[2 * person + leg, 1] = positions[person, 1] + sin * ahead + cos * left
             legs[2 * person + leg, 2] = body[RADIUS] * (1 + billow)

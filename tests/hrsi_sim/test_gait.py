@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from hrsi_sim.world.gait import Gait
 
@@ -20,9 +19,11 @@ def test_cadence_at_the_usual_speed_is_that_of_people(random):
 
 
 def test_each_leg_is_slow_for_three_fifths_of_the_time_and_then_swings(random):
-    speeds = np.diff(walk(1.35, random)[100:, 0, 0]) / DT
-    assert (speeds < 0.4 * 1.35).mean() == pytest.approx(0.6, abs=0.04)
-    assert speeds.max() > 2 * 1.35
+    # The ranges are those of three captured walks, 0.3 m above the floor, widened a little.
+    shares = np.diff(walk(1.35, random)[100:, 0, 0]) / DT / 1.35
+    assert 0.57 <= (shares < 1).mean() <= 0.63
+    assert 0.35 <= (shares < 0.4).mean() <= 0.5
+    assert 2.4 <= shares.max() <= 2.9
 
 
 def test_slow_walkers_take_shorter_steps(random):
