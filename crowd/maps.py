@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from crowd import map_files
+from crowd.compiling import kernel
 from crowd.lattice import Lattice
 from crowd.map_files import FREE, MAX_CELLS, MAX_RESOLUTION, MIN_RESOLUTION, OCCUPIED, UNKNOWN
 from crowd.points import as_points
@@ -119,10 +120,8 @@ class GridMap:
     def clearance_at(self, xy: ArrayLike) -> Any:
         """Metres from a point, or each of (n, 2) points, to the nearest blocked cell."""
         points, single = as_points(xy)
-        free = self.is_free(points)
         metres = np.zeros(len(points))
-        row_column = self.to_cells(points[free]).T[::-1] + 0.5
-        metres[free] = ndimage.map_coordinates(self._wall_distance, row_column, order=1).clip(0)
+        _interpolate(self._wall_distance, self._frame, points, metres)
         return float(metres[0]) if single else metres
 
     def largest_region(self, clearance: float = 0.2) -> np.ndarray:
@@ -157,6 +156,23 @@ class GridMap:
                 del self._lattices[next(iter(self._lattices))]
             self._lattices[radius] = Lattice(self._wall_distance, self._frame, radius)
         return self._lattices[radius]
+
+
+@kernel
+def _interpolate(
+    wall_distance: np.ndarray, frame: np.ndarray, points: np.ndarray, metres: np.ndarray
+) -> None:
+    """Bilinearly, for the points in free cells. `wall_distance` has a border of one cell."""
+    for index in range(len(points)):
+        x, y = (points[index, 0] - frame[0]) / frame[4], (points[index, 1] - frame[1]) / frame[4]
+        u, v = frame[2] * x + frame[3] * y + 0.5, frame[2] * y - frame[3] * x + 0.5
+        inside = 0 <= u < wall_distance.shape[1] - 1 and 0 <= v < wall_distance.shape[0] - 1
+        if inside and wall_distance[int(v + 0.5), int(u + 0.5)] > 0:
+            column, row = int(u), int(v)
+            u, v = u - column, v - row
+            low = (1 - u) * wall_distance[row, column] + u * wall_distance[row, column + 1]
+            high = (1 - u) * wall_distance[row + 1, column] + u * wall_distance[row + 1, column + 1]
+            metres[index] = max((1 - v) * low + v * high, 0.0)
 
 
 def as_area(shape: Any, name: str) -> shapely.Geometry:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from numba import njit
 from pydantic import Field, model_validator
+from scipy.special import ndtri
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.world.walls import Walls
@@ -14,6 +15,7 @@ from tracking import Scan
 MOST_BEAMS = 20_000
 EDGE = 0.1  # m between neighbouring beams' ranges, over which a beam may straddle two things
 LONGEST_ECHO = 1.0  # m; from things farther apart than this, the two echoes do not blend
+NORMAL = ndtri((np.arange(2048) + 0.5) / 2048).astype(np.float32)  # quantiles, to 3.5 deviations
 
 
 def _sheet(
@@ -114,7 +116,7 @@ class Laser:
             _strike_discs(ranges, self._directions, model.angle_increment, *pose, self.furniture)
         _corrupt(
             ranges,
-            self.random.standard_normal(model.beams),
+            NORMAL,
             self.random.random(model.beams),
             model.range_noise,
             model.dropout,
@@ -174,5 +176,7 @@ def _corrupt(
             if EDGE < gap < LONGEST_ECHO:
                 reading -= gap * (1 - uniform[beam]) / mixed
         previous = ranges[beam]
-        reading = max(reading + noise * normal[beam], 0.0)
+        # Its last digits give the noise, for a third of the cost of a normal draw.
+        quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(normal) - 1))
+        reading = max(reading + noise * normal[quantile], 0.0)
         ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading
