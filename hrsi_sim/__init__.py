@@ -4,6 +4,7 @@
 `make_dataset` stages labelled encounters for training and testing classifiers.
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
+`compare` measures robot controllers on the same episodes; Gymnasium finds `hrsi/Corridor-v0` here.
 `generate_map` draws a random building of a chosen difficulty.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
@@ -11,9 +12,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from hrsi_sim.registration import register_environments
+
 if TYPE_CHECKING:
     from hrsi_sim.buildings import generate_map
     from hrsi_sim.checks import check
+    from hrsi_sim.comparison import compare
     from hrsi_sim.experiments.datasets import make_dataset
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
@@ -28,6 +32,7 @@ __all__ = [
     "Run",
     "Scenario",
     "check",
+    "compare",
     "export_bag",
     "generate_map",
     "make_dataset",
@@ -43,6 +48,7 @@ _HOMES = {
     "Run": "experiments.run",
     "Scenario": "scenarios",
     "check": "checks",
+    "compare": "comparison",
     "export_bag": "experiments.recordings",
     "generate_map": "buildings",
     "make_dataset": "experiments.datasets",
@@ -51,6 +57,8 @@ _HOMES = {
     "simulate": "experiments.simulation",
     "sweep": "sweeps",
 }
+
+register_environments()
 
 
 def __getattr__(name: str) -> Any:

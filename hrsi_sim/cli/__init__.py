@@ -11,6 +11,7 @@ import typer
 from hrsi_sim.cli import (
     check,
     classify,
+    compare,
     dataset,
     encode,
     evaluate,
@@ -52,6 +53,7 @@ app.command()(view.view)
 app.command()(report.report)
 app.command()(sweep.sweep)
 app.command()(check.check)
+app.command()(compare.compare)
 generate.app.command()(scenes.scene)
 app.add_typer(generate.app, name="generate")
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Cast:
 
 class Trial:
     def __init__(
-        self, case: str, seed: int, controller: ControllerChoice, model: EncounterClassifier
+        self, case: str, seed: int, controller: ControllerChoice, model: EncounterClassifier | None
     ) -> None:
         self.episode = CASES[case](stream(seed, case))
         self.pipeline = Pipeline(self.episode.scenario(case, controller), seed, model)
@@ -88,7 +89,8 @@ class Trial:
         if not self.outcome and world.time >= world.scenario.duration:
             self.outcome = "timed out"
 
-    def run(self) -> dict[str, float | bool | str | None]:
+    def run(self) -> dict[str, Any]:
+        """Drive until the episode ends, and give its measures."""
         while not self.outcome:
             self.step()
         near, path, dt = self._proximity, np.array(self._path), self._world.scenario.step
@@ -104,10 +106,9 @@ class Trial:
             "least_distance": near.least_gap if near.least_gap < math.inf else math.nan,
             **{f"{zone}_time": seconds for zone, seconds in near.zone_times.items()},
             "jerk": float(np.sqrt(np.mean(jerks**2))) if len(jerks) else math.nan,
-            "delay": self._delay(),
         }
 
-    def _delay(self) -> float:
+    def delay(self) -> float:
         """How much longer people walked, in all, than the same people do with no robot."""
         world, with_robot = self._world, self._cast.walking_times()
         if not with_robot:

@@ -24,6 +24,7 @@ class DynamicWindowSettings(PlannerSettings):
     softness: Annotated[float, Field(ge=0.01, le=5)] = 0.5  # m over which that wish fades
     clearance_weight: Annotated[float, Field(ge=0, le=100)] = 2.0  # s that a s within it costs
     heading_weight: Annotated[float, Field(ge=0, le=10)] = 0.5  # s for each rad off the way
+    steadiness: Annotated[float, Field(ge=0, le=10)] = 0.05  # s for each rad/s of a change of turn
 
 
 class DynamicWindow:
@@ -54,8 +55,9 @@ class DynamicWindow:
             *(obstacles.points.copy(), people.reshape(-1, 4)),
         )
         arcs = self._window(situation)
-        costs = score_arcs(
-            arcs, settings.horizon, *surroundings, self._comfort, settings.heading_weight
+        costs = settings.steadiness * np.abs(arcs[:, 1] - situation.pose.turn_rate)
+        score_arcs(
+            arcs, settings.horizon, *surroundings, self._comfort, settings.heading_weight, costs
         )
         if costs.min() == np.inf:
             return Command()

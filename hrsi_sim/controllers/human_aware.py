@@ -22,23 +22,24 @@ from hrsi_sim.controllers.rollouts import (
 )
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
 from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
-from hrsi_sim.robots.patrol import steer_towards
+from hrsi_sim.robots.patrol import CRAWL, steer_towards
 
 TIMES = np.cumsum([0.25] * 12 + [0.5] * 6)  # s ahead at which a manoeuvre is judged
 STANDING = 0.12  # m/s
 STRIDE = 0.55  # m from a walker's centre within which returns are their legs
 COASTING = 1.0  # s for which someone who has gone out of sight is taken to walk on
 
-# The turn from the way to the goal, the share of the top speed, its duration, the share after it.
+# As `score_manoeuvres` reads them, with headings from the way on and speeds as shares of the top.
+SEQUELS = ((1, 0, 0), (2, 0, 0), (3.5, 0, 0), (1, 1, 6), (2, 1, 6), (1.5, 0, 4), (3, 0, 6))
 MANOEUVRES = np.array(
-    [(FOLLOW, 1, 0, 1)]
-    + [(FOLLOW, pace, time, 1) for pace in (0, 0.35, 0.7) for time in (1, 2.5, 6)]
-    + [(0, 1, time, 1) for time in (1.5, 3)]
+    [(FOLLOW, 1, 0, 0, 0)]
+    + [(FOLLOW, pace, until, 0, 0) for pace in (0, 0.35, 0.7) for until in (1, 2.5, 6)]
+    + [(0, 1, until, 0, 0) for until in (1.5, 3, 6)]
     + [
-        (side * turn, 1, time, then)
+        (side * turn, 1, *sequel)
         for side in (-1, 1)
-        for turn in (0.15, 0.35, 0.6, 0.9, 1.3, 1.7, 2.4)
-        for time, then in ((1, 1), (2, 1), (3.5, 1), (1.5, 0), (3, 0))
+        for turn in (0.15, 0.35, 0.6, 0.9, 1.3, 1.8)
+        for sequel in SEQUELS
     ]
 )
 FOLLOWING = MANOEUVRES[:, HEADING] == FOLLOW
@@ -53,6 +54,8 @@ class HumanAwareSettings(PlannerSettings, Etiquette):
     foresight: Annotated[float, Field(ge=0.5, le=100)] = 4.0  # s ahead at which that has halved
     smoothing: Annotated[float, Field(ge=0.01, le=5)] = 0.3  # s over which velocities are averaged
     steadiness: Annotated[float, Field(ge=0, le=10)] = 0.3  # s for each m/s of a change of mind
+    easing: Annotated[float, Field(ge=0.01, le=2)] = 0.25  # s over which a new choice takes hold
+    turning_weight: Annotated[float, Field(ge=0, le=20)] = 0.7  # s for a quarter turn
     firmness: Annotated[float, Field(ge=0, le=1000)] = 2.0  # s that breaking a wish must save
     blocker_time: Annotated[float, Field(ge=0, le=60)] = 5.0  # s that a blocker is expected to stay
 
@@ -60,18 +63,18 @@ class HumanAwareSettings(PlannerSettings, Etiquette):
 class HumanAware:
     """Takes the quickest manoeuvre that keeps out of people's space and meets its QTC wishes."""
 
-    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "velocity")
+    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "chosen")
 
     def __init__(self, briefing: Briefing, settings: HumanAwareSettings) -> None:
         self.obstacles = Obstacles(briefing.grid)
         self.wayfinder = Wayfinder(briefing, settings)
         self.courtesy = Courtesy(briefing.body, settings)
         self.walkers: dict[int, tuple[float, ...]] = {}  # x, y, vx, vy and when last seen
-        self.velocity = (0.0, 0.0)  # m/s, as last chosen
+        self.chosen = (0.0, 0.0)  # the last heading and speed
         self.wishes: list[Wish] = []
         self._step, self._settings = briefing.step, settings
         self._limits = Limits.of(briefing.body, settings.stop_gap)
-        self._manoeuvres = MANOEUVRES * (1, self._limits.speed, 1, self._limits.speed)
+        self._manoeuvres = MANOEUVRES * (1, self._limits.speed, 1, self._limits.speed, 1)
         self._comfort = Comfort(
             *(settings.personal_space, settings.softness, settings.doubt),
             *(settings.space_weight, settings.foresight),
@@ -82,12 +85,12 @@ class HumanAware:
             return Command(gives_up=True)
         self.obstacles.update(situation.scan)
         people = self._follow_people(situation)
-        if self.wayfinder.is_due(situation):
-            self._replan(situation, people)
-        self.wishes = self.courtesy.wishes(situation, people)
         motions = np.array([(each.position, each.velocity) for each in people], complex)
         motions = motions.reshape(-1, 2).view(np.float64)
-        heading, speed = self._choose(situation, motions)
+        if self.wayfinder.is_due(situation):
+            self._replan(situation, people, self._fixed(motions))
+        self.wishes = self.courtesy.wishes(situation, people)
+        heading, speed = self.chosen = self._eased(situation, *self._choose(situation, motions))
         pose, points = situation.pose, self.obstacles.points.copy()
         target = (pose.x + math.cos(heading), pose.y + math.sin(heading))
         speed, turn_rate = steer_towards(pose, target, speed)
@@ -119,14 +122,14 @@ class HumanAware:
             for track, (x, y, vx, vy, _) in walkers.items()
         ]
 
-    def _replan(self, situation: Situation, people: list[Person]) -> None:
+    def _replan(self, situation: Situation, people: list[Person], fixed: np.ndarray) -> None:
         """Route round what has settled. A blocker counts as having stood there for a while."""
         settings, points, ages = self._settings, self.obstacles.points, self.obstacles.ages
         for person in people:
             if (blocking := person.intention.get("blocking", 0.0)) > settings.belief:
                 theirs = np.abs(points @ (1, 1j) - person.position) < STRIDE
                 ages[theirs] += blocking * settings.blocker_time
-        settled = ages >= SETTLING_TIME
+        settled = fixed & (ages >= SETTLING_TIME)
         self.wayfinder.plan(situation, points[settled], ages[settled])
 
     def _choose(self, situation: Situation, motions: np.ndarray) -> tuple[float, float]:
@@ -134,28 +137,38 @@ class HumanAware:
         settings, pose, terrain = self._settings, situation.pose, self.wayfinder.terrain
         _, way_x, way_y = way_on(terrain, pose.x, pose.y)
         way = math.atan2(way_y, way_x)
-        velocity = cmath.rect(self._limits.speed, way)
-        heading, speed = way, self._limits.speed
-        if len(motions) or len(self.obstacles.rows):
-            manoeuvres = self._manoeuvres.copy()
-            manoeuvres[~FOLLOWING, HEADING] += way
-            headings = np.where(FOLLOWING, way, manoeuvres[:, HEADING])
-            velocities = manoeuvres[:, SPEED] * np.exp(1j * headings)
-            costs = score_manoeuvres(
-                *(manoeuvres, TIMES, pose, self._limits, terrain),
-                *(self._fixed_points(motions), walk_on(motions, TIMES, terrain), self._comfort),
-            )
-            costs += settings.steadiness * np.abs(velocities - complex(*self.velocity))
-            for wish in self.wishes:
-                costs += settings.firmness * ~wish.allows(velocities)
-            best = costs.argmin()
-            velocity, heading, speed = velocities[best], headings[best], manoeuvres[best, SPEED]
-        self.velocity = (float(velocity.real), float(velocity.imag))
-        return float(heading), float(speed)
+        if not (len(motions) or len(self.obstacles.rows)):
+            return way, self._limits.speed
+        manoeuvres = self._manoeuvres.copy()
+        manoeuvres[~FOLLOWING, HEADING] += way
+        headings = np.where(FOLLOWING, way, manoeuvres[:, HEADING])
+        velocities = manoeuvres[:, SPEED] * np.exp(1j * headings)
+        costs = settings.steadiness * np.abs(velocities - cmath.rect(*self.chosen[::-1]))
+        costs += settings.turning_weight * (1 - np.cos(headings - pose.yaw))
+        for wish in self.wishes:
+            costs += settings.firmness * ~wish.allows(velocities)
+        forecast = np.empty((len(TIMES), len(motions), 2))
+        walk_on(motions, TIMES, terrain, forecast)
+        points = self.obstacles.points[self._fixed(motions)]
+        score_manoeuvres(
+            manoeuvres, TIMES, pose, self._limits, terrain, points, forecast, self._comfort, costs
+        )
+        best = costs.argmin()
+        return float(headings[best]), float(manoeuvres[best, SPEED])
 
-    def _fixed_points(self, motions: np.ndarray) -> np.ndarray:
-        """The returns that are not the legs of someone who is walking."""
+    def _eased(self, situation: Situation, heading: float, speed: float) -> tuple[float, float]:
+        """Part of the way from the last choice, so that near ties do not make the robot weave."""
+        last_heading, last_speed = self.chosen
+        if situation.pose.speed == last_speed == 0.0:
+            last_heading = heading
+        share = 1 - math.exp(-self._step / self._settings.easing)
+        turn = math.remainder(heading - last_heading, math.tau)
+        eased = last_speed + share * (speed - last_speed)
+        return last_heading + share * turn, eased if eased > CRAWL or speed else 0.0
+
+    def _fixed(self, motions: np.ndarray) -> np.ndarray:
+        """Which returns are not the legs of someone who is walking."""
         points = self.obstacles.points
         walking = motions[motions[:, 2:].any(axis=1)]
         apart = np.hypot(points[:, :1] - walking[:, 0], points[:, 1:] - walking[:, 1])
-        return points[(apart > STRIDE).all(axis=1)]
+        return (apart > STRIDE).all(axis=1)

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from crowd.compiling import inlined, kernel
 from hrsi_sim.controllers.obstacles import BODY_OVERHANG
 from hrsi_sim.controllers.wayfinder import GOAL_RADIUS, Terrain
 from hrsi_sim.robots.patrol import STEERING_GAIN, TURN_ON_THE_SPOT
@@ -19,7 +19,7 @@ PERSON_RADIUS = 0.2  # m
 WALL_GAP = 0.03  # m at which the robot stops driving at a wall
 FAR = 1e4  # m, for a place with no way to the goal
 ARC_STEPS = 8
-HEADING, SPEED, DURATION, THEN = range(4)  # of a manoeuvre
+HEADING, SPEED, UNTIL, LANE_SPEED, LANE_UNTIL = range(5)  # of a manoeuvre
 FOLLOW = 100.0  # as a heading: wherever the field leads
 
 
@@ -45,14 +45,14 @@ class Comfort(NamedTuple):
     foresight: float  # s ahead at which the weight has halved
 
 
-@njit(cache=True)
+@inlined
 def _to_map(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
     frame = terrain.frame
     x, y = x - frame[0], y - frame[1]
     return frame[2] * x + frame[3] * y, frame[2] * y - frame[3] * x
 
 
-@njit(cache=True)
+@inlined
 def _clearance(terrain: Terrain, x: float, y: float) -> float:
     u, v = _to_map(terrain, x, y)
     cells, scale = terrain.clearance, 1 / terrain.frame[4]
@@ -66,7 +66,7 @@ def _clearance(terrain: Terrain, x: float, y: float) -> float:
     return low + v * (high - low)
 
 
-@njit(cache=True)
+@kernel
 def way_on(terrain: Terrain, x: float, y: float) -> tuple[float, float, float]:
     """The cost to go in metres, and the unit direction of the way, from the nodes around."""
     u, v = _to_map(terrain, x, y)
@@ -91,7 +91,7 @@ def way_on(terrain: Terrain, x: float, y: float) -> tuple[float, float, float]:
     return FAR - 10 * _clearance(terrain, x, y), way_x * scale, way_y * scale
 
 
-@njit(cache=True, fastmath=True)
+@inlined
 def _least_distance(places: np.ndarray, x: float, y: float) -> float:
     least = 1e6
     for index in range(len(places)):
@@ -99,13 +99,13 @@ def _least_distance(places: np.ndarray, x: float, y: float) -> float:
     return math.sqrt(least)
 
 
-@njit(cache=True)
+@inlined
 def _gap(points: np.ndarray, people: np.ndarray, x: float, y: float, radius: float) -> float:
     to_point = _least_distance(points, x, y) - BODY_OVERHANG
     return min(to_point, _least_distance(people, x, y) - PERSON_RADIUS) - radius
 
 
-@njit(cache=True)
+@inlined
 def _discomfort(comfort: Comfort, gap: float, time: float) -> float:
     share = 0.5 + (comfort.gap - gap) / (comfort.softness + comfort.doubt * time)
     # Closer still is worse still, so that an unavoidable squeeze is made as wide as can be.
@@ -114,7 +114,7 @@ def _discomfort(comfort: Comfort, gap: float, time: float) -> float:
     return comfort.weight * felt / (1 + (time / comfort.foresight) ** 2)
 
 
-@njit(cache=True)
+@inlined
 def _turned(cos: float, sin: float, angle: float) -> tuple[float, float]:
     """A unit vector turned by a small angle, without trigonometry."""
     half = 0.5 * angle * (1 + angle * angle / 12)
@@ -122,7 +122,7 @@ def _turned(cos: float, sin: float, angle: float) -> tuple[float, float]:
     return cos * along - sin * across, sin * along + cos * across
 
 
-@njit(cache=True)
+@kernel
 def score_arcs(
     arcs: np.ndarray,
     horizon: float,
@@ -133,9 +133,10 @@ def score_arcs(
     people: np.ndarray,
     comfort: Comfort,
     heading_weight: float,
-) -> np.ndarray:
-    """The cost of holding each speed and turn rate; infinite if it could not stop in time."""
-    costs, dt = np.zeros(len(arcs)), horizon / ARC_STEPS
+    costs: np.ndarray,
+) -> None:
+    """Add the cost of holding each speed and turn rate; infinite if it could not stop in time."""
+    dt = horizon / ARC_STEPS
     first_gap = _gap(points, people, pose.x, pose.y, limits.radius)
     first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
     for arc in range(len(arcs)):
@@ -161,10 +162,9 @@ def score_arcs(
         to_go, way_x, way_y = way_on(terrain, x, y)
         error = abs(math.atan2(cos * way_y - sin * way_x, cos * way_x + sin * way_y))
         costs[arc] += to_go / limits.speed + heading_weight * error * (to_go > GOAL_RADIUS)
-    return costs
 
 
-@njit(cache=True)
+@kernel
 def score_manoeuvres(
     manoeuvres: np.ndarray,
     times: np.ndarray,
@@ -174,28 +174,33 @@ def score_manoeuvres(
     points: np.ndarray,
     people: np.ndarray,
     comfort: Comfort,
-) -> np.ndarray:
-    """The cost of holding a heading and a speed for a while, then following the field.
+    costs: np.ndarray,
+) -> None:
+    """Add the cost of each manoeuvre. The robot stands whenever it would drive into something.
 
-    `people` is (times, people, 2). The robot stands whenever it would drive into something.
+    A manoeuvre holds a heading and a speed until a time, then keeps to its new lane at another
+    speed until a second time, and then follows the field. `people` is (times, people, 2).
     """
-    costs = np.zeros(len(manoeuvres))
     first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
     first_way = way_on(terrain, pose.x, pose.y)
-    for row, manoeuvre in enumerate(manoeuvres):
+    for row in range(len(manoeuvres)):
+        manoeuvre = manoeuvres[row]
         x, y, cos, sin = pose.x, pose.y, math.cos(pose.yaw), math.sin(pose.yaw)
         aim_x, aim_y = math.cos(manoeuvre[HEADING]), math.sin(manoeuvre[HEADING])
         speed, wall, before = pose.speed, first_wall, 0.0
         to_go, way_x, way_y = first_way
-        for step, time in enumerate(times):
-            dt, begun = time - before, before < manoeuvre[DURATION]
-            before = time
-            if begun and manoeuvre[HEADING] != FOLLOW:
-                way_x, way_y = aim_x, aim_y
+        for step in range(len(times)):
+            time, wanted = times[step], limits.speed
+            if before < manoeuvre[UNTIL]:
+                wanted = manoeuvre[SPEED]
+                if manoeuvre[HEADING] != FOLLOW:
+                    way_x, way_y = aim_x, aim_y
+            elif before < manoeuvre[LANE_UNTIL]:
+                wanted, way_x, way_y = manoeuvre[LANE_SPEED], first_way[1], first_way[2]
+            dt, before = time - before, time
             along, error = cos * way_x + sin * way_y, cos * way_y - sin * way_x
             if along < 0:
                 error = math.copysign(1.0, error)
-            wanted = manoeuvre[SPEED if begun else THEN]
             wanted *= max(1 - 2 * (1 - along) / TURN_ON_THE_SPOT**2, 0.0)
             change = min(max(wanted - speed, -limits.acceleration * dt), limits.acceleration * dt)
             most = limits.turn_rate * dt
@@ -223,10 +228,9 @@ def score_manoeuvres(
                 way_x, way_y = cos, sin
                 break
         costs[row] += to_go / limits.speed + (1 - cos * way_x - sin * way_y) / limits.turn_rate
-    return costs
 
 
-@njit(cache=True)
+@kernel
 def safe_speed(
     pose: RobotState,
     limits: Limits,
@@ -261,7 +265,7 @@ def safe_speed(
     return math.sqrt(lag * lag + 2 * limits.acceleration * free) - lag
 
 
-@njit(cache=True)
+@inlined
 def _run_up(x: float, y: float, cos: float, sin: float, berth: float) -> float:
     """How far the robot can drive straight before it is within `berth` of (x, y)."""
     ahead, left = x * cos + y * sin, y * cos - x * sin
@@ -270,11 +274,11 @@ def _run_up(x: float, y: float, cos: float, sin: float, berth: float) -> float:
     return max(ahead - math.sqrt(berth * berth - left * left), 0.0)
 
 
-@njit(cache=True)
-def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain) -> np.ndarray:
-    """Where (n, 4) people will be at each time, if they keep their speed and turn along walls."""
-    places = np.empty((len(times), len(people), 2))
-    for index, (x, y, vx, vy) in enumerate(people):
+@kernel
+def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain, places: np.ndarray) -> None:
+    """Write where (n, 4) people will be at each time. They keep their speed, along walls too."""
+    for index in range(len(people)):
+        x, y, vx, vy = people[index]
         speed, before = math.sqrt(vx * vx + vy * vy), 0.0
         for step, time in enumerate(times):
             dt, before = (time - before) / 2, time
@@ -289,4 +293,3 @@ def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain) -> np.ndarr
                     vx, vy = vx * scale, vy * scale
                 x, y = x + vx * dt, y + vy * dt
             places[step, index, 0], places[step, index, 1] = x, y
-    return places

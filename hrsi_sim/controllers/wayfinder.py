@@ -6,8 +6,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numba import njit
 from pydantic import Field
+from scipy import ndimage
+from scipy.spatial import KDTree
 
-from crowd import marching
+from crowd import GridMap, marching
 from crowd.lattice import Lattice
 from hrsi_sim.controllers.obstacles import BODY_OVERHANG, frame_of
 from hrsi_sim.controllers.protocol import Briefing, Situation
@@ -17,6 +19,8 @@ from hrsi_sim.settings import Settings
 REPLANNING_INTERVAL = 0.5  # s
 GOAL_RADIUS = 0.25  # m within which the distance to the goal is taken as straight
 TIGHT_GAP = 0.1  # m from an obstacle; a way that is tighter counts as obstructed
+CORNER_SIZE = 0.3  # m
+JUTTING = 0.65  # share of open floor round a corner; a right angle has about three quarters
 HEADWAY_MADE = 0.5  # m that the robot must move to count as getting somewhere
 
 
@@ -27,6 +31,8 @@ class PlannerSettings(Settings):
     berth_weight: Annotated[float, Field(ge=0, le=20)] = 3.0  # extra cost of a metre within it
     wall_berth: Annotated[float, Field(ge=0.05, le=3)] = 0.5  # m, likewise from walls
     wall_weight: Annotated[float, Field(ge=0, le=5)] = 0.5
+    corner_berth: Annotated[float, Field(ge=0.05, le=5)] = 1.2  # m, and from corners that jut out
+    corner_weight: Annotated[float, Field(ge=0, le=10)] = 1.0
     detour_rate: Annotated[float, Field(ge=0, le=30)] = 2.0  # m accepted for each s obstructed
     stop_gap: Annotated[float, Field(ge=0, le=1)] = 0.12  # m at which it stops driving at anyone
     patience: Annotated[float, Field(gt=0)] = 30.0  # s in one place before it gives up
@@ -59,8 +65,13 @@ class Wayfinder:
         rows, columns = np.nonzero(lattice.index < lattice.size)
         cells = (np.column_stack([columns, rows]) - 0.5) * lattice.spacing / grid.resolution
         self._nodes = grid.to_world(cells)
-        closeness = 1 - (grid.clearance_at(self._nodes) - self._radius) / settings.wall_berth
-        self._by_walls = (1 + settings.wall_weight * closeness.clip(0, 1) ** 2).astype(np.float32)
+        to_wall = grid.clearance_at(self._nodes) - self._radius
+        to_corner = KDTree(_corners(grid)).query(self._nodes)[0] - self._radius
+        self._by_walls = np.float32(
+            1
+            + settings.wall_weight * (1 - to_wall / settings.wall_berth).clip(0, 1) ** 2
+            + settings.corner_weight * (1 - to_corner / settings.corner_berth).clip(0, 1)
+        )
         self._table = np.full((lattice.size + 1, 3), np.inf, np.float32)
 
     @property
@@ -105,6 +116,14 @@ class Wayfinder:
         if moved or woke or exhausted:
             self.anchor = (*situation.pose[:2], situation.time)
         return exhausted
+
+
+def _corners(grid: GridMap) -> np.ndarray:
+    """Points of wall that have mostly open floor around them. Someone may be just behind one."""
+    size = 2 * round(CORNER_SIZE / grid.resolution) + 1
+    around = ndimage.uniform_filter(grid.free.astype(np.float32), size, mode="constant")
+    rows, columns = np.nonzero(~grid.free & (around > JUTTING))
+    return grid.to_world(np.column_stack([columns, rows]) + 0.5)
 
 
 @njit(cache=True)

@@ -12,6 +12,7 @@ from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.examples import UNKNOWN
 from qtc.intention.observer import Measure, Observer
 from qtc.intention.online import OnlinePredictor
+from qtc.states import State
 
 Row = tuple[float, ...]  # as in `Encounter.rows`
 SNAPSHOT_VERSION = 1
@@ -170,6 +171,12 @@ class EncounterMonitor:
                 current.predicted = len(current.rows)
             result[track] = current.predictor.probabilities
         return result
+
+    @property
+    def states(self) -> dict[int, State | None]:
+        """The present QTC_C state of each open encounter, if it has one yet. This needs a model."""
+        predictors = {track: self._open[track].predictor for track in self.active}
+        return {track: each.state if each else None for track, each in predictors.items()}
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """The whole state as arrays, for a checkpoint."""

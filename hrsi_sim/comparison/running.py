@@ -1,0 +1,134 @@
+"""Runs every controller through every episode."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from hrsi_sim.comparison import statistics
+from hrsi_sim.comparison.cases import CASES
+from hrsi_sim.comparison.trial import Trial
+from hrsi_sim.controllers.choice import ControllerChoice
+from hrsi_sim.files import written_whole
+from hrsi_sim.scenarios.yaml_file import explain
+from hrsi_sim.sweeps.tables import to_csv
+from hrsi_sim.workers import Failure, Workers
+from qtc import EncounterClassifier
+
+STANDARD = ("stop-and-wait", "dynamic-window", "human-aware")
+MOST_EPISODES = 20_000
+BATCH = 3  # episodes in a task
+TABLES = ("episodes", "summary", "ratios")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Comparison:
+    episodes: pd.DataFrame  # a row for each controller and episode
+    summary: pd.DataFrame  # a mean and its interval for each controller, case and measure
+    ratios: pd.DataFrame  # of each controller's means to each earlier one's
+
+
+def compare(
+    controllers: Sequence[str | type] | Mapping[str, Any] = STANDARD,
+    episodes: int = 45,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    cases: Sequence[str] | None = None,
+    model: EncounterClassifier | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> Comparison:
+    """Run controllers on the same episodes, which take the cases by turns and seeds from `seed` up.
+
+    A controller is a class, or a name with any settings, as in "human-aware,use_intentions=no".
+    A mapping gives a label to each, and may hold whatever a scenario's `robot.controller` may.
+    The three tables are also written to the folder `out`, as CSV files.
+    """
+    pool, choices, names = Workers(workers, scheduler), _choices(controllers), _cases(cases)
+    if not 1 <= episodes <= MOST_EPISODES:
+        raise ValueError(f"The number of episodes is {episodes}. Give 1 to {MOST_EPISODES:,}.")
+    paths = {} if out is None else _destinations(Path(out), force)
+    model = model or EncounterClassifier.default()
+    plan = [(names[number % len(names)], seed + number) for number in range(episodes)]
+    tasks = [
+        partial(_run, choices, plan[first : first + BATCH], model)
+        for first in range(0, episodes, BATCH)
+    ]
+    batches: dict[int, list[dict[str, Any]]] = {}
+    with closing(pool.run(tasks)) as outcomes:
+        for index, outcome in outcomes:
+            if isinstance(outcome, Failure):
+                raise outcome.as_error()
+            batches[index] = outcome
+            if progress:
+                progress(len(batches) / len(tasks))
+    table = pd.DataFrame([row for index in sorted(batches) for row in batches[index]])
+    result = Comparison(table, statistics.summarise(table), statistics.ratios(table))
+    for name, path in paths.items():
+        with written_whole(path) as file:
+            file.write(to_csv(getattr(result, name)))
+    return result
+
+
+def _run(
+    choices: dict[str, ControllerChoice], plan: list[tuple[str, int]], model: EncounterClassifier
+) -> list[dict[str, Any]]:
+    rows = []
+    for case, seed in plan:
+        for label, choice in choices.items():
+            trial = Trial(case, seed, choice, model)
+            row = {"controller": label, "case": case, "seed": seed, **trial.run()}
+            rows.append(row | {"delay": trial.delay()})
+    return rows
+
+
+def _choices(controllers: Sequence[str | type] | Mapping[str, Any]) -> dict[str, ControllerChoice]:
+    if not isinstance(controllers, Mapping):
+        listed = [controllers] if isinstance(controllers, str | type) else list(controllers)
+        controllers = {getattr(each, "__name__", str(each)): each for each in listed}
+        if len(controllers) < len(listed):
+            raise ValueError("A controller is named twice. Name each once.")
+    if not controllers:
+        raise ValueError(f"There is no controller to run. Name some, such as {STANDARD[-1]}.")
+    return {label: _choice(label, each) for label, each in controllers.items()}
+
+
+def _choice(label: str, controller: Any) -> ControllerChoice:
+    if isinstance(controller, str):
+        name, *pairs = (part.strip() for part in controller.split(","))
+        if not all("=" in pair for pair in pairs):
+            raise ValueError(f'"{controller}": give settings as NAME,KEY=VALUE,KEY=VALUE.')
+        settings = {key.strip(): value for key, value in (pair.split("=", 1) for pair in pairs)}
+        controller = {"name": name, "settings": settings}
+    try:
+        return ControllerChoice.model_validate(controller)
+    except ValidationError as error:
+        problem = explain(error.errors()[0], ControllerChoice)
+        raise ValueError(f'The controller "{label}": {problem}') from None
+
+
+def _cases(cases: Sequence[str] | None) -> list[str]:
+    names = [cases] if isinstance(cases, str) else list(cases or CASES)
+    for name in names:
+        if name not in CASES:
+            raise ValueError(f'There is no case "{name}". Use {", ".join(CASES)}.')
+    return names
+
+
+def _destinations(folder: Path, force: bool) -> dict[str, Path]:
+    paths = {name: folder / f"{name}.csv" for name in TABLES}
+    if not force and any(path.exists() for path in paths.values()):
+        raise FileExistsError(
+            f"{folder} already holds results. Choose another folder, or replace them with --force."
+        )
+    folder.mkdir(parents=True, exist_ok=True)  # fails before, not after, a long run
+    return paths

@@ -1,0 +1,179 @@
+"""The pipeline behind Gymnasium's `reset` and `step`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from hrsi_sim.controllers import Command, Situation
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.experiments.proximity import Proximity
+from hrsi_sim.learning.frames import Window, draw_frame
+from hrsi_sim.learning.observations import Observer
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import BUILT_IN
+from hrsi_sim.settings import Settings
+from qtc import EncounterClassifier
+
+Observation = dict[str, np.ndarray]
+
+ON_DUTY = {"robot.dock": None, "robot.battery": None, "robot.shifts": ()}
+CORRIDOR = {"duration": 120.0, "people.count": 8, "people.reaction_time": (0.3, 0.8)}
+
+
+class Rewards(Settings):
+    progress: float = 1.0  # for each m along the route
+    time: float = -0.05  # for each s
+    intimacy: float = -1.0  # for each s within 0.45 m of anyone
+    arrival: float = 5.0
+    contact: float = -10.0  # for driving into a person or a wall
+
+
+class _Relay:
+    """A controller that holds the policy's command, and keeps the latest situation for it."""
+
+    situation: Situation
+
+    def __init__(self) -> None:
+        self.held = Command()
+
+    def command(self, situation: Situation) -> Command:
+        self.situation = situation
+        return self.held
+
+
+class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
+    """Drive a scenario's robot from its first waypoint to its second, among its people.
+
+    An action is a speed and a turn rate, as shares of the robot's limits, held for `repeat` steps
+    of the scenario. An episode ends on arrival or contact, and is cut off after the scenario's
+    duration. `settings` change the scenario, as in `{"people.count": 5}`.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 5}  # noqa: RUF012
+    _pipeline: Pipeline
+
+    def __init__(
+        self,
+        scenario: Scenario | str | os.PathLike[str] = "office",
+        *,
+        settings: Mapping[str, Any] | None = None,
+        observe: Sequence[str] = ("scan", "tracks"),
+        sectors: int = 36,
+        people: int = 4,
+        repeat: int = 2,
+        rewards: Rewards | Mapping[str, float] | None = None,
+        model: EncounterClassifier | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f'render_mode is {render_mode!r}. Use "rgb_array" or "human".')
+        if not (isinstance(repeat, int) and repeat >= 1):
+            raise ValueError(f"repeat is {repeat}. Give a whole number of steps from 1 up.")
+        scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
+        self.scenario = scenario.changed({**(settings or {}), **ON_DUTY})
+        self.render_mode = render_mode
+        self.metadata = self.metadata | {"render_fps": 1 / (repeat * self.scenario.step)}
+        model, robot = model or EncounterClassifier.default(), self.scenario.robot
+        self.classes = [str(name) for name in model.classes_]  # the columns of "intentions"
+        self._observer = Observer(observe, sectors, people, robot.laser.beams, len(self.classes))
+        self.observation_space = self._observer.space
+        self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (2,), np.float32)
+        self._model = model if "qtc" in observe or "intentions" in observe else None
+        self._limits = np.array([robot.body.max_speed, robot.body.max_turn_rate])
+        self._repeat = repeat
+        self._rewards = Rewards.model_validate(rewards or {})
+        self._relay: _Relay | None = None
+        self._window: Window | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        relay = self._relay = _Relay()
+        world_seed = int(self.np_random.integers(2**63))
+        self._pipeline = Pipeline(self.scenario, world_seed, self._model, lambda _: relay)
+        self._proximity = Proximity(self.scenario.robot.body.radius)
+        self._advance()
+        return self._report(relay, "")
+
+    def step(self, action: np.ndarray) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        relay, world = self._started(), self._pipeline.world
+        shares = np.asarray(action, np.float64)
+        if shares.shape != (2,) or not np.isfinite(shares).all():
+            raise ValueError(f"The action is {action}. Give a speed and a turn rate from -1 to 1.")
+        relay.held = Command(*(shares.clip(-1, 1) * self._limits).tolist())
+        world.rover.obey(relay.held)
+        total, outcome = 0.0, ""
+        for _ in range(self._repeat):
+            reward, outcome = self._rewarded_step(relay)
+            total += reward
+            if outcome:
+                break
+        observation, info = self._report(relay, outcome)
+        return observation, total, outcome in ("arrived", "contact"), outcome == "timed out", info
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        situation = self._started().situation
+        frame = draw_frame(self._pipeline.world, situation)
+        if self.render_mode == "rgb_array":
+            return frame
+        self._window = self._window or Window(frame, 1 / self.metadata["render_fps"])
+        return self._window.show(frame)
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def _started(self) -> _Relay:
+        if self._relay is None:
+            raise gymnasium.error.ResetNeeded("Call reset() first.")
+        return self._relay
+
+    def _rewarded_step(self, relay: _Relay) -> tuple[float, str]:
+        rewards, near, before = self._rewards, self._proximity, relay.situation
+        contacts, intimate = near.contacts, near.zone_times["intimate"]
+        events = self._advance()
+        reward = rewards.time * self.scenario.step
+        reward += rewards.intimacy * (near.zone_times["intimate"] - intimate)
+        if near.contacts > contacts or any(each[:2] == ("contact", "wall") for each in events):
+            return reward + rewards.contact, "contact"
+        if any(kind == "waypoint" for kind, _ in events):
+            return reward + rewards.arrival, "arrived"
+        now = relay.situation
+        reward += rewards.progress * (
+            (before.route.length - before.along) - (now.route.length - now.along)
+        )
+        return reward, "timed out" if now.time >= self.scenario.duration - 1e-6 else ""
+
+    def _advance(self) -> list[tuple[str, str]]:
+        """Take one step, and give the kind and subject of each event."""
+        world = self._pipeline.world
+        self._proximity.update(self._pipeline.step().moment, world.crowd.radii, self.scenario.step)
+        return [(event.kind, event.subject) for event in world.log.drain()]
+
+    def _report(self, relay: _Relay, outcome: str) -> tuple[Observation, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        states = self._pipeline.perception.monitor.states
+        info = {
+            "time": relay.situation.time,
+            "outcome": outcome,
+            "is_success": outcome == "arrived",
+            "distance": self._proximity.gap,
+            "intimate_time": self._proximity.zone_times["intimate"],
+        }
+        return self._observer.observe(relay.situation, self._limits, states), info
+
+
+class CorridorEnv(ScenarioEnv):
+    """The built-in corridor from end to end, among eight people, in two minutes at the most."""
+
+    def __init__(self, *, settings: Mapping[str, Any] | None = None, **options: Any) -> None:
+        corridor = Scenario.load(BUILT_IN / "corridor.yaml")
+        super().__init__(corridor, settings={**CORRIDOR, **(settings or {})}, **options)
