@@ -6,6 +6,7 @@
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
 `compare` measures robot controllers on the same episodes; Gymnasium finds `hrsi/Corridor-v0` here.
 `generate_map` draws a random building of a chosen difficulty.
+`object_search` compares ways of looking for an object in the `scenes` of an office.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from hrsi_sim.checks import check
     from hrsi_sim.comparison import compare
     from hrsi_sim.experiments.datasets import make_dataset
+    from hrsi_sim.experiments.object_search import object_search
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
@@ -36,6 +38,7 @@ __all__ = [
     "export_bag",
     "generate_map",
     "make_dataset",
+    "object_search",
     "recorded_encounters",
     "report",
     "simulate",
@@ -52,6 +55,7 @@ _HOMES = {
     "export_bag": "experiments.recordings",
     "generate_map": "buildings",
     "make_dataset": "experiments.datasets",
+    "object_search": "experiments.object_search",
     "recorded_encounters": "experiments.recordings",
     "report": "reports.page",
     "simulate": "experiments.simulation",

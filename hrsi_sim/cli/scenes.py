@@ -1,11 +1,12 @@
-"""`hrsi generate scene`."""
+"""`hrsi generate scene` and `hrsi object-search`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
+import hrsi_sim
+from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
 from hrsi_sim.cli.run import SeedOption
 
 if TYPE_CHECKING:
@@ -64,6 +65,52 @@ def scene(
         _print_scene(each, f"{'Day' if days else 'Scene'} {number} of {len(scenes)}")
     if written:
         say(f"Wrote {' and '.join(map(str, written))}")
+
+
+def object_search(
+    trials: Annotated[int, typer.Option(help="How many offices to search.")] = 200,
+    seed: SeedOption = 0,
+    tables: Annotated[int, typer.Option(help="How many tables an office has, up to 8.")] = 6,
+    desks: Annotated[int, typer.Option(help="How many of the tables have a computer.")] = 1,
+    misplaced: Annotated[float, typer.Option(help="The chance that the cup is on no desk.")] = 0.0,
+    most_poses: Annotated[int, typer.Option(help="Views after which the robot gives up.")] = 20,
+    field_of_view: Annotated[float, typer.Option(min=0.1, max=6.28, help="Radians.")] = 1.0,
+    learn: Examples = None,
+    json: JsonFlag = False,
+) -> None:
+    """Compare ways of choosing views, in the search for a cup."""
+    from hrsi_sim.experiments.object_search import CAMERA
+
+    with progress_bar("Searching") as progress:
+        table = hrsi_sim.object_search(
+            trials,
+            seed,
+            tables=tables,
+            desks=desks,
+            misplaced=misplaced,
+            most_poses=most_poses,
+            camera=CAMERA.model_copy(update={"field_of_view": field_of_view}),
+            model=_learned(learn),
+            progress=progress,
+        )
+    methods = table.groupby("method", sort=False)[["found", "time", "poses"]]
+    means, errors = methods.mean().to_dict("index"), methods.sem().fillna(0).to_dict("index")
+    if json:
+        print_json({"trials": trials, "methods": means, "standard_errors": errors})
+        return
+    print_table(
+        ["method", "found", "time, s", "poses"],
+        (
+            (
+                method,
+                f"{mean['found']:.1%}",
+                f"{mean['time']:.1f} ± {errors[method]['time']:.1f}",
+                f"{mean['poses']:.2f} ± {errors[method]['poses']:.2f}",
+            )
+            for method, mean in means.items()
+        ),
+        f"Means and standard errors over {trials} offices, failed searches included",
+    )
 
 
 def _learned(examples: Path | None) -> "SceneModel | None":
