@@ -2,12 +2,14 @@
 
 `open_source` reads something to view. `show` opens a window on it, `save` writes a picture or a
 video with no display, and `plot` gives a picture for a notebook. `Viewer` and the five panels are
-widgets for a Qt program of your own, and share the clock of one `Session`.
+widgets for a Qt program of your own, and share the clock of one `Session`. `GaitViewer` shows a
+gait cycle, with a walker that the mouse drives.
 """
 
 from viewers import runtime  # noqa: F401  (first: it says what to install if Qt cannot load)
 from viewers.charts import plot_accuracy, plot_confusion
 from viewers.exports import plot, save
+from viewers.gait import GaitViewer
 from viewers.panels.encounters import EncounterPanel
 from viewers.panels.graph import GraphPanel
 from viewers.panels.intention import IntentionPanel
@@ -24,6 +26,7 @@ from viewers.window import show
 __all__ = [
     "Clip",
     "EncounterPanel",
+    "GaitViewer",
     "GraphPanel",
     "IntentionPanel",
     "Picture",

@@ -83,7 +83,7 @@ def _stage(
 ) -> tuple[QWidget, Session]:
     _check_panel(panel, filter(None, SIZES))
     size = size or SIZES[panel]
-    _check_size(size, scale, SMALLEST_PANEL if panel else SMALLEST_WINDOW)
+    check_size(size, scale, SMALLEST_PANEL if panel else SMALLEST_WINDOW)
     source = open_source(what)
     _check_panel(panel, source.panels)
     application()
@@ -106,7 +106,7 @@ def _check_panel(panel: str | None, known: Iterable[str]) -> None:
         raise ValueError(f'There is no panel "{panel}" here. Choose from {", ".join(names)}.')
 
 
-def _check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
+def check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
     if not 0.25 <= scale <= 8:
         raise ValueError(f"The scale is {scale}. Give 0.25 to 8.")
     if size[0] < smallest[0] or size[1] < smallest[1] or max(size) * scale > MOST_PIXELS:

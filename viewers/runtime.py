@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -17,8 +18,9 @@ _TRIAL_SECONDS = 20
 
 try:
     # pyqtgraph takes the binding that is already imported.
+    from PySide6.QtCore import QTimer
     from PySide6.QtGui import QFont, QFontDatabase, QFontMetrics
-    from PySide6.QtWidgets import QApplication
+    from PySide6.QtWidgets import QApplication, QWidget
 except ImportError as error:
     raise OSError(
         f"Qt cannot be loaded ({error}). On Debian or Ubuntu, install its libraries with: "
@@ -43,6 +45,19 @@ def application(window: bool = False) -> QApplication:
     if not QFontMetrics(started.font()).inFont("a"):
         _borrow_font(started)
     return started
+
+
+def show_until_closed(window: QWidget) -> None:
+    window.show()
+    # Ctrl+C closes the window as its button does. Python sees signals only when it runs.
+    heartbeat = QTimer(window, interval=200)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    former = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))
+    try:
+        QApplication.exec()
+    finally:
+        signal.signal(signal.SIGINT, former)
 
 
 def check_display() -> None:

@@ -1,6 +1,5 @@
 """The viewer as a program: menus, opening and dropping files, and exporting."""
 
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressDialog, 
 from viewers.dialogs import ask
 from viewers.exports import SUFFIXES
 from viewers.pictures import check_destination, write_picture
-from viewers.runtime import application
+from viewers.runtime import application, show_until_closed
 from viewers.session import Session
 from viewers.sources.base import Source
 from viewers.sources.opening import open_source
@@ -162,20 +161,11 @@ def show(what: Any = None, view: View | None = None, *, opener: Opener = open_so
 
     `opener` reads the files that the user opens or drops in.
     """
-    program = application(window=True)
+    application(window=True)
     window = Window(None if what is None else open_source(what), opener)
     room = window.screen().availableSize()
     window.resize(min(PREFERRED_SIZE[0], room.width()), min(PREFERRED_SIZE[1], room.height()))
     view, live = view or View(), window.session.source.growing
     (replace(view, time=0.0) if live and view.time is None else view).apply(window.viewer)
     window.session.play(live)
-    window.show()
-    # Ctrl+C closes the window as its button does. Python sees signals only when it runs.
-    heartbeat = QTimer(window, interval=200)
-    heartbeat.timeout.connect(lambda: None)
-    heartbeat.start()
-    former = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))
-    try:
-        program.exec()
-    finally:
-        signal.signal(signal.SIGINT, former)
+    show_until_closed(window)

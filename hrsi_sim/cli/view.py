@@ -26,7 +26,8 @@ def view(
         typer.Argument(
             metavar="[SOURCE]...",
             help="A run, trajectory files, a laser recording, a data set or a model; a scenario "
-            "to follow live; or QTC states, after --, as in: -- '-0-0 -++0 +0+0'.",
+            "to follow live; a gait, or BVH or AMC walks; or QTC states, "
+            "after --, as in: -- '-0-0 -++0 +0+0'.",
         ),
     ] = None,
     save: Annotated[
@@ -75,11 +76,16 @@ def view(
 ) -> None:
     """Replay encounters and their QTC states in a window, or save a picture or a video."""
     import viewers
+    from hrsi_sim.mocap.sources import names_a_gait
     from hrsi_sim.rendering import open_source
     from viewers.exports import SUFFIXES
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
+    if sources and all(map(names_a_gait, sources)):
+        _view_gait(sources, save, theme, _size(size), scale, force)
+        _report(save, json)
+        return
     source = sources[0] if sources and len(sources) == 1 else sources or None
     look = viewers.View(
         encounter=encounter,
@@ -136,6 +142,29 @@ def view(
         progress(1.0)
     if save is None:
         viewers.show(opened, look, opener=opener)
+    _report(save, json)
+
+
+def _view_gait(
+    sources: list[str],
+    save: Path | None,
+    theme: str,
+    size: tuple[int, int] | None,
+    scale: float,
+    force: bool,
+) -> None:
+    from hrsi_sim.mocap import Walker
+    from hrsi_sim.mocap.sources import open_gait
+    from viewers.gait import save_gait, show_gait
+
+    walker = Walker(open_gait(sources))
+    if save:
+        save_gait(walker, save, theme, size, scale, force)
+    else:
+        show_gait(walker, theme)
+
+
+def _report(save: Path | None, json: bool) -> None:
     if json:
         print_json({"saved": save and str(save)})
     elif save:

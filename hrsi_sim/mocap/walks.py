@@ -15,6 +15,7 @@ from hrsi_sim.mocap.motion import Motion
 # A pose has these points: the left leg, the right leg, and the top of the head.
 HIPS, KNEES, ANKLES, TOES, HEAD = [0, 4], [1, 5], [2, 6], [3, 7], 8
 POINTS = 9
+OTHER_SIDE = [4, 5, 6, 7, 0, 1, 2, 3, HEAD]
 UNITS = (1.0, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # m; the second is CMU's
 ADULT_LEGS = (0.6, 1.2)  # m from hip to ankle; one unit at the most can give such a leg
 LEGS = (0.2, 1.5)  # m
@@ -103,7 +104,7 @@ def find_walk(motion: Motion, name: str, unit: float | None, frame_rate: float) 
         raise ValueError(f"the legs are {leg:.3g} m long. Give the file's unit in metres.")
     poses, travelled = _along_the_path(points * unit, frame_rate)
     if (poses[:, HIPS[0], 1] - poses[:, HIPS[1], 1]).mean() < 0:
-        poses = poses[:, [4, 5, 6, 7, 0, 1, 2, 3, HEAD]]
+        poses = poses[:, OTHER_SIDE]
     passings, left_first = _steps(poses, travelled, frame_rate, leg)
     frames = np.arange(math.ceil(passings[0]), math.ceil(passings[-1]))
     steps = len(passings) - 1

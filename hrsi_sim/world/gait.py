@@ -26,7 +26,7 @@ PHASE, HEADING, RADIUS, HALF_WIDTH, STATURE = range(5)
 class Gait:
     """Follows a crowd from step to step, and says where its legs are."""
 
-    STATE = ("random", "ids", "bodies")
+    STATE: tuple[str, ...] = ("random", "ids", "bodies")
 
     def __init__(self, random: np.random.Generator) -> None:
         self.random = random
@@ -39,7 +39,10 @@ class Gait:
         """Advance by `dt`, and give x, y and radius of each person's left leg, then right leg."""
         if ids.tobytes() != self.ids.tobytes():
             self._follow(ids)
-        legs = np.empty((2 * len(ids), 3))
+        return self._place(positions, velocities, dt)
+
+    def _place(self, positions: np.ndarray, velocities: np.ndarray, dt: float) -> np.ndarray:
+        legs = np.empty((2 * len(positions), 3))
         _place_legs(self.bodies, positions, velocities, dt, legs)
         return legs
 
