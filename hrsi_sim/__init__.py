@@ -5,7 +5,7 @@
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
 `compare` measures robot controllers on the same episodes; Gymnasium finds `hrsi/Corridor-v0` here.
-`generate_map` draws a random building of a chosen difficulty.
+`generate_map` draws a random building of a chosen difficulty, and `find_people` searches one.
 `object_search` compares ways of looking for an object in the `scenes` of an office.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
+    from hrsi_sim.missions import find_people
     from hrsi_sim.periodic import PeriodicModel
     from hrsi_sim.reports.page import report
     from hrsi_sim.scenarios import Scenario
@@ -36,6 +37,7 @@ __all__ = [
     "check",
     "compare",
     "export_bag",
+    "find_people",
     "generate_map",
     "make_dataset",
     "object_search",
@@ -53,6 +55,7 @@ _HOMES = {
     "check": "checks",
     "compare": "comparison",
     "export_bag": "experiments.recordings",
+    "find_people": "missions",
     "generate_map": "buildings",
     "make_dataset": "experiments.datasets",
     "object_search": "experiments.object_search",

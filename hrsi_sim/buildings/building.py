@@ -17,7 +17,7 @@ from hrsi_sim.buildings.doors import Space, connect
 from hrsi_sim.buildings.furnishing import Interior
 from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Layout
 from hrsi_sim.buildings.levels import level
-from hrsi_sim.buildings.measures import Measures, measure
+from hrsi_sim.buildings.measures import Measures, dead_ends, measure
 from hrsi_sim.files import written_whole
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.floor import Point
@@ -47,9 +47,9 @@ class Building:
     @cached_property
     def measures(self) -> Measures:
         """Its size, narrow passages, turns, dead ends and clutter."""
-        dead_ends = sum(_dead_ends(each.space) for each in self._interiors)
+        ends = dead_ends([each.space for each in self._interiors])
         covered = sum(int(each.furniture.sum()) for each in self._interiors) * RESOLUTION**2
-        return measure(self.grid, self.waypoints, dead_ends, covered)
+        return measure(self.grid, self.waypoints, ends, covered)
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
         """Write a map_server YAML file that also lists the places, and a PNG image beside it."""
@@ -144,20 +144,3 @@ def _plan_patrol(
             stops.append(candidates[distances.argmax()])
     dx, dy = (stops - np.mean(stops, axis=0)).T
     return np.array(stops)[np.argsort(np.arctan2(dy, dx))]
-
-
-def _dead_ends(space: Space) -> int:
-    if not space.is_corridor:
-        return int(len(space.openings) == 1)
-    axis = space.box.long_axis
-    reach = space.box.size(1 - axis)
-    # An end is blind unless an opening as wide as the corridor lies at it or just beside it.
-    ways_on = [
-        opening.widened(0)[axis]
-        for opening in space.openings
-        if opening.length >= reach - 2 * HALF_WALL
-    ]
-    return sum(
-        not any(abs(edge - end) <= HALF_WALL for way in ways_on for edge in way)
-        for end in space.box[axis]
-    )

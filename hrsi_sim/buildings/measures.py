@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from crowd import GridMap
+from hrsi_sim.buildings.doors import Space
 from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.world.robot import RobotModel
 from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, SPACING, Route
@@ -41,6 +42,20 @@ def measure(grid: GridMap, waypoints: np.ndarray, dead_ends: int, covered: float
         dead_ends=dead_ends,
         clutter=covered / (area + covered),
     )
+
+
+def dead_ends(spaces: list[Space]) -> int:
+    corridors = [space for space in spaces if space.is_corridor]
+    rooms = sum(len(space.openings) == 1 for space in spaces if not space.is_corridor)
+    return rooms + sum(_blind_ends(corridor, corridors) for corridor in corridors)
+
+
+def _blind_ends(corridor: Space, corridors: list[Space]) -> int:
+    """An end is blind unless another corridor leads on from it, ahead or to a side."""
+    axis = corridor.box.long_axis
+    borders = filter(None, (corridor.box.border(other.box) for other in corridors))
+    junctions = {edge for border in borders for edge in border.widened(0)[axis]}
+    return len(set(corridor.box[axis]) - junctions)
 
 
 def _widths(path: shapely.LineString, grid: GridMap) -> list[float]:

@@ -15,6 +15,8 @@ from hrsi_sim.cli import (
     dataset,
     encode,
     evaluate,
+    find_people,
+    gait,
     generate,
     report,
     run,
@@ -49,8 +51,10 @@ app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(track.track)
 app.command()(track.bag)
+app.command()(gait.gait)
 app.command()(view.view)
 app.command()(report.report)
+app.command()(find_people.find_people)
 app.command()(sweep.sweep)
 app.command()(check.check)
 app.command()(scenes.object_search)

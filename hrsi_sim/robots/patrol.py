@@ -133,6 +133,11 @@ class Patrol:
         progress.stopped_for = min(progress.stopped_for, LONGEST_REMEMBERED_STOP)
         self._note_blockage(state)
 
+    def head_for(self, waypoint: int, state: RobotState) -> None:
+        """Make for this waypoint now, whichever was next."""
+        self.progress.target = waypoint
+        self._set_out(state.x, state.y)
+
     def turn_back(self, state: RobotState) -> None:
         """Give up on the waypoint ahead, and go round the other way."""
         self._log.add("turned_back", xy=state)

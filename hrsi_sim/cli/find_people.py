@@ -1,0 +1,43 @@
+"""`hrsi find-people`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.run import SeedOption
+
+
+def find_people(
+    scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one.")] = "search",
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="A ROS map_server YAML file to search instead.")
+    ] = None,
+    people: Annotated[int | None, typer.Option(help="How many people there are to find.")] = None,
+    strategy: Annotated[str, typer.Option(help="coverage, random or patrol.")] = "coverage",
+    seed: SeedOption = 0,
+    duration: Annotated[str | None, typer.Option(help="The limit, such as 10min.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Have the robot search for people who wander, and score the share found and the time."""
+    chosen = hrsi_sim.Scenario.load(scenario)
+    if map_file:
+        chosen = chosen.on_map(map_file)
+    if people is not None:
+        chosen = chosen.changed({"people.count": people})
+    with progress_bar("Searching") as progress:
+        found = hrsi_sim.find_people(chosen, seed, duration, strategy=strategy, progress=progress)
+        progress(1.0)
+    if json:
+        scores = {name: getattr(found, name) for name in ("share", "time_taken", "mean_time")}
+        print_json(scores | asdict(found))
+        return
+    say(
+        f"Found {len(found.times)} of {found.people} people ({found.share:.0%}) in "
+        f"{found.time_taken:.0f} s, driving {found.distance:.0f} m."
+    )
+    say(f"Times of the finds, s: {', '.join(f'{time:.0f}' for time in found.times) or 'none'}")
+    say(f"False reports: {found.false_reports}")

@@ -1,0 +1,126 @@
+"""Runs one search for people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hrsi_sim.experiments.datasets import ALWAYS_ON
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.experiments.rover import Rover
+from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
+from hrsi_sim.missions.tally import Tally
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.site import Site
+from tracking import Scan
+
+STRATEGIES = ("coverage", "random", "patrol")
+
+
+@dataclass(frozen=True, slots=True)
+class PeopleFound:
+    people: int  # who were there to find
+    times: tuple[float, ...]  # s, of each find in turn
+    limit: float  # s that the robot was given
+    distance: float  # m driven
+    false_reports: int  # tracks of things that were not people
+
+    @property
+    def share(self) -> float:
+        return len(self.times) / self.people
+
+    @property
+    def time_taken(self) -> float:
+        """Seconds until the last person was found, or the limit if someone never was."""
+        return self.times[-1] if len(self.times) == self.people else self.limit
+
+    @property
+    def mean_time(self) -> float:
+        """Seconds until a person was found, with the limit for each who never was."""
+        return (sum(self.times) + (self.people - len(self.times)) * self.limit) / self.people
+
+
+def find_people(
+    scenario: Scenario,
+    seed: int = 0,
+    duration: float | str | None = None,
+    *,
+    strategy: str = "coverage",
+    progress: Callable[[float], None] | None = None,
+) -> PeopleFound:
+    """Have the robot search for a scenario's `people.count` wanderers, with laser and tracker.
+
+    "coverage" heads for floor that it has not seen lately, "random" for random viewpoints, and
+    "patrol" follows the scenario's waypoints. With one seed, all three start from the same state.
+    """
+    if strategy not in STRATEGIES:
+        raise ValueError(f"There is no strategy {strategy!r}. Choose from {', '.join(STRATEGIES)}.")
+    if not scenario.people.count:
+        raise ValueError(
+            f"{scenario.name}: there is nobody to find. Set people.count, or --people."
+        )
+    limit = (
+        scenario.changed({"duration": duration}).duration
+        if duration is not None
+        else scenario.duration
+    )
+    pipeline = Pipeline(_staged(scenario, seed, strategy), seed, model=None)
+    world = pipeline.world
+    guide = None if strategy == "patrol" else _Guide(world.site, world.rover, strategy, seed)
+    tally, distance = Tally(scenario.step), 0.0
+    people = set(world.population.names)  # not those who stand about as part of a scene
+    while world.time < limit - 1e-6 and not people <= tally.found.keys():
+        step = pipeline.step()
+        tally.update(world.time, step.moment.ids, step.moment.positions, step.tracks)
+        distance += abs(world.rover.state.speed) * scenario.step
+        if guide and step.scan and (world.is_thinking or guide.needs_goal):
+            guide.update(step.scan)
+        if progress and world.is_thinking:
+            progress(world.time / limit)
+    times = sorted(time for person, time in tally.found.items() if person in people)
+    return PeopleFound(len(people), tuple(times), limit, distance, tally.false_reports)
+
+
+def _staged(scenario: Scenario, seed: int, strategy: str) -> Scenario:
+    """Nobody seeks the robot out, and its waypoints are the viewpoints that it may choose from."""
+    scenario = scenario.changed({"people.intentions": {}, "airport": None, **ALWAYS_ON})
+    site = Site.prepare(scenario, stream(seed, "site"))
+    waypoints = site.waypoints
+    if strategy != "patrol":
+        viewpoints = choose_viewpoints(site.grid, scenario.robot.body, waypoints[0])
+        waypoints = viewpoints if len(viewpoints) > 1 else waypoints
+    return scenario.changed({"places": site.places, "robot.waypoints": waypoints.tolist()})
+
+
+class _Guide:
+    """Tells the robot which viewpoint to drive to. The driving is the scenario's own."""
+
+    def __init__(self, site: Site, rover: Rover, strategy: str, seed: int) -> None:
+        self._rover = rover
+        self._viewpoints = site.waypoints
+        self._random = stream(seed, "search")
+        self._coverage = None
+        if strategy == "coverage":
+            self._coverage = Coverage(site.grid, site.building, rover.body, site.waypoints)
+        self._target = -1
+        self._turns_back = 0
+
+    @property
+    def needs_goal(self) -> bool:
+        """The patrol moves on by itself when it arrives or gives up."""
+        return self._rover.patrol.progress.target != self._target
+
+    def update(self, scan: Scan) -> None:
+        coverage, patrol, pose = self._coverage, self._rover.patrol, self._rover.believed
+        if coverage:
+            coverage.look(scan)
+            if patrol.progress.turns_back > self._turns_back:
+                self._turns_back = patrol.progress.turns_back
+                coverage.shun(self._target, scan.time)
+        if self.needs_goal or (coverage and coverage.is_spent(self._target, scan.time)):
+            if coverage:
+                self._target = coverage.choose(np.array(pose[:2]), scan.time)
+            else:
+                self._target = int(self._random.integers(len(self._viewpoints)))
+            patrol.head_for(self._target, pose)
