@@ -27,6 +27,7 @@ from hrsi_sim.cli import (
     train,
     view,
 )
+from hrsi_sim.cli.kernel_cache import kernel_cache
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
@@ -65,7 +66,7 @@ app.add_typer(generate.app, name="generate")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and turn bad input into one message and exit code 2."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), kernel_cache():
         warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
         try:
             app(arguments, prog_name="hrsi")

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+from hrsi_sim.cli.kernel_cache import SETTING, kernel_cache
+
+
+def test_kernels_get_a_folder_only_where_nothing_else_is_writable(monkeypatch):
+    monkeypatch.delenv(SETTING, raising=False)
+    monkeypatch.setattr(os, "access", lambda *_: True)
+    with kernel_cache():
+        assert SETTING not in os.environ
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    with kernel_cache():
+        folder = Path(os.environ[SETTING])
+        assert folder.is_dir()
+    assert not folder.exists()
+    assert SETTING not in os.environ
