@@ -17,7 +17,8 @@ from hrsi_sim.experiments.world import World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site
 
-FLOOR_EACH = 50.0  # m² for each person, so that every level is as crowded as the others
+FLOOR_EACH = 25.0  # m² for each person, so that every level is as crowded as the others
+ABOUT_TURN = 1.0  # m at the start of each leg, left out of the pace, or short legs would seem hard
 # One manner for every leg, since the luck of the draw would swamp what the building does.
 STEADY = {
     "pace": 1,
@@ -49,21 +50,24 @@ def patrol(difficulty: int, seed: int, seconds: float, folder: Path) -> dict[str
         robot={"waypoints": building.waypoints.tolist(), "driving": STEADY},
     )
     world = World(scenario, Site.prepare(scenario, stream(seed, "site")), seed)
-    metres = blocked = 0.0
+    metres = under_way = blocked = 0.0
     while world.time < seconds:
         before = world.rover.state
         world.step()
-        metres += math.dist(before[:2], world.rover.state[:2])
-        blocked += scenario.step * world.rover.patrol.progress.blocked
-    outcomes = {"pace": seconds / metres, "blocked": 3600 * blocked / seconds}
+        progress = world.rover.patrol.progress
+        blocked += scenario.step * progress.blocked
+        if progress.along > ABOUT_TURN:
+            under_way += scenario.step
+            metres += math.dist(before[:2], world.rover.state[:2])
+    outcomes = {"pace": under_way / metres, "blocked": 3600 * blocked / seconds}
     return {"difficulty": difficulty, "seed": seed, **asdict(building.measures), **outcomes}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30, help="buildings at each level")
-    parser.add_argument("--first-seed", type=int, default=0, help="tuning used 1000 and up")
-    parser.add_argument("--seconds", type=float, default=900.0, help="of each patrol")
+    parser.add_argument("--first-seed", type=int, default=100, help="tuning used others")
+    parser.add_argument("--seconds", type=float, default=300.0, help="of each patrol")
     parser.add_argument("--levels", type=int, nargs="+", default=DIFFICULTIES)
     parser.add_argument("--csv", type=Path, help="store a row for each run here")
     given = parser.parse_args()
@@ -83,7 +87,7 @@ def main() -> None:
             [
                 difficulty,
                 *(form.format(group[name].mean()) for name, (_, form) in COLUMNS.items()),
-                f"{group.pace.mean():.2f} ± {group.pace.sem():.2f}",
+                f"{group.pace.mean():.3f} ± {group.pace.sem():.3f}",
                 f"{group.blocked.mean():.0f} ± {group.blocked.sem():.0f}",
             ]
             for difficulty, group in runs.groupby("difficulty")

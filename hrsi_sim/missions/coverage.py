@@ -20,6 +20,7 @@ VIEWPOINTS_APART = 1.5  # m
 MOST_VIEWPOINTS = 400
 BEARINGS = 360
 FORGETTING = 900.0  # s in which a spot that was seen empty becomes worth another look
+NOTICING = 0.6  # s in view for which someone goes unnoticed, on average; a glimpse proves little
 SETTING_OUT = 4.0  # m of driving that choosing any viewpoint costs
 SPENT = 0.15  # of what a viewpoint promised; below this it is dropped on the way
 SHUNNED_FOR = 60.0  # s, a viewpoint that the robot failed to reach
@@ -47,40 +48,40 @@ class Coverage:
         self._body = body
         self._viewpoints = viewpoints
         self._spots = KDTree(_floor(floor, SHOULDER))
-        self._seen_at = np.full(self._spots.n, -math.inf)
+        self._doubts = np.ones(self._spots.n)  # 1 if never seen, and 0 if surely empty
+        self._time = 0.0  # s, of the latest look
         self._failed_at = np.full(len(viewpoints), -math.inf)
         self._views = self._predict_views(Walls(building))
         self._promised = 0.0
 
     def look(self, scan: Scan) -> None:
         """Note the spots that the beams have passed over."""
+        seconds, self._time = scan.time - self._time, scan.time
+        self._doubts += (1 - self._doubts) * -math.expm1(-seconds / FORGETTING)
         if scan.pose is not None:
             x, y, yaw = scan.pose
             spots = self._swept((x, y), yaw + scan.angle_min, scan.angle_increment, scan.ranges)
-            self._seen_at[spots] = scan.time
+            self._doubts[spots] *= math.exp(-seconds / NOTICING)
 
-    def choose(self, xy: np.ndarray, time: float) -> int:
+    def choose(self, xy: np.ndarray) -> int:
         try:
             metres = planning_field(self._floor, self._body, xy).distance(self._viewpoints)
         except ValueError:  # a badly localised robot can believe itself to be inside a wall
             metres = np.hypot(*(self._viewpoints - xy).T)
-        gains = self._gains(time)
+        gains = self._views @ self._doubts
         worth = gains / (metres + SETTING_OUT)
-        worth[(metres < VIEWPOINTS_APART / 2) | (time - self._failed_at < SHUNNED_FOR)] = -1.0
+        worth[(metres < VIEWPOINTS_APART / 2) | (self._time - self._failed_at < SHUNNED_FOR)] = -1.0
         best = int(worth.argmax())
         self._promised = gains[best]
         return best
 
-    def is_spent(self, viewpoint: int, time: float) -> bool:
-        return bool(self._gains(time)[viewpoint] < SPENT * self._promised)
+    def is_spent(self, viewpoint: int) -> bool:
+        return bool((self._views @ self._doubts)[viewpoint] < SPENT * self._promised)
 
-    def shun(self, viewpoint: int, time: float) -> None:
+    def shun(self, viewpoint: int) -> None:
         """Its neighbours lie beyond the same obstacle."""
         apart = np.hypot(*(self._viewpoints - self._viewpoints[viewpoint]).T)
-        self._failed_at[apart < 2 * VIEWPOINTS_APART] = time
-
-    def _gains(self, time: float) -> np.ndarray:
-        return self._views @ -np.expm1((self._seen_at - time) / FORGETTING)
+        self._failed_at[apart < 2 * VIEWPOINTS_APART] = self._time
 
     def _predict_views(self, walls: Walls) -> csr_array:
         step = math.tau / BEARINGS

@@ -117,10 +117,10 @@ class _Guide:
             coverage.look(scan)
             if patrol.progress.turns_back > self._turns_back:
                 self._turns_back = patrol.progress.turns_back
-                coverage.shun(self._target, scan.time)
-        if self.needs_goal or (coverage and coverage.is_spent(self._target, scan.time)):
+                coverage.shun(self._target)
+        if self.needs_goal or (coverage and coverage.is_spent(self._target)):
             if coverage:
-                self._target = coverage.choose(np.array(pose[:2]), scan.time)
+                self._target = coverage.choose(np.array(pose[:2]))
             else:
                 self._target = int(self._random.integers(len(self._viewpoints)))
             patrol.head_for(self._target, pose)

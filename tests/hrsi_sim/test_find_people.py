@@ -40,8 +40,8 @@ def test_the_robot_turns_to_the_floor_that_it_has_not_seen(random):
     laser = Laser(LaserModel(), Walls(grid), random)
     for seen, expected in (5.0, 1), (25.0, 0):
         coverage = Coverage(grid, grid, RobotModel(), np.array([(5, 1.5), (25, 1.5)]))
-        coverage.look(laser.scan(0.0, (seen, 1.5, 0.0), np.empty((0, 3))))
-        assert coverage.choose(np.array([15, 1.5]), 1.0) == expected
+        coverage.look(laser.scan(1.0, (seen, 1.5, 0.0), np.empty((0, 3))))
+        assert coverage.choose(np.array([15, 1.5])) == expected
 
 
 def test_a_find_takes_a_track_of_ones_own_for_a_whole_second():
