@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+NO_ROBOT = -1
+NOWHERE = (math.nan, math.nan)
+
 
 class Event(NamedTuple):
     time: float  # s
@@ -14,6 +17,7 @@ class Event(NamedTuple):
     value: str
     x: float  # m, or NaN for what happens nowhere in particular
     y: float
+    robot: int = NO_ROBOT  # the one that it happened to
 
 
 class Log:
@@ -30,10 +34,32 @@ class Log:
         kind: str,
         subject: str = "",
         value: str = "",
-        xy: Sequence[float] | np.ndarray = (math.nan, math.nan),
+        xy: Sequence[float] | np.ndarray = NOWHERE,
     ) -> None:
         self.events.append(Event(self.time, kind, subject, value, float(xy[0]), float(xy[1])))
 
     def drain(self) -> list[Event]:
         events, self.events = self.events, []
         return events
+
+
+class RobotLog(Log):
+    """Writes to the world's log, and marks each event as one robot's."""
+
+    def __init__(self, log: Log, robot: int) -> None:
+        self.robot = robot
+        self._log = log
+
+    @property
+    def now(self) -> float:
+        return self._log.time
+
+    def add(
+        self,
+        kind: str,
+        subject: str = "",
+        value: str = "",
+        xy: Sequence[float] | np.ndarray = NOWHERE,
+    ) -> None:
+        event = Event(self.now, kind, subject, value, float(xy[0]), float(xy[1]), self.robot)
+        self._log.events.append(event)

@@ -1,8 +1,8 @@
 """All that a controller is told, and what it answers. None of it is ground truth."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Situation:
     along: float  # m of the route that lie behind it
     tracks: Sequence[Track]
     intentions: Mapping[int, Mapping[str, float]]  # by track id, the probability of each class
+    readings: Mapping[str, Any] = field(default_factory=dict)  # the latest, by sensor
 
     @property
     def goal(self) -> tuple[float, float]:
@@ -47,6 +48,8 @@ class Command(NamedTuple):
     speed: float = 0.0  # m/s forwards
     turn_rate: float = 0.0  # rad/s anticlockwise
     gives_up: bool = False  # on this waypoint, to go round the other way
+    sideways: float = 0.0  # m/s to the left, if its drive is omnidirectional
+    pan: float | None = None  # rad that its cameras should turn to
 
 
 class Controller(Protocol):

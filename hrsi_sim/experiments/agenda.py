@@ -23,9 +23,10 @@ class Cue(NamedTuple):
 class Agenda:
     STATE = ("day", "pending")
 
-    def __init__(self, calendar: Calendar, shifts: Sequence[Period], seed: int) -> None:
+    def __init__(self, calendar: Calendar, shifts: Sequence[Sequence[Period]], seed: int) -> None:
+        """`shifts` are those of each robot."""
         self._calendar = calendar
-        self._shifts = shifts or [Period()]
+        self._shifts = [own or [Period()] for own in shifts]
         self._seed = seed
         self._offset = calendar.offset
         self.day = math.floor(self._offset / DAY)
@@ -54,8 +55,11 @@ class Agenda:
 
     def _cues(self) -> list[Cue]:
         calendar = self._calendar
-        shifts = self._today([span for shift in self._shifts for span in shift.spans_on(self.day)])
-        cues = [Cue(time, "shift", "", on) for time, on in self._switches(shifts, [])]
+        cues = []
+        for robot, shifts in enumerate(self._shifts):
+            spans = self._today([span for shift in shifts for span in shift.spans_on(self.day)])
+            subject = str(robot or "")
+            cues += [Cue(time, "shift", subject, on) for time, on in self._switches(spans, [])]
         for name, routine in calendar.routines.items():
             cues += self._routine(name, routine)
         for name, fixture in calendar.fixtures.items():

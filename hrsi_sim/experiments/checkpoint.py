@@ -28,15 +28,17 @@ from hrsi_sim.people.errands import Errand
 from hrsi_sim.people.population import Character
 from hrsi_sim.robots.manners import Manner
 from hrsi_sim.robots.patrol import Progress
+from hrsi_sim.sensors.suite import READINGS
 from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.route import Route
 
-VERSION = 1
+VERSION = 2  # a checkpoint of version 1 lacks some parts, which keep their first values
 RECORDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Character, Cue, Errand, Event, Hesitation, Intention, Manner, Moment),
         *(Performance, Plans, Progress, RobotState, Stage, *BEHAVIOURS.values()),
+        *READINGS,
     )
 }
 
@@ -56,7 +58,8 @@ def load_checkpoint(pipeline: Pipeline, path: Path) -> int:
         with zipfile.ZipFile(path) as archive:
             document, arrays = json.loads(archive.read("state.json")), archive.read("arrays.bin")
         if document["version"] <= VERSION:
-            _Unpacker(arrays, pipeline.world.site.grid).component(pipeline, document["state"])
+            unpacker = _Unpacker(arrays, pipeline.world.site.grid, document["version"] < VERSION)
+            unpacker.component(pipeline, document["state"])
             pipeline.world.apply_layout()
             return int(document["chunks"])
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, RecursionError) as error:
@@ -69,6 +72,12 @@ def load_checkpoint(pipeline: Pipeline, path: Path) -> int:
     )
 
 
+def _parts(component: Any) -> list[Any]:
+    """The members of a list or dict of components, such as a robot's sensors."""
+    members = list(component.values()) if isinstance(component, dict) else component
+    return members if isinstance(members, list) and members and hasattr(members[0], "STATE") else []
+
+
 class _Packer:
     def __init__(self) -> None:
         self.arrays = bytearray()
@@ -76,6 +85,8 @@ class _Packer:
     def component(self, component: Any) -> Any:
         if hasattr(component, "STATE"):
             return {name: self.component(getattr(component, name)) for name in component.STATE}
+        if parts := _parts(component):
+            return [self.component(part) for part in parts]
         if isinstance(component, np.random.Generator):
             return component.bit_generator.state
         return self.value(component.snapshot() if hasattr(component, "snapshot") else component)
@@ -109,7 +120,8 @@ class _Packer:
 
 
 class _Unpacker:
-    def __init__(self, arrays: bytes, grid: GridMap) -> None:
+    def __init__(self, arrays: bytes, grid: GridMap, older: bool) -> None:
+        self._older = older
         self._arrays = arrays
         self._grid = grid
 
@@ -117,9 +129,12 @@ class _Unpacker:
         """Restore a component in place, or give the value that replaces it."""
         if hasattr(component, "STATE"):
             for name in component.STATE:
-                if name not in state and getattr(component, name) is None:
+                if name not in state and (self._older or getattr(component, name) is None):
                     continue  # an optional part that earlier releases did not have
                 setattr(component, name, self.component(getattr(component, name), state[name]))
+        elif parts := _parts(component):
+            for part, stored in zip(parts, state, strict=True):
+                self.component(part, stored)
         elif isinstance(component, np.random.Generator):
             component.bit_generator.state = state
         elif hasattr(component, "restore"):

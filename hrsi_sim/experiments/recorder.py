@@ -1,21 +1,23 @@
 """Turns the steps of a pipeline into rows of tables."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from hrsi_sim.events import Event
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Judged, Step
+from hrsi_sim.experiments.rover import Rover
 from hrsi_sim.experiments.world import Moment, World
 from qtc import FinishedEncounter
 from tracking import Scan, Track
 
-ROBOT = 0  # the id of the only robot
 BATCH = 100  # steps; few enough to stay in the cache, and to spare the garbage collector
 NEVER = 2**62  # steps
+SAMPLED = ("truth", "robot", "tracks", "scans")
 
 Columns = Sequence[Any]
 
@@ -25,9 +27,11 @@ class Recorder:
 
     def __init__(self, world: World, classes: list[str]) -> None:
         self._world = world
-        self._schemas = {name: tables.schema(name, classes) for name in tables.COLUMNS}
+        self._schemas = {
+            name: tables.schema(name, classes, len(world.rovers)) for name in tables.COLUMNS
+        }
         record, step = world.scenario.record, world.scenario.step
-        intervals = {name: getattr(record, name) for name in ("truth", "robot", "tracks", "scans")}
+        intervals = {name: getattr(record, name) for name in SAMPLED}
         self._every = {  # steps between rows
             name: NEVER if interval is None else max(round(interval / step), 1)
             for name, interval in intervals.items()
@@ -44,24 +48,21 @@ class Recorder:
         )
 
     def add(self, step: Step) -> None:
-        world, every, waiting = self._world, self._every, self._waiting
-        moment, steps = step.moment, world.steps
-        if steps % every["truth"] == 0:
-            waiting["truth"].append(moment)
-        if steps % every["robot"] == 0:
-            believed, battery = world.rover.believed, world.rover.duty.level(moment.time)
-            waiting["robot"].append((moment.time, *moment.robot, *believed[:3], battery))
-        if step.tracks and steps % every["tracks"] == 0:
-            waiting["tracks"].append((moment.time, step.tracks))
-        if step.scan is not None and steps % every["scans"] == 0:
-            waiting["scans"].append(step.scan)
-        if step.encounters:
-            self.add_encounters(step.encounters)
+        if self._world.steps % self._every["truth"] == 0:
+            self._waiting["truth"].append(step.moment)
+        self._add_robot(self._world.rover, step)
+        for number, other in enumerate(step.others, 1):
+            self._add_robot(self._world.rovers[number], other)
         self._added += 1
         if self._added % BATCH == 0:
             self._build()
 
     def add_encounters(self, encounters: Judged) -> None:
+        if (robots := len(self._world.rovers)) > 1:  # each counts its own from 0
+            encounters = [
+                (replace(found, id=found.id * robots + truth.robot), truth)
+                for found, truth in encounters
+            ]
         self._waiting["states"] += encounters
         self._waiting["encounters"] += encounters
 
@@ -73,9 +74,26 @@ class Recorder:
         for name, batches in self._batches.items():
             schema = self._schemas[name]
             columns = [_joined(parts) for parts in zip(*batches, strict=True)]
+            del columns[len(schema) :]  # a lone robot's events do not name it
             drained[name] = pa.table(columns, schema=schema) if batches else schema.empty_table()
             batches.clear()
         return drained
+
+    def _add_robot(self, rover: Rover, step: Step) -> None:
+        every, waiting, steps = self._every, self._waiting, self._world.steps
+        time, number = step.moment.time, rover.number
+        if steps % every["robot"] == 0:
+            pose, battery = step.moment.robot, rover.duty.level(time)
+            waiting["robot"].append((time, number, *pose, *rover.believed[:3], battery))
+        if step.tracks and steps % every["tracks"] == 0:
+            waiting["tracks"].append((time, number, step.tracks))
+        if step.scan is not None and steps % every["scans"] == 0:
+            waiting["scans"].append((number, step.scan))
+        if rover.fresh and self._world.scenario.record.readings:
+            for name, reading in rover.fresh.items():
+                waiting["readings"] += [(time, number, name, *row) for row in reading.rows()]
+        if step.encounters:
+            self.add_encounters(step.encounters)
 
     def _build(self) -> None:
         for name, waiting in self._waiting.items():
@@ -101,16 +119,17 @@ def _truth(moments: list[Moment]) -> Columns:
 
 
 def _robot(rows: list[tuple[float, ...]]) -> Columns:
-    times, *values = np.array(rows).T
-    return times, np.full(len(rows), ROBOT), *values
+    times, numbers, *values = np.array(rows).T
+    return times, numbers.astype(np.int64), *values
 
 
-def _tracks(frames: list[tuple[float, list[Track]]]) -> Columns:
-    tracks = [track for _, in_sight in frames for track in in_sight]
+def _tracks(frames: list[tuple[float, int, list[Track]]]) -> Columns:
+    times, numbers, in_sight = zip(*frames, strict=True)
+    tracks, counts = [track for some in in_sight for track in some], list(map(len, in_sight))
     covariances = np.array([track.covariance for track in tracks])
     return (
-        [time for time, in_sight in frames for _ in in_sight],
-        np.full(len(tracks), ROBOT),
+        np.repeat(times, counts),
+        np.repeat(numbers, counts),
         [track.id for track in tracks],
         *np.array([track.position for track in tracks]).T,
         *np.array([track.velocity for track in tracks]).T,
@@ -118,13 +137,20 @@ def _tracks(frames: list[tuple[float, list[Track]]]) -> Columns:
     )
 
 
-def _scans(scans: list[Scan]) -> Columns:
+def _scans(rows: list[tuple[int, Scan]]) -> Columns:
+    parts = []
+    for _, alike in groupby(rows, key=lambda row: len(row[1].ranges)):
+        parts.append(_alike_scans(*zip(*alike, strict=True)))
+    return [_joined(column) for column in zip(*parts, strict=True)]
+
+
+def _alike_scans(numbers: Sequence[int], scans: Sequence[Scan]) -> Columns:
     counts = np.array([scan.ranges for scan in scans], np.float32)
     counts[np.isinf(counts)] = 0.0
     counts = (counts / tables.RANGE_UNIT + 0.5).astype(tables.RANGE_TYPE)
     return (
         [scan.time for scan in scans],
-        np.full(len(scans), ROBOT),
+        numbers,
         *np.array([scan.pose for scan in scans]).T,
         [row.tobytes() for row in counts],
     )
@@ -150,7 +176,7 @@ def _poses(found: FinishedEncounter) -> np.ndarray:
 def _encounters(encounters: Judged) -> Columns:
     rows = (
         (
-            *(found.id, ROBOT, found.track, truth.person, found.start, found.end),
+            *(found.id, truth.robot, found.track, truth.person, found.start, found.end),
             *(found.label, found.probability),
             *(truth.label, truth.variant, truth.intention_start, truth.outcome),
             found.least_distance,
@@ -160,8 +186,8 @@ def _encounters(encounters: Judged) -> Columns:
     return list(zip(*rows, strict=True))
 
 
-def _events(events: list[Event]) -> Columns:
-    return list(zip(*events, strict=True))
+def _plain(rows: list[tuple[Any, ...]]) -> Columns:
+    return list(zip(*rows, strict=True))
 
 
 BUILDERS: dict[str, Callable[[list[Any]], Columns]] = {
@@ -171,5 +197,6 @@ BUILDERS: dict[str, Callable[[list[Any]], Columns]] = {
     "scans": _scans,
     "states": _states,
     "encounters": _encounters,
-    "events": _events,
+    "events": _plain,
+    "readings": _plain,
 }

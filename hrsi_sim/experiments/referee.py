@@ -43,13 +43,14 @@ class Verdict:
     variant: str
     intention_start: float  # s
     outcome: str  # "went_on", "stopped" or "turned_back"
+    robot: int = 0
 
 
 class Referee:
     STATE = ("moments", "plans")
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, robot: int = 0) -> None:
+        self._world, self._robot = world, robot
         self.moments: list[Moment] = []
         self.plans: list[Plans] = []
 
@@ -58,14 +59,15 @@ class Referee:
         world = self._world
         if not world.is_thinking:
             return
-        progress = world.rover.patrol.progress
+        patrol = world.rovers[self._robot].patrol
+        progress = patrol.progress
         self.plans.append(
             Plans(
                 moment.time,
                 moment.ids,
                 moment.positions - moment.robot[:2],
-                world.crowd.route_directions * ~world.crowd.arrived[:, None],
-                world.rover.patrol.route.heading(progress.along),
+                world.route_directions(),
+                patrol.route.heading(progress.along),
                 progress.turns_back,
             )
         )
@@ -76,11 +78,12 @@ class Referee:
         start, end = float(encounter.times[0]), float(encounter.times[-1])
         person, outcome = self._identify(encounter), self.outcome(start, end)
         if person == NOBODY:
-            return Verdict(NOBODY, "none", FALSE_TRACK, start, outcome)
-        intention = self._intention_during(person, encounter)
-        if intention and intention.began is not None:
-            return Verdict(person, intention.label, intention.variant, intention.began, outcome)
-        return Verdict(person, self._bystander_label(person, start, end), IGNORING, start, outcome)
+            return Verdict(NOBODY, "none", FALSE_TRACK, start, outcome, self._robot)
+        held = self._intention_during(person, encounter)
+        if held and held.began is not None:
+            return Verdict(person, held.label, held.variant, held.began, outcome, self._robot)
+        label = self._bystander_label(person, start, end)
+        return Verdict(person, label, IGNORING, start, outcome, self._robot)
 
     def outcome(self, start: float, end: float) -> str:
         plans = _between(self.plans, start, end)
@@ -127,6 +130,8 @@ class Referee:
         closest = times[np.nanargmin(np.hypot(*(encounter.human_xy - encounter.robot_xy).T))]
         for intention in self._world.director.intentions:
             if intention.person != person or intention.began is None or intention.began > times[-1]:
+                continue
+            if intention.robot != self._robot:
                 continue
             if intention.end is not None and intention.met is None:
                 continue  # given up

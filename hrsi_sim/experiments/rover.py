@@ -1,4 +1,4 @@
-"""The robot in the world: its body, what it believes about its pose, and what drives it."""
+"""A scenario's robot: its patrol, what it believes about its pose, and what drives it."""
 
 import dataclasses
 import math
@@ -8,14 +8,17 @@ import numpy as np
 
 from crowd import GridMap
 from hrsi_sim.controllers import Briefing, Command, Controller, Situation
-from hrsi_sim.events import Log
-from hrsi_sim.randomness import stream
+from hrsi_sim.events import RobotLog
+from hrsi_sim.experiments.vehicle import Vehicle, robot_stream
 from hrsi_sim.robots.duty import Battery, Duty
 from hrsi_sim.robots.localisation import Localiser
 from hrsi_sim.robots.patrol import Patrol
+from hrsi_sim.robots.shunting import Shunting
 from hrsi_sim.scenarios.scenario import Robot
 from hrsi_sim.scenarios.site import Site
-from hrsi_sim.world.robot import RobotState, drive
+from hrsi_sim.sensors import Camera
+from hrsi_sim.world.robot import RobotState
+from hrsi_sim.world.walls import Walls
 from tracking import Scan, Track
 
 BUMPER = 0.8  # of its radius; clearances on a grid are only good to a cell
@@ -23,55 +26,52 @@ BUMPER = 0.8  # of its radius; clearances on a grid are only good to a cell
 ControllerFactory = Callable[[Briefing], Controller | None]
 
 
-class Rover:
+class Rover(Vehicle):
     STATE = (
-        *("state", "believed", "command", "stranded", "patrol", "duty"),
-        *("_bumped", "_localiser", "_odometry_random", "controller"),
+        *Vehicle.STATE,
+        *("believed", "patrol", "controller"),
+        *("_bumped", "_localiser", "_odometry_random", "_unreckoned", "_shunting"),
     )
 
     def __init__(
         self,
         robot: Robot,
         site: Site,
+        walls: Walls,
         seed: int,
-        log: Log,
+        log: RobotLog,
         step: float,
         controller: ControllerFactory | None = None,
     ) -> None:
         """`controller` takes the place of the one that the scenario names."""
-        self.body = robot.body
-        random = stream(seed, "controller")
-        briefing = Briefing(grid=site.grid, body=robot.body, step=step, random=random)
+
+        def stream(component: str) -> np.random.Generator:
+            return robot_stream(seed, component, log.robot)
+
+        body, waypoints = robot.body, site.patrols[log.robot]
+        self._period = max(1 / (robot.laser.rate or math.inf), step)  # s between scans
+        briefing = Briefing(
+            grid=site.grid, body=body, step=self._period, random=stream("controller")
+        )
         self.controller = (controller or robot.controller.build)(briefing)
         self.patrol = Patrol(
-            site.grid,
-            site.waypoints,
-            robot.body,
-            robot.driving,
-            stream(seed, "patrol"),
-            log,
-            robot.dock,
+            site.grid, waypoints, body, robot.driving, stream("patrol"), log, robot.dock
         )
+        super().__init__(robot, self.patrol.start(), walls, seed, log)
         self.duty = Duty(robot.battery or (Battery() if robot.dock or robot.shifts else None))
-        self.state = self.believed = self.patrol.start()
-        self.command = (0.0, 0.0)
-        self.stranded = False
-        self._log = log
+        self.believed = self.state
         self._bumped = False
+        self._shunting = Shunting(body) if body.drive == "car" else None
         self._odometry = robot.localisation
-        self._odometry_random = stream(seed, "odometry")
+        self._odometry_random = stream("odometry")
+        self._unreckoned = (0.0, 0.0, 0.0)  # m forwards, rad and m sideways since the last scan
         self._localiser = robot.localisation and Localiser(
             robot.localisation,
             site.building,
             self.state.ahead(0.0),
-            robot.body.laser_offset,
-            stream(seed, "localisation"),
+            body.laser_offset,
+            stream("localisation"),
         )
-
-    @property
-    def awake(self) -> bool:
-        """Its laser is on only while it is awake."""
-        return not (self.duty.docked or self.stranded)
 
     @property
     def next_time(self) -> float:
@@ -82,6 +82,8 @@ class Rover:
     def can_be_stored(self) -> bool:
         """Whether a checkpoint would hold all of its state."""
         controller = self.controller
+        if len(self.sensors) > len(self.hardware.sensors.models):
+            return False  # a user's own sensor has readings of its own kind
         return controller is None or hasattr(controller, "STATE") or hasattr(controller, "snapshot")
 
     def keep_hours(self, time: float) -> None:
@@ -95,43 +97,45 @@ class Rover:
         if duty.docked and wants_to_patrol:
             duty.set_docked(False, time)
             self.patrol.set_homing(False, self.believed)
-            self._log.add("undocked", xy=self.state)
+            self.log.add("undocked", xy=self.state)
         elif not duty.docked and self.patrol.at_dock and at_rest:
             duty.set_docked(True, time)
-            self._log.add("docked", xy=self.state)
+            self.log.add("docked", xy=self.state)
         elif duty.level(time) == 0.0 and not duty.docked:
             self.stranded = True
-            self._log.add("stranded", xy=self.state)
+            self.log.add("stranded", xy=self.state)
         if not self.awake:
-            self.state, self.command = RobotState(*self.state[:3]), (0.0, 0.0)
+            self.halt()
 
     def move(self, floor: GridMap, dt: float) -> None:
-        moved = drive(self.body, self.state, self.command, dt)
+        """In a world without solid bodies, only walls stop it."""
+        was = self.state
+        self.roll(dt)
         # With its true pose the patrol follows paths that keep clear, so this check is spared.
-        if (self._localiser or self.controller is not None) and moved.speed:
-            before, after = floor.clearance_at(np.array([self.state[:2], moved[:2]]))
+        if (self._localiser or self.controller is not None) and self.state.speed:
+            before, after = floor.clearance_at(np.array([was[:2], self.state[:2]]))
             bumped = bool(after < min(before, BUMPER * self.body.radius))
             if bumped:
-                moved = RobotState(*self.state[:2], moved.yaw, 0.0, moved.turn_rate)
+                self.state = self.state._replace(x=was.x, y=was.y, speed=0.0)
             if bumped and not self._bumped:
-                self._log.add("contact", "wall", xy=self.state)
+                self.log.add("contact", "wall", xy=was)
             self._bumped = bumped
-        self.state = moved
 
-    def react(self, scan: Scan, dt: float) -> Scan:
-        """Give the scan with the pose that the robot believes in. The patrol acts on it."""
-        state = self.believed = self.state
-        if self._localiser and self._odometry:
-            normal = self._odometry_random.standard_normal(2)
-            distance, turn = self._odometry.disturb(state.speed * dt, state.turn_rate * dt, normal)
-            pose = self._localiser.update(float(distance), float(turn), scan)
-            self.believed = RobotState(*pose, state.speed, state.turn_rate)
-            scan = dataclasses.replace(scan, pose=self.believed.ahead(self.body.laser_offset))
-        if self.controller is None:
-            self.command = self.patrol.command(self.believed, scan, dt)
+    def look(self, time: float, discs: np.ndarray, dt: float) -> None:
+        """Scan, with the pose that the robot believes in. The patrol acts on it."""
+        Vehicle.look(self, time, discs, dt)
+        if self._localiser:
+            self._localise(self._localiser, dt)
         else:
-            self.patrol.follow(self.believed, dt)
-        return scan
+            self.believed = self.state
+        if self.scan is None:
+            return
+        if self.controller is not None:
+            self.patrol.follow(self.believed, self._period)
+            return
+        self.command = self.patrol.command(self.believed, self.scan, self._period)
+        if self._shunting:
+            self.command = self._shunting.adapt(self.believed, *self.command)
 
     def situation(
         self, scan: Scan, tracks: list[Track], intentions: dict[int, dict[str, float]]
@@ -144,20 +148,41 @@ class Rover:
             along=self.patrol.progress.along,
             tracks=tracks,
             intentions=intentions,
+            readings=self.readings,
         )
 
     def obey(self, command: Command) -> None:
         """Follow a controller's command from the next step on. At its dock the robot stands."""
         try:
-            speed, turn_rate, gives_up = Command(*command)
-            valid = len(command) > 1 and math.isfinite(speed + turn_rate)
+            speed, turn_rate, gives_up, sideways, pan = Command(*command)
+            valid = len(command) > 1 and math.isfinite(speed + turn_rate + sideways + (pan or 0))
         except TypeError:
             valid = False
         if not valid:
             raise ValueError(
-                f"At {self._log.time} s, {type(self.controller).__name__} gave the command "
+                f"At {self.log.now} s, {type(self.controller).__name__} gave the command "
                 f"{command!r:.60}. Return Command(speed, turn_rate), with finite numbers."
             )
-        self.command = (0.0, 0.0) if self.patrol.at_dock else (float(speed), float(turn_rate))
+        if self.patrol.at_dock:
+            speed = turn_rate = sideways = 0.0
+        self.command, self.strafe = (float(speed), float(turn_rate)), float(sideways)
+        if self._shunting:
+            self.command = self._shunting.adapt(self.believed, *self.command)
+        for sensor in self.sensors.values():
+            if pan is not None and isinstance(sensor, Camera):
+                sensor.pan_to(pan)
         if gives_up:
             self.patrol.turn_back(self.believed)
+
+    def _localise(self, localiser: Localiser, dt: float) -> None:
+        state, (distance, turn, sideways) = self.state, self._unreckoned
+        distance, turn = distance + state.speed * dt, turn + state.turn_rate * dt
+        self._unreckoned = distance, turn, sideways + self.sideways * dt
+        if self.scan is None or self._odometry is None:
+            return
+        normal = self._odometry_random.standard_normal(2)
+        distance, turn = map(float, self._odometry.disturb(distance, turn, normal))
+        pose = localiser.update(distance, turn, self.scan, self._unreckoned[2])
+        self.believed = RobotState(*pose, state.speed, state.turn_rate)
+        self.scan = dataclasses.replace(self.scan, pose=self.believed.ahead(self.body.laser_offset))
+        self._unreckoned = (0.0, 0.0, 0.0)

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field, ValidationError
 
 from crowd import GridMap
+from hrsi_sim.events import NO_ROBOT
 from hrsi_sim.experiments import tables
 from hrsi_sim.scenarios import Scenario
 from tracking import Scan
@@ -25,6 +26,7 @@ class Manifest(BaseModel):
     seed: int
     classes: list[str]
     packages: dict[str, str]
+    robots: int = Field(default=1, ge=1)
     chunk_seconds: float = Field(gt=0)
     chunks: int = Field(default=0, ge=0)
     simulated_seconds: float = 0.0
@@ -91,6 +93,26 @@ class Run:
         return self.scenario.robot.body.radius
 
     @property
+    def robot_radii(self) -> list[float]:
+        """By id."""
+        return [robot.body.radius for robot in self.scenario.robots]
+
+    @property
+    def whole(self) -> "Run":
+        """The run with all of its robots."""
+        return self
+
+    def of_robot(self, robot: int) -> "Run":
+        """The run as one robot had it: only that robot's rows, and its scenario."""
+        whole, count = self.whole, self._manifest.robots
+        if robot not in range(count):
+            raise ValueError(f"{self.path} has no robot {robot}. Their ids are 0 to {count - 1}.")
+        return whole if count == 1 else _RobotsShare(whole, robot)
+
+    def by_robot(self) -> list["Run"]:
+        return [self.of_robot(robot) for robot in range(self._manifest.robots)]
+
+    @property
     def goals(self) -> np.ndarray:
         """The places that people walk to."""
         return np.array(list(self.scenario.places.values()))
@@ -107,14 +129,14 @@ class Run:
     ) -> pd.DataFrame:
         """The rows of a table from `start` to `end` seconds, both included.
 
-        The tables are "truth", "robot", "tracks", "scans", "states", "encounters" and "events".
-        An encounter is included if any of it lies in the range.
+        The tables are "truth", "robot", "tracks", "scans", "states", "encounters", "events" and
+        "readings". An encounter is included if any of it lies in the range.
         """
         if name not in tables.COLUMNS:
             raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
         start, end = -np.inf if start is None else start, np.inf if end is None else end
         last = self._chunk_at(end) + (name in tables.WRITTEN_LATE)
-        parts = [tables.schema(name, self.classes).empty_table()]
+        parts = [self._schema(name).empty_table()]
         for chunk in range(self._chunk_at(start), min(last + 1, self._manifest.chunks)):
             rows = self._read(name, chunk)
             begins, ends = ("start", "end") if name == "encounters" else ("time", "time")
@@ -122,20 +144,24 @@ class Run:
             parts.append(rows if wanted.all() else rows.filter(wanted))
         return pa.concat_tables(parts).to_pandas(use_threads=False)
 
-    def scan_at(self, time: float) -> Scan | None:
-        """The last recorded scan up to `time`."""
+    def scan_at(self, time: float, robot: int = 0) -> Scan | None:
+        """A robot's last recorded scan up to `time`."""
         here = self._chunk_at(time)
         for chunk in (here, here - 1):
             if not 0 <= chunk < self._manifest.chunks:
                 continue
             rows = self._read("scans", chunk)
-            if count := int(np.searchsorted(rows["time"].to_numpy(), time + 1e-6)):
-                row = rows.slice(count - 1, 1).to_pylist()[0]
+            count = int(np.searchsorted(rows["time"].to_numpy(), time + 1e-6))
+            if len(own := np.flatnonzero(rows["robot"].to_numpy()[:count] == robot)):
+                row = rows.slice(own[-1], 1).to_pylist()[0]
                 counts = np.frombuffer(row["ranges"], tables.RANGE_TYPE)
                 ranges = np.where(counts, counts * tables.RANGE_UNIT, np.inf)
                 pose = (row["x"], row["y"], row["yaw"])
-                return self.scenario.robot.laser.scan(row["time"], ranges, pose)
+                return self.scenario.robots[robot].laser.scan(row["time"], ranges, pose)
         return None
+
+    def _schema(self, name: str) -> pa.Schema:
+        return tables.schema(name, self.classes, self._manifest.robots)
 
     def _chunk_at(self, time: float) -> int:
         """A chunk holds the times after its start, up to and including its end."""
@@ -145,12 +171,44 @@ class Run:
     def _read(self, name: str, chunk: int) -> pa.Table:
         if self._latest.get(name, (None,))[0] != chunk:
             path = tables.chunk_path(self.path, name, chunk)
+            if name in tables.SPARSE and not path.exists():
+                return self._schema(name).empty_table()
             try:
                 with path.open("rb") as file:
                     rows = pq.ParquetFile(file).read(use_threads=False)
-                self._latest[name] = chunk, rows.cast(tables.schema(name, self.classes))
+                self._latest[name] = chunk, rows.cast(self._schema(name))
             except (pa.ArrowException, ValueError) as error:
                 raise ValueError(
                     f"{path} is damaged ({error}). Restore it, or run again."
                 ) from None
         return self._latest[name][1]
+
+
+class _RobotsShare(Run):
+    def __init__(self, whole: Run, robot: int) -> None:
+        super().__init__(whole.path, whole._manifest)
+        self._whole, self._robot = whole, robot
+        alone = {"robot": whole.scenario.robots[robot], "other_robots": ()}
+        self.scenario = whole.scenario.model_copy(update=alone)
+
+    @property
+    def whole(self) -> Run:
+        return self._whole
+
+    def by_robot(self) -> list[Run]:
+        return [self]
+
+    def table(
+        self, name: str, start: float | None = None, end: float | None = None
+    ) -> pd.DataFrame:
+        rows = self._whole.table(name, start, end)
+        if name == "truth":
+            return rows
+        if name == "states":
+            owners = rows["encounter"] % self._manifest.robots
+        else:
+            owners = rows["id" if name == "robot" else "robot"]
+        return rows[owners.isin([self._robot, NO_ROBOT])].reset_index(drop=True)
+
+    def scan_at(self, time: float, robot: int = 0) -> Scan | None:
+        return self._whole.scan_at(time, self._robot)

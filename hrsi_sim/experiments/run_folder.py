@@ -54,6 +54,7 @@ class RunFolder:
             seed=seed,
             classes=[str(name) for name in model.classes_],
             packages=_package_versions(),
+            robots=len(world.rovers),
             chunk_seconds=world.scenario.record.chunk,
         )
         self._write_manifest()
@@ -93,6 +94,8 @@ class RunFolder:
     ) -> None:
         """After a resume, chunks since the checkpoint are written again, and stay listed."""
         for name, table in rows.items():
+            if name in tables.SPARSE and not len(table):
+                continue
             with written_whole(tables.chunk_path(self.path, name, chunk)) as file:
                 pq.write_table(table, file, use_dictionary=["time", "id", "robot"])
         if chunk >= self.manifest.chunks:
@@ -108,7 +111,9 @@ class RunFolder:
 def _resolved(world: World, map_path: Path | None) -> Scenario:
     """The scenario with its map in a file, and with the points that were chosen for it."""
     site = world.site
-    points = {"places": site.places, "robot.waypoints": site.waypoints.tolist()}
+    points: dict[str, Any] = {"places": site.places, "robot.waypoints": site.waypoints.tolist()}
+    for number, waypoints in enumerate(site.other_waypoints):
+        points[f"other_robots.{number}.waypoints"] = waypoints.tolist()
     return world.scenario.changed({"map": map_path, "floor": None, **points})
 
 

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hrsi_sim.experiments import tables
@@ -17,6 +17,7 @@ from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.files import locked
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.sensors import Sensor
 from qtc import EncounterClassifier
 
 PROGRESS_STEPS = 200  # between reports
@@ -33,15 +34,16 @@ def simulate(
     force: bool = False,
     resume: bool = False,
     progress: Callable[[float], None] | None = None,
+    sensors: Sequence[Sensor] = (),
 ) -> Run:
     """Run a scenario for `duration` (by default its own), and store the run in the folder `out`.
 
     Without `out`, the run lives in a temporary folder for as long as the result is in use.
     `force` replaces an earlier run, and `resume` carries on with one that was interrupted.
-    `progress` is called with the fraction done.
+    `progress` is called with the fraction done. `sensors` of your own go on the first robot.
     """
     if out is None:
-        return _simulate_temporarily(scenario, seed, duration, model, progress)
+        return _simulate_temporarily(scenario, seed, duration, model, progress, sensors)
     folder = RunFolder(Path(out))
     stored = folder.stored_run(force, resume)
     if stored and duration is None:
@@ -52,6 +54,8 @@ def simulate(
         model = EncounterClassifier.load(folder.path / tables.MODEL)
     model = model or EncounterClassifier.default()
     pipeline = Pipeline(scenario, seed, model)
+    for sensor in sensors:
+        pipeline.world.rover.mount(sensor)
     recorder = Recorder(pipeline.world, [str(name) for name in model.classes_])
     with locked(folder.path):
         # Another process may have written here while the pipeline was being built.
@@ -85,7 +89,7 @@ def _record(
         folder.write_chunk(chunk, recorder.drain(), world.time, finished=world.steps == steps)
         chunk += 1
         due = time.monotonic() > saved_at + CHECKPOINT_INTERVAL
-        if world.steps < steps and due and world.rover.can_be_stored:
+        if world.steps < steps and due and all(each.can_be_stored for each in world.rovers):
             save_checkpoint(pipeline, chunk, checkpoint)
             saved_at = time.monotonic()
     checkpoint.unlink(missing_ok=True)
@@ -107,10 +111,13 @@ def _simulate_temporarily(
     duration: float | str | None,
     model: EncounterClassifier | None,
     progress: Callable[[float], None] | None,
+    sensors: Sequence[Sensor],
 ) -> Run:
     folder = tempfile.mkdtemp(prefix="hrsi-run-")
     try:
-        run = simulate(scenario, seed, duration, folder, model=model, progress=progress)
+        run = simulate(
+            scenario, seed, duration, folder, model=model, progress=progress, sensors=sensors
+        )
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise

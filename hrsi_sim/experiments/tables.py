@@ -55,12 +55,19 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "least_distance": NUMBER,
     },
     "events": {"time": NUMBER, "kind": TEXT, "subject": TEXT, "value": TEXT, **_numbers("x", "y")},
+    "readings": {
+        **{"time": NUMBER, "robot": INTEGER, "sensor": TEXT, "label": TEXT},
+        "values": pa.list_(NUMBER),
+    },
 }
+SPARSE = ("readings",)  # a chunk without rows has no file
 # Encounters are written when they end, and decisions just after their time: perhaps a chunk late.
 WRITTEN_LATE = ("states", "encounters", "events")
 
 
-def schema(table: str, classes: list[str]) -> pa.Schema:
+def schema(table: str, classes: list[str], robots: int = 1) -> pa.Schema:
+    if table == "events" and robots > 1:
+        return pa.schema(COLUMNS[table] | {"robot": INTEGER})
     if table == "states" and (taken := set(classes) & set(COLUMNS[table])):
         raise ValueError(f'A run cannot record a class called "{min(taken)}". Rename the class.')
     return pa.schema(COLUMNS[table] | (_numbers(*classes) if table == "states" else {}))

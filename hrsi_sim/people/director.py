@@ -40,6 +40,7 @@ class Intention:
     began: float | None = None  # s, when they committed to it
     met: float | None = None  # s, when it came to the meeting that they had in mind
     end: float | None = None  # s
+    robot: int = 0  # the one that it is meant for
 
 
 @dataclass(slots=True)

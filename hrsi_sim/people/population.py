@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
 
@@ -99,9 +100,9 @@ class Population:
     def note_meeting(self, person: int) -> None:
         self.characters[self.names[person]].meetings += 1
 
-    def scatter(self, robot_xy: tuple[float, float]) -> None:
+    def scatter(self, robots: ArrayLike) -> None:
         """Place those who are always there."""
-        starts = self._standing_points(self._people.count, robot_xy)
+        starts = self._standing_points(self._people.count, robots)
         for number, xy in enumerate(starts, 1):
             self._enter(f"person {number}", xy, 0.0)
 
@@ -126,7 +127,7 @@ class Population:
         elif name in self.characters:
             self.characters[name].leaves = self._log.time
 
-    def update(self, time: float, robot_xy: tuple[float, float]) -> None:
+    def update(self, time: float, robots: ArrayLike) -> None:
         self._errands.update(time)
         for person, name in list(self.names.items()):
             character = self.characters[name]
@@ -135,17 +136,17 @@ class Population:
                 self._errands.assign(person, self._entrance, time)
             elif character.leaving and self._errands.errands[person].staying:
                 self._leave(person)
-        if self.outside and (spot := self._room_at_entrance(robot_xy)) is not None:
+        if self.outside and (spot := self._room_at_entrance(robots)) is not None:
             self._enter(self.outside.pop(0), spot, time)
 
-    def _room_at_entrance(self, robot_xy: tuple[float, float]) -> np.ndarray | None:
+    def _room_at_entrance(self, robots: ArrayLike) -> np.ndarray | None:
         """A free spot, so that someone who lingers there does not keep everyone else out."""
         crowd, entrance = self._crowd, self._errands.goals[self._entrance]
         spots = np.vstack([entrance.centroid.coords, entrance.exterior.coords])
         free = crowd.grid.clearance_at(spots) >= STANDING_ROOM
         free[0] = crowd.grid.is_free(spots[0])
         free &= (cdist(spots, crowd.positions) >= ELBOW_ROOM).all(axis=1)
-        free &= np.hypot(*(spots - robot_xy).T) > 2 * ELBOW_ROOM
+        free &= _clear_of(robots, spots, 2 * ELBOW_ROOM)
         return spots[free.argmax()] if free.any() else None
 
     def _character(self, name: str) -> Character:
@@ -177,7 +178,7 @@ class Population:
         del self._errands.errands[person]
         self._crowd.remove([person])
 
-    def _standing_points(self, count: int, robot_xy: tuple[float, float]) -> np.ndarray:
+    def _standing_points(self, count: int, robots: ArrayLike) -> np.ndarray:
         """Points well apart, from which the places can be reached, and mostly near them."""
         if count == 0:
             return np.empty((0, 2))
@@ -185,7 +186,7 @@ class Population:
         pitch = math.ceil(ELBOW_ROOM / grid.resolution)
         rows, columns = np.nonzero(grid.clearance[::pitch, ::pitch] >= STANDING_ROOM)
         points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
-        points = points[np.hypot(*(points - robot_xy).T) > ROBOT_ROOM]
+        points = points[_clear_of(robots, points, ROBOT_ROOM)]
         points = points[(cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)]
         ways = np.min([crowd.field(goal).distance(points) for goal in self._errands.goals], axis=0)
         if (reachable := int(np.isfinite(ways).sum())) < count:
@@ -195,3 +196,7 @@ class Population:
             )
         chance = stream(self._seed, "starting points").uniform(0.01, 1.0, len(points))
         return points[np.argsort(np.maximum(ways, 6.0) * chance, kind="stable")[:count]]
+
+
+def _clear_of(robots: ArrayLike, points: np.ndarray, distance: float) -> np.ndarray:
+    return (cdist(points, np.reshape(robots, (-1, 2))) > distance).all(axis=1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import starmap
 
 import pandas as pd
 
@@ -75,7 +76,7 @@ def stretches(run: Run) -> Iterator[Stretch]:
 def events(run: Run) -> Iterator[Event]:
     for day in range(math.ceil(run.simulated_seconds / DAY)):
         rows = run.table("events", day * DAY + TICK if day else None, (day + 1) * DAY)
-        yield from map(Event._make, rows[list(Event._fields)].itertuples(index=False))
+        yield from starmap(Event, rows.itertuples(index=False))
 
 
 def steps_between(run: Run, table: str) -> int | None:

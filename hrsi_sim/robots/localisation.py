@@ -62,11 +62,11 @@ class Localiser:
         likelihood = np.exp(-0.5 * (gap / settings.wall_spread) ** 2) + UNEXPLAINED
         self._field = np.pad(np.log(likelihood), 1, constant_values=math.log(UNEXPLAINED))
 
-    def update(self, distance: float, turn: float, scan: Scan) -> Pose:
+    def update(self, distance: float, turn: float, scan: Scan, sideways: float = 0.0) -> Pose:
         """Take in one step of odometry and the scan after it. The scan's own pose is not read."""
-        self.pose = _advance(self.pose, distance, turn)
-        self._motion = _advance(self._motion, distance, turn)
-        self._moved += abs(distance) + abs(turn)
+        self.pose = _advance(self.pose, distance, turn, sideways)
+        self._motion = _advance(self._motion, distance, turn, sideways)
+        self._moved += abs(distance) + abs(turn) + abs(sideways)
         if self._moved >= UPDATE_AFTER and self._settings.beams:
             self._predict()
             self._resample(self._weigh(scan))
@@ -103,10 +103,11 @@ class Localiser:
         self._particles = self._particles[np.searchsorted(np.cumsum(weights)[:-1], picks)]
 
 
-def _advance(pose: Pose, distance: float, turn: float) -> Pose:
+def _advance(pose: Pose, distance: float, turn: float, sideways: float) -> Pose:
     x, y, yaw = pose
+    cos, sin = math.cos(yaw + turn / 2), math.sin(yaw + turn / 2)
     return (
-        x + distance * math.cos(yaw + turn / 2),
-        y + distance * math.sin(yaw + turn / 2),
+        x + distance * cos - sideways * sin,
+        y + distance * sin + sideways * cos,
         math.remainder(yaw + turn, math.tau),
     )

@@ -1,6 +1,8 @@
 """Everything that defines an experiment, apart from its seed."""
 
 import os
+import re
+from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,19 +13,18 @@ from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.durations import Duration
 from hrsi_sim.people.population import People
-from hrsi_sim.robots.duty import Battery
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
 from hrsi_sim.scenarios.airport import Airport
 from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
+from hrsi_sim.scenarios.hardware import Hardware, RobotFile
 from hrsi_sim.scenarios.landmarks import Landmarks
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
 from hrsi_sim.settings import Chance, Settings
 from hrsi_sim.world.furniture import Piece
-from hrsi_sim.world.laser import LaserModel
-from hrsi_sim.world.robot import RobotModel
+from hrsi_sim.world.physics import ContactModel
 
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -31,18 +32,32 @@ MOST_PLACES = 500
 LONGEST_LINEAGE = 8  # files that extend each other
 SHORTEST_CHUNK = 120.0  # s; no encounter is longer
 MOST_PIECES = 2000
+MOST_ROBOTS = 32
+ROBOT_MODEL = re.compile(r"(robot|other_robots\.\d+)\.model")
+LISTED_SECTIONS = ("other_robots", "cameras", "lasers")
 
 
-class Robot(Settings):
+class Robot(Hardware):
+    """The key `model` names a robot file, from which the hardware is taken."""
+
     waypoints: Annotated[tuple[Point, ...], Field(max_length=MOST_PLACES)] = ()
-    body: RobotModel = RobotModel()
-    laser: LaserModel = LaserModel()
     controller: ControllerChoice = ControllerChoice()
     driving: Driving = Driving()  # of the controller "patrol"
     localisation: Localisation | None = None  # without it, the robot knows its true pose
     dock: Point | None = None  # the first waypoint, if there are shifts or a battery
     shifts: tuple[Period, ...] = ()  # always on duty, if there are none
-    battery: Battery | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up(cls, values: Any) -> Any:
+        return _with_model(values, Path())
+
+
+class Item(Settings):
+    """An object for cameras to see. It is in nobody's way."""
+
+    label: str
+    at: Point
 
 
 class Record(Settings):
@@ -52,6 +67,7 @@ class Record(Settings):
     robot: Duration | None = 0.1
     tracks: Duration | None = 0.1
     scans: Duration | None = 0.1
+    readings: bool = True  # all that the other sensors read, or nothing
     chunk: Annotated[Duration, Field(ge=SHORTEST_CHUNK, le=DAY)] = 600.0  # s in each file
 
 
@@ -69,7 +85,10 @@ class Scenario(Settings):
     scenes: Arrangements = Field(default_factory=dict)
     places: Annotated[dict[str, Point], Field(max_length=MOST_PLACES)] = Field(default_factory=dict)
     people: People = People()
-    robot: Robot = Robot()
+    robot: Robot = Field(default_factory=Robot)
+    other_robots: Annotated[tuple[Robot, ...], Field(max_length=MOST_ROBOTS - 1)] = ()
+    objects: Annotated[tuple[Item, ...], Field(max_length=MOST_PIECES)] = ()
+    contacts: ContactModel | None = None
     calendar: Calendar = Calendar()
     airport: Airport | None = None
     dynamicness: Chance = 0.0  # share of the walls that differ from the robot's map
@@ -89,6 +108,10 @@ class Scenario(Settings):
                 return values
             if isinstance(values.get("map"), str):
                 values["map"] = (path.parent / values["map"]).absolute()
+            if "robot" in values:
+                values["robot"] = _with_model(values["robot"], path.parent)
+            if isinstance(others := values.get("other_robots"), list):
+                others[:MOST_ROBOTS] = [_with_model(v, path.parent) for v in others[:MOST_ROBOTS]]
             if "extends" in values:
                 if len(heirs) >= LONGEST_LINEAGE:
                     raise ValueError(
@@ -105,10 +128,20 @@ class Scenario(Settings):
         return read_settings(path, cls, complete)._with_landmarks()
 
     @property
+    def robots(self) -> tuple[Robot, ...]:
+        """All of them, by id."""
+        return self.robot, *self.other_robots
+
+    @property
+    def has_solid_bodies(self) -> bool:
+        """Whether contact forces are worked out. A lone, plain robot is spared them."""
+        unusual = self.robot.sensors.bumper or self.robot.body.drive != "differential"
+        return bool(self.contacts or self.other_robots or unusual)
+
+    @property
     def own_code(self) -> list[str]:
         """The classes from outside hrsi-sim that running this scenario would import."""
-        controller = self.robot.controller
-        return [] if controller.is_built_in else [controller.name]
+        return [each.controller.name for each in self.robots if not each.controller.is_built_in]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
         """The same people and robot on another map, with that map's places or with chosen ones."""
@@ -149,6 +182,10 @@ class Scenario(Settings):
             "airport": None,
             "robot.waypoints": (),
             "robot.dock": None,
+            "other_robots": [
+                each.model_dump() | {"waypoints": (), "dock": None} for each in self.other_robots
+            ],
+            "objects": (),
             "calendar.fixtures": {},
             "calendar.anomalies": [each for each in self.calendar.anomalies if not each.fixture],
         }
@@ -164,7 +201,10 @@ class Scenario(Settings):
     def _check_ground(self) -> Self:
         if (self.map is None) == (self.floor is None):
             raise ValueError('give either "map" (a map_server YAML file) or "floor" (its rooms)')
-        for name, points in ("places", self.places), ("robot.waypoints", self.robot.waypoints):
+        lists: dict[str, Sized] = {"places": self.places, "robot.waypoints": self.robot.waypoints}
+        for number, robot in enumerate(self.other_robots):
+            lists[f"other_robots[{number}].waypoints"] = robot.waypoints
+        for name, points in lists.items():
             if len(points) == 1:
                 raise ValueError(f"{name} has one point. Give two or more, or leave it out")
         for name in self.calendar.places if self.places else ():
@@ -185,15 +225,34 @@ def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
     )
 
 
+def _with_model(robot: Any, folder: Path) -> Any:
+    """A robot's values, over those of the file that they name."""
+    if not (isinstance(robot, dict) and "model" in robot):
+        return robot
+    own = {key: value for key, value in robot.items() if key != "model"}
+    return _merged(RobotFile.load(str(robot["model"]), folder).values(), own)
+
+
 def _overridden(values: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    for name, value in settings.items():
+    """A robot's model comes first, so that the other settings can change it."""
+    for name in sorted(settings, key=lambda name: not ROBOT_MODEL.fullmatch(name)):
         *parents, key = name.split(".")
-        section = values
+        section: Any = values
         for parent in parents:
-            if not isinstance(section.get(parent), dict):
+            if isinstance(section, list | tuple):
+                if not (parent.isdecimal() and int(parent) < len(section)):
+                    raise ValueError(f"{name}: there is no item {parent}. Count from 0.")
+                section = section[int(parent)]
+                continue
+            if not isinstance(section.get(parent), dict) and parent not in LISTED_SECTIONS:
                 section[parent] = {}
-            section = section[parent]
-        section[key] = value
+            section = section.setdefault(parent, {})
+        if not isinstance(section, dict):
+            raise ValueError(f"{name}: give the number of an item and one of its keys.")
+        if ROBOT_MODEL.fullmatch(name):
+            section |= RobotFile.load(str(settings[name])).values()
+        else:
+            section[key] = settings[name]
     return values
 
 

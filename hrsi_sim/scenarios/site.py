@@ -1,6 +1,7 @@
 """A scenario's ground, made ready: the map, and checked or chosen points on it."""
 
 import itertools
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,6 +22,7 @@ WAYPOINT_COUNT = 5
 PLACE_COUNT = 12
 OUT_OF_THE_WAY = 1.5  # m from the robot's routes, where possible, for a chosen place
 SHORTEST_LEG = 1.0  # m
+START_APART = 2.0  # m between robots, where there is the room
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,13 @@ class Site:
     grid: GridMap  # where there is room to walk
     building: GridMap  # the same without furniture: what the laser and the tracker have as walls
     places: dict[str, tuple[float, float]]
-    waypoints: np.ndarray  # (n, 2)
+    waypoints: np.ndarray  # (n, 2), of the first robot
+    other_waypoints: tuple[np.ndarray, ...] = ()
+
+    @property
+    def patrols(self) -> tuple[np.ndarray, ...]:
+        """Each robot's waypoints."""
+        return self.waypoints, *self.other_waypoints
 
     @classmethod
     def prepare(cls, scenario: Scenario, random: np.random.Generator) -> Self:
@@ -46,14 +54,18 @@ class Site:
             if not places:
                 aside = _out_of_the_way(scenario, grid, candidates, waypoints)
                 places = _name_places(aside, scenario.calendar.places, random)
-        return cls(grid, building, places, waypoints)
+        others = _other_patrols(scenario, grid, waypoints, random)
+        return cls(grid, building, places, waypoints, others)
 
     def needed_ways(self, scenario: Scenario) -> np.ndarray:
-        """Points along the robot's routes, and along a way from each place to them."""
-        stops = np.array([*self.waypoints, *[scenario.robot.dock] * bool(scenario.robot.dock)])
-        fields = [planning_field(self.grid, scenario.robot.body, stop) for stop in stops]
-        ways = [field.path(start) for field in fields for start in stops]
-        ways += [NavigationField(self.grid, xy).path(stops[0]) for xy in self.places.values()]
+        """Points along the robots' routes, and along a way from each place to them."""
+        ways = [
+            NavigationField(self.grid, xy).path(self.waypoints[0]) for xy in self.places.values()
+        ]
+        for robot, waypoints in zip(scenario.robots, self.patrols, strict=True):
+            stops = np.array([*waypoints, *[robot.dock] * bool(robot.dock)])
+            fields = [planning_field(self.grid, robot.body, stop) for stop in stops]
+            ways += [field.path(start) for field in fields for start in stops]
         return np.vstack(ways)
 
     def as_it_is(self, scenario: Scenario, seed: int) -> tuple[GridMap, GridMap]:
@@ -67,6 +79,35 @@ class Site:
             for grid in (self.grid, self.building)
         )
         return floor, building
+
+
+def _other_patrols(
+    scenario: Scenario, grid: GridMap, first: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """The waypoints of the second robot and the rest, each starting clear of the others."""
+    robots = scenario.robots
+    patrols = [first, *(np.reshape(robot.waypoints, (-1, 2)) for robot in robots[1:])]
+    taken: dict[int, np.ndarray] = {}  # where each starts
+    # Those whose start is given come first, so that the chosen starts can keep clear of them.
+    for number in sorted(range(len(robots)), key=lambda n: not (len(patrols[n]) or robots[n].dock)):
+        robot, name = robots[number], f"{scenario.name}, robot {number}"
+        alone = scenario.model_copy(update={"robot": robot, "name": name, "places": {}})
+        if number:
+            _check_points(alone, grid, patrols[number])
+        if not len(patrols[number]):
+            points = _neighbourhood(alone, grid, np.array([robot.dock or first[0]]), random)
+            gaps = KDTree(list(taken.values())).query(points)[0]
+            clear = gaps >= min(START_APART, np.median(gaps))
+            patrols[number] = _spread_out(points[clear], WAYPOINT_COUNT, random)
+        start = np.array(robot.dock or patrols[number][0])
+        for other, xy in taken.items():
+            if math.dist(start, xy) < (room := robot.body.radius + robots[other].body.radius):
+                raise ValueError(
+                    f"{name} starts at {start.tolist()}, on top of robot {other}. Give it a first "
+                    f"waypoint or a dock at least {room:.2f} m from there."
+                )
+        taken[number] = start
+    return tuple(patrols[1:])
 
 
 def _name_places(

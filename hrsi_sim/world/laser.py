@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from scipy.special import ndtri
 
 from hrsi_sim.settings import Settings
+from hrsi_sim.world.response import Curve, Rate, distort
 from hrsi_sim.world.walls import Walls
 from tracking import Scan
 
@@ -53,6 +54,8 @@ class LaserModel(Settings):
     range_noise: Annotated[float, Field(ge=0, le=1)] = 0.015  # m, one standard deviation
     dropout: Annotated[float, Field(ge=0, le=1)] = 0.01  # share of beams that return nothing
     mixed: Annotated[float, Field(ge=0, le=1)] = 0.3  # share of edges with a reading in mid-air
+    rate: Rate = None
+    distortion: Curve = ()  # from the true range to the one that is read
 
     @classmethod
     def preset(cls, name: str, **changes: float) -> Self:
@@ -110,10 +113,12 @@ class Laser:
     def scan(self, time: float, pose: tuple[float, float, float], discs: np.ndarray) -> Scan:
         """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
         model = self.model
-        ranges = self.walls.cast(pose, self._directions, model.max_range)
-        _strike_discs(ranges, self._directions, model.angle_increment, *pose, discs)
+        increment = model.angle_increment
+        ranges = cast(self.walls, discs, pose, self._directions, increment, model.max_range)
         if len(self.furniture):
-            _strike_discs(ranges, self._directions, model.angle_increment, *pose, self.furniture)
+            _strike_discs(ranges, self._directions, increment, *pose, self.furniture)
+        if model.distortion:
+            ranges = distort(model.distortion, ranges)
         _corrupt(
             ranges,
             NORMAL,
@@ -124,6 +129,20 @@ class Laser:
             model.max_range,
         )
         return model.scan(time, ranges, pose)
+
+
+def cast(
+    walls: Walls,
+    discs: np.ndarray,
+    pose: tuple[float, float, float],
+    directions: np.ndarray,
+    increment: float,
+    max_range: float,
+) -> np.ndarray:
+    """The true ranges along an even fan of unit directions, which is centred on `pose`."""
+    ranges = walls.cast(pose, directions, max_range)
+    _strike_discs(ranges, directions, increment, *pose, discs)
+    return ranges
 
 
 @njit(cache=True, error_model="numpy")

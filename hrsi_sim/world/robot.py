@@ -1,22 +1,38 @@
-"""A differential-drive robot: its limits, its state, and how it follows a command."""
+"""A robot's body: its limits, its state, and how it follows a command."""
 
+import cmath
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from hrsi_sim.settings import Settings
 
+Length = Annotated[float, Field(ge=0.01, le=5)]  # m
+
 
 class RobotModel(Settings):
-    """A round differential-drive robot. The default is a SCITOS G5, as STRANDS set it up."""
+    """A round robot. The default is a SCITOS G5, as STRANDS set it up."""
 
+    drive: Literal["differential", "omnidirectional", "car"] = "differential"
     radius: Annotated[float, Field(ge=0.05, le=2)] = 0.3  # m, half its width
     max_speed: Annotated[float, Field(ge=0.05, le=5)] = 0.55  # m/s
     max_turn_rate: Annotated[float, Field(ge=0.1, le=20)] = 1.0  # rad/s
     max_acceleration: Annotated[float, Field(ge=0.1, le=20)] = 0.8  # m/s²
     max_turn_acceleration: Annotated[float, Field(ge=0.1, le=100)] = 3.0  # rad/s²
     laser_offset: Annotated[float, Field(ge=-2, le=2)] = 0.109  # m ahead of the centre
+    mass: Annotated[float, Field(ge=2, le=5000)] = 75.0  # kg
+    wheel_radius: Length = 0.1
+    track: Length = 0.45  # from the left wheels to the right
+    wheelbase: Length = 0.4
+    max_steer: Annotated[float, Field(ge=0.05, le=1.5)] = 0.6  # rad, of a car's front wheels
+    length: Length | None = None  # only reported; the simulated body is a disc
+    height: Length = 1.7  # likewise
+
+    @property
+    def curvature(self) -> float:
+        """Of a car's tightest turn, in 1/m."""
+        return math.tan(self.max_steer) / self.wheelbase
 
 
 class RobotState(NamedTuple):
@@ -40,6 +56,9 @@ def drive(
     turn_rate = _approach(
         state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
     )
+    if model.drive == "car":
+        tightest = abs(speed) * model.curvature
+        turn_rate = min(max(turn_rate, -tightest), tightest)
     midway_yaw = state.yaw + turn_rate * dt / 2
     return RobotState(
         state.x + speed * dt * math.cos(midway_yaw),
@@ -48,6 +67,30 @@ def drive(
         speed,
         turn_rate,
     )
+
+
+def slide(
+    model: RobotModel,
+    state: RobotState,
+    sideways: float,
+    command: tuple[float, float, float],
+    dt: float,
+) -> tuple[RobotState, float]:
+    """As `drive`, for a robot that also has a speed to its left. Gives that speed too."""
+    velocity, wanted = complex(state.speed, sideways), complex(command[0], command[2])
+    change = _capped(wanted, model.max_speed) - velocity
+    velocity = _capped(velocity + _capped(change, model.max_acceleration * dt), model.max_speed)
+    turn_rate = _approach(
+        state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
+    )
+    move = velocity * cmath.rect(dt, state.yaw + turn_rate * dt / 2)
+    yaw = math.remainder(state.yaw + turn_rate * dt, math.tau)
+    moved = RobotState(state.x + move.real, state.y + move.imag, yaw, velocity.real, turn_rate)
+    return moved, velocity.imag
+
+
+def _capped(vector: complex, limit: float) -> complex:
+    return vector if abs(vector) <= limit else vector * (limit / abs(vector))
 
 
 def _approach(value: float, wanted: float, limit: float, largest_change: float) -> float:

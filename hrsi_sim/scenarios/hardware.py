@@ -1,0 +1,61 @@
+"""A robot's own file: its body, battery and sensors."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator
+
+from hrsi_sim.robots.duty import Battery
+from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.sensors.suite import Sensors
+from hrsi_sim.settings import Settings
+from hrsi_sim.world.laser import LaserModel
+from hrsi_sim.world.robot import RobotModel
+
+VERSION = 1
+SHIPPED = Path(__file__).parent / "robots"
+
+
+class Hardware(Settings):
+    name: Annotated[str, Field(max_length=60)] = ""
+    body: RobotModel = RobotModel()
+    laser: LaserModel = LaserModel()  # the one that it tracks people with
+    battery: Battery | None = None
+    sensors: Sensors = Sensors()
+
+
+class RobotFile(Hardware):
+    version: int = VERSION
+
+    @classmethod
+    def load(cls, source: str | os.PathLike[str], folder: Path = Path()) -> Self:
+        """Read a YAML file, or a shipped robot such as "p2at"."""
+        path = folder / source
+        if not path.is_file():
+            if str(source).lower() not in shipped():
+                raise FileNotFoundError(
+                    f"{path}: there is no such robot file. "
+                    f"Give a YAML file, or one of the shipped robots: {', '.join(shipped())}."
+                )
+            path = SHIPPED / f"{str(source).lower()}.yaml"
+
+        def named(values: Any) -> Any:
+            return {"name": path.stem[:60]} | values if isinstance(values, dict) else values
+
+        return read_settings(path, cls, named)
+
+    def values(self) -> dict[str, Any]:
+        """As they stand in a scenario."""
+        return self.model_dump(exclude={"version"})
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        if not 1 <= version <= VERSION:
+            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
+        return version
+
+
+def shipped() -> list[str]:
+    return sorted(file.stem for file in SHIPPED.glob("*.yaml"))

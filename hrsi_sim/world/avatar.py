@@ -1,0 +1,47 @@
+"""A pedestrian whom a real person moves."""
+
+import math
+from dataclasses import dataclass
+
+FIRST_AVATAR = 1_000_000_000  # ids from here on are never the crowd's
+AVATAR_RADIUS = 0.22  # m
+MASS = 70.0  # kg
+TOP_SPEED = 3.0  # m/s
+COUPLING = 2000.0  # N/m of the critically damped spring from a hindered avatar to its target
+STRENGTH = 400.0  # N, the most that this spring pulls with
+SETTLING = 0.5  # s after a touch for which the spring moves it, so that it does not ram again
+
+
+@dataclass(slots=True)
+class Avatar:
+    """Unhindered, it is at its target after each step. Points are complex numbers."""
+
+    id: int
+    position: complex  # m
+    target: complex  # m
+    yaw: float = 0.0  # rad
+    velocity: complex = 0j  # m/s
+    force: complex = 0j  # N from what it touches, as a mean over the last step
+    hindered_for: float = 0.0  # s still to come
+
+    @property
+    def disc(self) -> tuple[float, float, float]:
+        return self.position.real, self.position.imag, AVATAR_RADIUS
+
+    def launch(self, dt: float) -> tuple[float, ...]:
+        """Its row in a table of bodies, at the start of a step."""
+        if not self.hindered_for:
+            way = self.target - self.position
+            self.velocity = way / max(dt, abs(way) / TOP_SPEED)
+        frequency = math.sqrt(COUPLING / MASS)
+        return (
+            *(self.position.real, self.position.imag, self.velocity.real, self.velocity.imag),
+            *(AVATAR_RADIUS, MASS, 0.0, 0.0, self.target.real, self.target.imag),
+            *(frequency / 2, 2 * frequency, STRENGTH / MASS, self.hindered_for > 0, False),
+        )
+
+    def land(
+        self, position: complex, velocity: complex, force: complex, touched: bool, dt: float
+    ) -> None:
+        self.position, self.velocity, self.force = position, velocity, force
+        self.hindered_for = SETTLING if touched else max(self.hindered_for - dt, 0.0)
