@@ -28,6 +28,7 @@ STANDING_ROOM = 0.15  # m beyond the robot's radius
 LOOKING_TIME = 3.0  # s at each pose
 PITCH = 0.1  # m between the points of a table at which the belief is held
 DOUBT = 0.1  # of the belief that is spread over all tables, whatever the landmarks say
+UNUSUAL = 0.2  # that the cup is on a desk, but where none of the examples had it
 OVERLOOKED = 0.1  # of the belief in a view's cone that is left after it showed no cup
 MOST_TRIALS = 100_000
 
@@ -165,13 +166,13 @@ def _beliefs(tables: list[Table], model: SceneModel) -> tuple[np.ndarray, _Belie
         points.append(piece.place(top))
         near_landmarks.append(np.full(len(top), float(bool(known))))
         by_relations.append(model.where(TARGET, known)(top) if known else np.zeros(len(top)))
-    even = np.full(sum(map(len, points)), 1 / sum(map(len, points)))
-
-    def with_doubt(parts: list[np.ndarray]) -> np.ndarray:
-        odds = np.concatenate(parts)
-        return (1 - DOUBT) * odds / (odds.sum() or 1.0) + DOUBT * even
-
-    return np.vstack(points), _Beliefs(even, with_doubt(near_landmarks), with_doubt(by_relations))
+    even, desks, learned = (
+        np.concatenate(odds) / (np.concatenate(odds).sum() or 1.0)
+        for odds in ([np.ones(len(top)) for top in points], near_landmarks, by_relations)
+    )
+    learned = (1 - UNUSUAL) * learned + UNUSUAL * desks
+    doubted = ((1 - DOUBT) * belief + DOUBT * even for belief in (desks, learned))
+    return np.vstack(points), _Beliefs(even, *doubted)
 
 
 def _as_mapped(scene: Scene, random: np.random.Generator) -> Scene:
