@@ -13,7 +13,7 @@ from hrsi_sim.mocap.text import MOST_JOINTS, Line, check_size, read_lines
 
 CHANNELS = [axis + kind for kind in ("position", "rotation") for axis in AXES]
 FRAME_TIMES = (1e-4, 0.2)  # s
-MOST_WORDS = 30 * MOST_JOINTS  # in the hierarchy
+LONGEST_HIERARCHY = 1000 * MOST_JOINTS  # characters
 
 _KEYWORD = re.compile(r"([{}]|\b(?:root|joint|end site|offset|channels)(?!\S))", re.IGNORECASE)
 
@@ -54,11 +54,12 @@ def read_bvh(path: Path) -> Motion:
 
 def _statements(lines: Iterator[Line]) -> Iterator[Line]:
     """Each keyword with its values, up to and with MOTION. A line may hold several."""
-    words = 0
+    length = 0
     for line in lines:
-        if (words := words + len(line.words)) > MOST_WORDS:
+        text = " ".join(line.words)
+        if (length := length + len(text)) > LONGEST_HIERARCHY:
             raise line.error(f"the hierarchy is too long. Keep it to {MOST_JOINTS} joints.")
-        before, *parts = _KEYWORD.split(" ".join(line.words))
+        before, *parts = _KEYWORD.split(text)
         if before.split():
             yield line._replace(words=before.split())
         for keyword, values in zip(parts[::2], parts[1::2], strict=True):

@@ -116,9 +116,10 @@ class GaitCycle(Settings):
             return cls.model_validate_json(text)
         except ValidationError as error:
             fault = error.errors()[0]
+            problem = fault["msg"].removeprefix("Value error, ")
             place = "".join(f"{part}: " for part in fault["loc"][:1])
             raise ValueError(
-                f"{path}: this is not a gait that can be read ({place:.40}{fault['msg']}). "
+                f"{path}: this is not a gait that can be read ({place:.40}{problem}). "
                 "Give a BVH or AMC file, or one from `hrsi gait --out`."
             ) from None
 
@@ -155,7 +156,8 @@ class GaitCycle(Settings):
     @model_validator(mode="before")
     @classmethod
     def _check_version(cls, values: Any) -> Any:
-        if isinstance(values, dict) and str(values.get("gait_version", VERSION)) != str(VERSION):
+        version = values.get("gait_version", VERSION) if isinstance(values, dict) else VERSION
+        if version not in (VERSION, str(VERSION)):  # a scenario's values arrive as text
             raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
         return values
 

@@ -24,6 +24,7 @@ ANKLE_HEIGHT = 0.085  # of the leg's length; files differ in where they put the 
 SWAY_TIME = 0.4  # s; smoothing over this leaves the path without the pelvis's sway
 STEP_TIMES = (0.25, 1.5)  # s
 SHORTEST_STEP = 0.2  # of the leg's length
+GIVE_UNIT = "Give the file's unit in metres, as with `hrsi gait --unit 0.01`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,7 @@ def find_walk(motion: Motion, name: str, unit: float | None, frame_rate: float) 
     unit = unit or motion.unit or _usual_unit(thigh + shin)
     leg = (thigh + shin) * unit
     if not LEGS[0] <= leg <= LEGS[1]:
-        raise ValueError(f"the legs are {leg:.3g} m long. Give the file's unit in metres.")
+        raise ValueError(f"the legs are {leg:.3g} m long. {GIVE_UNIT}")
     poses, travelled = _along_the_path(points * unit, frame_rate)
     if (poses[:, HIPS[0], 1] - poses[:, HIPS[1], 1]).mean() < 0:
         poses = poses[:, OTHER_SIDE]
@@ -153,8 +154,7 @@ def _usual_unit(leg: float) -> float:
         if ADULT_LEGS[0] <= leg * unit < ADULT_LEGS[1]:
             return unit
     raise ValueError(
-        f"the legs are {leg:.3g} units long, which fits an adult in no usual unit. "
-        "Give the file's unit in metres."
+        f"the legs are {leg:.3g} units long, which fits an adult in no usual unit. {GIVE_UNIT}"
     )
 
 
