@@ -2,7 +2,7 @@
 
 import hrsi_sim
 
-building = hrsi_sim.generate_map(difficulty=3, seed=0)
+building = hrsi_sim.generate_map(difficulty=5, seed=0)
 building.save("building.yaml", force=True)
 print(f"{building.measures.area:.0f} m² with {', '.join(building.places)}")
 

@@ -26,6 +26,7 @@ from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.sensors.mounting import Surroundings, Things
 from hrsi_sim.world.avatar import FIRST_AVATAR, Avatar
+from hrsi_sim.world.captured_gait import CapturedGait
 from hrsi_sim.world.contacts import Contacts
 from hrsi_sim.world.furniture import furniture_legs
 from hrsi_sim.world.gait import Gait
@@ -120,6 +121,8 @@ class World:
         if self.noticing:
             self.crowd.layers["noticing"] = self.noticing
         self.gait = Gait(stream(seed, "gait"))
+        if scenario.gait:
+            self.gait = CapturedGait(self.gait.random, scenario.gait, robot.body.laser_height)
         self.legs = np.empty((0, 3))  # x, y and radius, as of the latest scan
         self.laser = self.rover.laser
         for rover in self.rovers:

@@ -21,6 +21,7 @@ MOST_VIEWPOINTS = 400
 BEARINGS = 360
 FORGETTING = 900.0  # s in which a spot that was seen empty becomes worth another look
 NOTICING = 0.6  # s in view for which someone goes unnoticed, on average; a glimpse proves little
+LONGEST_LOOK = 1.0  # s that one scan can stand for
 SETTING_OUT = 4.0  # m of driving that choosing any viewpoint costs
 SPENT = 0.15  # of what a viewpoint promised; below this it is dropped on the way
 SHUNNED_FOR = 60.0  # s, a viewpoint that the robot failed to reach
@@ -61,7 +62,7 @@ class Coverage:
         if scan.pose is not None:
             x, y, yaw = scan.pose
             spots = self._swept((x, y), yaw + scan.angle_min, scan.angle_increment, scan.ranges)
-            self._doubts[spots] *= math.exp(-seconds / NOTICING)
+            self._doubts[spots] *= math.exp(-min(seconds, LONGEST_LOOK) / NOTICING)
 
     def choose(self, xy: np.ndarray) -> int:
         try:

@@ -16,6 +16,8 @@ from hrsi_sim.scenarios.site import Site
 from tracking import Scan
 
 STRATEGIES = ("coverage", "random", "patrol")
+LOOKING_INTERVAL = 0.45  # s
+HEAD_START = 45.0  # s; at first everyone is on the way to somewhere, and would walk past the robot
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,23 +70,31 @@ def find_people(
     pipeline = Pipeline(_staged(scenario, seed, strategy), seed, model=None)
     world = pipeline.world
     guide = None if strategy == "patrol" else _Guide(world.site, world.rover, strategy, seed)
-    tally, distance = Tally(scenario.step), 0.0
+    while world.time < HEAD_START:
+        world.decide(scenario.step)
+        world.move_people(scenario.step)
+    start, elapsed = world.time, 0.0
+    tally, distance = Tally(), 0.0
     people = set(world.population.names)  # not those who stand about as part of a scene
-    while world.time < limit - 1e-6 and not people <= tally.found.keys():
+    while elapsed < limit - 1e-6 and not people <= tally.found.keys():
         step = pipeline.step()
-        tally.update(world.time, step.moment.ids, step.moment.positions, step.tracks)
+        elapsed = round(world.time - start, 6)
+        if step.scan:
+            tally.update(elapsed, step.moment.ids, step.moment.positions, step.tracks)
         distance += abs(world.rover.state.speed) * scenario.step
-        if guide and step.scan and (world.is_thinking or guide.needs_goal):
+        if guide and step.scan:
             guide.update(step.scan)
         if progress and world.is_thinking:
-            progress(world.time / limit)
+            progress(elapsed / limit)
     times = sorted(time for person, time in tally.found.items() if person in people)
     return PeopleFound(len(people), tuple(times), limit, distance, tally.false_reports)
 
 
 def _staged(scenario: Scenario, seed: int, strategy: str) -> Scenario:
     """Nobody seeks the robot out, and its waypoints are the viewpoints that it may choose from."""
-    scenario = scenario.changed({"people.intentions": {}, "airport": None, **ALWAYS_ON})
+    scenario = scenario.changed(
+        {"people.intentions": {}, "airport": None, "other_robots": (), **ALWAYS_ON}
+    )
     site = Site.prepare(scenario, stream(seed, "site"))
     waypoints = site.waypoints
     if strategy != "patrol":
@@ -105,20 +115,20 @@ class _Guide:
             self._coverage = Coverage(site.grid, site.building, rover.body, site.waypoints)
         self._target = -1
         self._turns_back = 0
-
-    @property
-    def needs_goal(self) -> bool:
-        """The patrol moves on by itself when it arrives or gives up."""
-        return self._rover.patrol.progress.target != self._target
+        self._next_look = 0.0  # s
 
     def update(self, scan: Scan) -> None:
         coverage, patrol, pose = self._coverage, self._rover.patrol, self._rover.believed
+        moved_on = patrol.progress.target != self._target  # by itself: it arrived or gave up
+        if scan.time < self._next_look and not moved_on:
+            return
+        self._next_look = scan.time + LOOKING_INTERVAL
         if coverage:
             coverage.look(scan)
             if patrol.progress.turns_back > self._turns_back:
                 self._turns_back = patrol.progress.turns_back
                 coverage.shun(self._target)
-        if self.needs_goal or (coverage and coverage.is_spent(self._target)):
+        if moved_on or (coverage and coverage.is_spent(self._target)):
             if coverage:
                 self._target = coverage.choose(np.array(pose[:2]))
             else:

@@ -1,9 +1,11 @@
 """Named places and a patrol, kept in a map's own YAML file under keys that ROS ignores."""
 
+import difflib
 import itertools
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import yaml
 from pydantic import ConfigDict, Field, field_validator
@@ -53,3 +55,31 @@ class Landmarks(Settings):
         if not 1 <= version <= VERSION:
             raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
         return version
+
+
+def with_names_looked_up(values: Any) -> Any:
+    """A scenario's values, with the point of each place that a waypoint or a dock names."""
+    if not isinstance(values, dict):
+        return values
+
+    @cache
+    def places() -> dict[str, Any]:
+        own, path = values.get("places"), values.get("map")
+        listed = Landmarks.of_map(Path(path)).places if isinstance(path, str | Path) else {}
+        return listed | (own if isinstance(own, dict) else {})
+
+    def point(value: Any) -> Any:
+        if isinstance(value, str) and value not in places():
+            nearest = difflib.get_close_matches(value[:60], list(map(str, places())), n=1)
+            fix = f'Use one such as "{nearest[0]}"' if nearest else 'Add it under "places"'
+            raise ValueError(f'there is no place "{value:.60}" for a robot to go to. {fix}')
+        return places()[value] if isinstance(value, str) else value
+
+    def robot(own: Any) -> Any:
+        if isinstance(own, dict) and isinstance(own.get("waypoints"), list | tuple):
+            own = own | {"waypoints": [point(each) for each in own["waypoints"]]}
+        return own | {"dock": point(own.get("dock"))} if isinstance(own, dict) else own
+
+    if isinstance(values.get("other_robots"), list | tuple):
+        values = values | {"other_robots": [robot(each) for each in values["other_robots"]]}
+    return values | {"robot": robot(values["robot"])} if "robot" in values else values

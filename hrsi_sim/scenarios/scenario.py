@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.durations import Duration
+from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
@@ -20,7 +21,7 @@ from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware, RobotFile
-from hrsi_sim.scenarios.landmarks import Landmarks
+from hrsi_sim.scenarios.landmarks import Landmarks, with_names_looked_up
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
 from hrsi_sim.settings import Chance, Settings
 from hrsi_sim.world.furniture import Piece
@@ -85,6 +86,7 @@ class Scenario(Settings):
     scenes: Arrangements = Field(default_factory=dict)
     places: Annotated[dict[str, Point], Field(max_length=MOST_PLACES)] = Field(default_factory=dict)
     people: People = People()
+    gait: NamedGait = None  # from motion capture, in place of the default
     robot: Robot = Field(default_factory=Robot)
     other_robots: Annotated[tuple[Robot, ...], Field(max_length=MOST_ROBOTS - 1)] = ()
     objects: Annotated[tuple[Item, ...], Field(max_length=MOST_PIECES)] = ()
@@ -108,6 +110,8 @@ class Scenario(Settings):
                 return values
             if isinstance(values.get("map"), str):
                 values["map"] = (path.parent / values["map"]).absolute()
+            if "gait" in values:
+                values["gait"] = relative_to(path.parent, values["gait"])
             if "robot" in values:
                 values["robot"] = _with_model(values["robot"], path.parent)
             if isinstance(others := values.get("other_robots"), list):
@@ -189,6 +193,11 @@ class Scenario(Settings):
             "calendar.fixtures": {},
             "calendar.anomalies": [each for each in self.calendar.anomalies if not each.fixture],
         }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up_places(cls, values: Any) -> Any:
+        return with_names_looked_up(values)
 
     @field_validator("version")
     @classmethod

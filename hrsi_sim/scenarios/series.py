@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from hrsi_sim.durations import Duration
+from hrsi_sim.mocap.sources import relative_to
 from hrsi_sim.scenarios.scenario import Scenario, find_scenario
 from hrsi_sim.settings import Settings
 
@@ -53,6 +54,8 @@ class Series(Settings):
         scenario = Scenario.load(find_scenario(source, folder))
         if changes.get("map") is not None:
             scenario = scenario.on_map(folder / str(changes.pop("map")))
+        if "gait" in changes:
+            changes["gait"] = relative_to(folder, changes["gait"])
         return scenario.changed(changes)
 
     def model_path(self, folder: Path) -> Path | None:

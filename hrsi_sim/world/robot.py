@@ -21,6 +21,7 @@ class RobotModel(Settings):
     max_acceleration: Annotated[float, Field(ge=0.1, le=20)] = 0.8  # m/s²
     max_turn_acceleration: Annotated[float, Field(ge=0.1, le=100)] = 3.0  # rad/s²
     laser_offset: Annotated[float, Field(ge=-2, le=2)] = 0.109  # m ahead of the centre
+    laser_height: Annotated[float, Field(gt=0, le=1)] = 0.3  # m; matters to a captured gait
     mass: Annotated[float, Field(ge=2, le=5000)] = 75.0  # kg
     wheel_radius: Length = 0.1
     track: Length = 0.45  # from the left wheels to the right

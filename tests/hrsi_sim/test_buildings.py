@@ -91,6 +91,19 @@ def test_a_bad_request_writes_nothing(hrsi, tmp_path, monkeypatch, arguments, me
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_a_scenario_keeps_its_own_points_and_names_the_maps(tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        f"map: {STORED}\nrobot: {{waypoints: [kitchen 1, [2, 2], entrance]}}\n"
+        "calendar: {entrance: back door}"
+    )
+    scenario = Scenario.load(tmp_path / "s.yaml")
+    assert scenario.robot.waypoints == ((8, 3), (2, 2), (1, 1))
+    assert scenario.places == {"entrance": (1, 1), "kitchen 1": (8, 3), "back door": (1, 1)}
+    (tmp_path / "s.yaml").write_text(f"map: {STORED}\nrobot: {{waypoints: [kitchen, entrance]}}")
+    with pytest.raises(ValueError, match=r's\.yaml.*no place "kitchen".*"kitchen 1"'):
+        Scenario.load(tmp_path / "s.yaml")
+
+
 def test_places_that_another_tool_wrote_are_left_alone(tmp_path):
     (tmp_path / "map.yaml").write_text("image: map.png\nplaces: [a, b]\n")
     assert not Scenario.load("office").on_map(tmp_path / "map.yaml").places

@@ -45,12 +45,12 @@ def test_the_robot_turns_to_the_floor_that_it_has_not_seen(random):
 
 
 def test_a_find_takes_a_track_of_ones_own_for_a_whole_second():
-    tally, people = Tally(0.1), np.array([(0.0, 0.0), (0.4, 0.0), (9.0, 0.0)])
+    tally, people = Tally(), np.array([(0.0, 0.0), (0.4, 0.0), (9.0, 0.0)])
     for step in range(1, 31):
         spots = [(0.1, 0.0), (5.0, 5.0)] + [(9.0, 0.0)] * (step % 10 != 0)
         tracks = [SimpleNamespace(id=id_, position=xy) for id_, xy in enumerate(spots)]
         tally.update(step / 10, np.array([7, 8, 9]), people, tracks)
-    assert (tally.found, tally.false_reports) == ({7: 1.0}, 1)
+    assert (tally.found, tally.false_reports) == ({7: 1.1}, 1)
 
 
 def test_those_never_found_count_as_the_limit():
@@ -59,9 +59,9 @@ def test_those_never_found_count_as_the_limit():
 
 
 def test_the_command_gives_the_librarys_result(hrsi):
-    _, out, _ = hrsi("find-people", "--duration", 15, "--seed", 2, "--json")
+    _, out, _ = hrsi("find-people", "--duration", 30, "--seed", 2, "--json")
     assert (
-        tuple(json.loads(out)["times"]) == find_people(Scenario.load("search"), 2, 15).times != ()
+        tuple(json.loads(out)["times"]) == find_people(Scenario.load("search"), 2, 30).times != ()
     )
 
 

@@ -3,7 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hrsi_sim import Scenario, simulate
+from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
+from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.mocap import GaitCycle, Walker, read_walk
 from hrsi_sim.mocap.legs import cut, solve_knee
 from hrsi_sim.mocap.validation import errors_of, leave_one_out
@@ -110,6 +115,42 @@ def test_a_foot_stays_planted_through_a_turn_and_at_a_halt():
     assert still[-15:].all()
 
 
+def test_a_run_holds_its_gait_and_tracks_its_walkers(tmp_path, monkeypatch):
+    (tmp_path / "own").mkdir()
+    walk = puppet(tmp_path / "own")
+    (tmp_path / "own/s.yaml").write_text(
+        "extends: corridor\ngait: [walk.bvh]\nrobot: {body: {laser_height: 0.2}}"
+    )
+    monkeypatch.chdir(tmp_path)
+    scenario = Scenario.load("own/s.yaml")
+    walk.unlink()
+    run = simulate(scenario, 0, 40, tmp_path / "run")
+    assert run.scenario.gait == scenario.gait
+    pairs = run.table("tracks").merge(run.table("truth"), on="time")
+    pairs["apart"] = np.hypot(pairs.x_x - pairs.x_y, pairs.y_x - pairs.y_y)
+    nearest = pairs.groupby(["time", "id_x"]).apart.min()
+    assert len(nearest) > 100
+    assert nearest.median() < 0.15
+
+
+def test_the_laser_height_and_the_gait_reach_the_scans_and_the_checkpoint(tmp_path):
+    def pipeline(**settings):
+        return Pipeline(Scenario.load("corridor").changed(settings), 0, None)
+
+    def legs_after(pipeline, steps):
+        for _ in range(steps):
+            pipeline.step()
+        return pipeline.world.legs
+
+    unbroken, resumed = pipeline(gait="cmu"), pipeline(gait="cmu")
+    early = legs_after(unbroken, 20)
+    save_checkpoint(unbroken, 0, tmp_path / "state")
+    load_checkpoint(resumed, tmp_path / "state")
+    assert (legs_after(unbroken, 3) == legs_after(resumed, 3)).all()
+    for other in pipeline(), pipeline(gait="cmu", **{"robot.body.laser_height": 0.7}):
+        assert np.abs(legs_after(other, 20) - early).max() > 0.05
+
+
 def test_the_command_measures_and_stores_a_gait(hrsi, tmp_path):
     files = puppet(tmp_path, "a"), puppet(tmp_path, "b", cadence=120)
     code, out, _ = hrsi("gait", *files, "--out", tmp_path / "gait.json", "--json")
@@ -133,6 +174,20 @@ def test_a_bad_gait_file_is_refused(tmp_path, text, message):
     (tmp_path / "gait.json").write_text(text)
     with pytest.raises(ValueError, match=rf"gait\.json.*{message}"):
         GaitCycle.load(tmp_path / "gait.json")
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.integers(0, 400), st.sampled_from(["", "[", "}", "-", "0", "9", "e9", "null", "\0"]))
+def test_a_damaged_gait_file_gives_a_walker_or_our_own_error(tmp_path_factory, at, text):
+    path, whole = tmp_path_factory.mktemp("gait") / "gait.json", CMU.model_dump_json()
+    path.write_text(whole[:at] + text + whole[at + 1 :])
+    try:
+        walker = Walker(GaitCycle.load(path))
+    except ValueError as error:
+        assert str(error).startswith(str(path))
+    else:
+        walker.walk(1.0, 0.1)
+        assert np.isfinite(walker.pose).all()
 
 
 def test_a_gait_of_version_1_still_opens():
