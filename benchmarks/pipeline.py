@@ -26,6 +26,8 @@ from qtc import EncounterMonitor
 from tracking import LegTracker
 
 SCORES = ("people_in_sight", "mota", "motp", "encounters", "accuracy", "accuracy_with_intention")
+EAST_PLACES = ("office 4", "office 5", "office 9", "office 10", "kitchen")
+EAST_PATROL = ((15, 5.4), (28.6, 7), (15, 12.7), (28.6, 11.5))
 STAGES = {
     "errands and intentions": [(World, "decide")],
     "crowd": [(World, "move_people")],
@@ -67,31 +69,48 @@ def stage_seconds(scenario: Scenario, duration: float) -> dict[str, float]:
     return seconds | {"set-up, glue and stopwatches": total - sum(seconds.values())}
 
 
-def main(duration: float = 1800.0, json: JsonFlag = False) -> None:
-    """The office with 20 people who never rest, and a 541-beam laser at 10 Hz."""
-    scenario = Scenario.load("office").changed({"people.count": 20, "people.stay": 0})
-    simulate(scenario, duration=60)  # compiles
+def offices() -> dict[str, Scenario]:
+    """With 20 people who never rest. Kept to its east end, more of them are in sight."""
+    office = Scenario.load("office").changed({"people.count": 20, "people.stay": 0})
+    places = {name: office.places[name] for name in EAST_PLACES}
+    east = office.changed({"places": places, "robot.waypoints": EAST_PATROL})
+    return {"whole floor": office, "east end": east}
+
+
+def profile(scenario: Scenario, duration: float) -> dict[str, Any]:
+    simulate(scenario, seed=1, duration=300)  # compiles
     run, seconds = timed_run(scenario, duration)
-    steps = duration / scenario.step
-    stages, scores = stage_seconds(scenario, duration), measure(run)
-    report = {
+    stages = stage_seconds(scenario, duration)
+    return {
         "simulated_seconds_per_cpu_second": duration / seconds,
         "stages": {stage: duration / spent for stage, spent in stages.items()},
-        "scores": scores,
+        "scores": measure(run),
     }
+
+
+def main(duration: float = 1800.0, json: JsonFlag = False) -> None:
+    """The office with 20 people, and a 541-beam laser at 10 Hz."""
+    reports = {name: profile(scenario, duration) for name, scenario in offices().items()}
     if json:
-        print_json(report)
+        print_json(reports)
         return
+    columns = list(reports.values())
+    speeds = [
+        each["stages"] | {"whole, without stopwatches": each["simulated_seconds_per_cpu_second"]}
+        for each in columns
+    ]
     print_table(
-        ["stage", "µs a step", "simulated s per CPU s"],
-        (
-            (stage, f"{spent / steps * 1e6:.1f}", f"{duration / spent:,.0f}")
-            for stage, spent in (stages | {"whole, without stopwatches": seconds}).items()
-        ),
+        ["simulated s per CPU s", *reports],
+        ([stage, *(f"{each[stage]:,.0f}" for each in speeds)] for stage in speeds[0]),
     )
     say()
-    for name in SCORES:
-        say(f"{METRICS[name].title}: {scores[name]:.3g}")
+    print_table(
+        ["in the same run", *reports],
+        (
+            [METRICS[name].title, *(f"{each['scores'][name]:.4g}" for each in columns)]
+            for name in SCORES
+        ),
+    )
 
 
 if __name__ == "__main__":

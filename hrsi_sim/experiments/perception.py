@@ -3,7 +3,7 @@
 from crowd import GridMap
 from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
-from tracking import LegTracker, Scan, StaticMap, Track
+from tracking import LegTracker, StaticMap, Track
 
 
 class Perception:
@@ -13,11 +13,15 @@ class Perception:
         self.tracker = LegTracker(StaticMap(grid.free, grid.resolution, grid.origin))
         self.monitor = EncounterMonitor(model)
 
-    def update(self, scan: Scan, robot: RobotState) -> tuple[list[Track], list[FinishedEncounter]]:
-        """The people in sight, and the encounters that have just ended."""
-        tracks = self.tracker.update(scan)
-        ids, positions = [track.id for track in tracks], [track.position for track in tracks]
-        return tracks, self.monitor.update(scan.time, robot[:2], robot.yaw, ids, positions)
+    def follow(
+        self, time: float, robot: RobotState, tracks: list[Track]
+    ) -> list[FinishedEncounter]:
+        """Take in the tracker's people, and give the encounters that have just ended."""
+        ids, positions = (
+            [track.id for track in tracks],
+            [track.position.tolist() for track in tracks],
+        )
+        return self.monitor.update(time, robot[:2], robot.yaw, ids, positions)
 
     def intentions(self) -> dict[int, dict[str, float]]:
         """By track, the probability of each class as the encounters stand now."""

@@ -1,6 +1,6 @@
 """World, perception and referee, stepped together. Runs and data sets are both made by this."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hrsi_sim.experiments.perception import Perception
 from hrsi_sim.experiments.referee import Referee, Verdict
@@ -9,16 +9,28 @@ from hrsi_sim.experiments.world import Moment, World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.sensors.mounting import Reading
+from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, FinishedEncounter
 from tracking import Scan, Track
 
 Judged = list[tuple[FinishedEncounter, Verdict]]
 
+# Steps by which the world runs ahead of perception, where no controller waits for tracks. A stage
+# that runs many times in a row keeps its code and data in the processor's caches.
+LEAD = 50
 
-class Step(NamedTuple):
-    """One step, as it went for one robot."""
 
+@dataclass(slots=True)
+class Step:
+    """One step, as it went for one robot. Perception fills in the tracks and the encounters."""
+
+    number: int  # from 1
     moment: Moment
+    awake: bool
+    believed: RobotState
+    battery: float  # from 0 to 1
+    readings: dict[str, Reading]  # that its other sensors took
     scan: Scan | None  # None while the robot sleeps, and between the scans of a slow laser
     tracks: list[Track]
     encounters: Judged  # those that have just ended
@@ -35,25 +47,35 @@ class Onboard:
         self.perception = Perception(world.site.building, model)
         self.referee = Referee(world, rover.number)
 
-    def step(self, moment: Moment) -> Step:
-        rover, scan = self.rover, self.rover.scan
-        if scan is None and not rover.awake:
-            return Step(moment, None, [], self.finish())
-        if scan is None:
+    def witness(self, number: int, moment: Moment) -> Step:
+        """Keep what later stages need of the world as it is now."""
+        rover = self.rover
+        if awake := rover.awake:
             self.referee.observe(moment)
-            return Step(moment, None, [], [])
-        tracks, finished = self.perception.update(scan, rover.believed)
-        if rover.controller is not None:
-            situation = rover.situation(scan, tracks, self.perception.intentions())
+        battery = rover.duty.level(moment.time)
+        return Step(number, moment, awake, rover.believed, battery, rover.fresh, rover.scan, [], [])
+
+    def perceive(self, steps: list[Step]) -> None:
+        """Take these steps through one stage after another."""
+        perception, rover = self.perception, self.rover
+        for step in steps:
+            if step.scan is not None:
+                step.tracks = perception.tracker.update(step.scan)
+        endings = [self._endings(step) for step in steps]
+        for step, finished in zip(steps, endings, strict=True):
+            if finished:
+                step.encounters = self.judge(finished, step.moment.time)
+        if rover.controller is not None and rover.scan is not None:
+            situation = rover.situation(rover.scan, steps[-1].tracks, perception.intentions())
             rover.obey(rover.controller.command(situation))
-        self.referee.observe(moment)
-        return Step(moment, scan, tracks, self._judge(finished))
 
-    def finish(self) -> Judged:
-        return self._judge(self.perception.monitor.finish())
+    def judge(self, finished: list[FinishedEncounter], now: float) -> Judged:
+        return [(found, self.referee.judge(found.encounter, now)) for found in finished]
 
-    def _judge(self, finished: list[FinishedEncounter]) -> Judged:
-        return [(found, self.referee.judge(found.encounter)) for found in finished]
+    def _endings(self, step: Step) -> list[FinishedEncounter]:
+        if step.scan is not None:
+            return self.perception.follow(step.scan.time, step.believed, step.tracks)
+        return [] if step.awake else self.perception.monitor.finish()
 
 
 class Pipeline:
@@ -71,17 +93,38 @@ class Pipeline:
         """`controller` takes the place of the one that the scenario names for the first robot."""
         site = Site.prepare(scenario, stream(seed, "site"))
         self.world = World(scenario, site, seed, controller)
-        self._first, *self.others = (Onboard(self.world, each, model) for each in self.world.rovers)
-        self.perception, self.referee = self._first.perception, self._first.referee
+        self._onboard = [Onboard(self.world, each, model) for each in self.world.rovers]
+        first, *self.others = self._onboard
+        self.perception, self.referee = first.perception, first.referee
+        is_steered = any(each.controller is not None for each in self.world.rovers)
+        self._lead = 1 if is_steered else LEAD
 
     def step(self) -> Step:
-        moment, _ = self.world.step()
-        step = self._first.step(moment)
-        if not self.others:
-            return step
-        others = (each.step(moment._replace(robot=each.rover.state)) for each in self.others)
-        return step._replace(others=tuple(others))
+        return self.steps(1)[0]
+
+    def steps(self, most: int) -> list[Step]:
+        """Advance by at least one step and at most `most`. The batching changes no result."""
+        world, (first, *others) = self.world, self._onboard
+        steps = []
+        for _ in range(min(most, self._lead)):
+            moment, _ = world.step()
+            steps.append(first.witness(world.steps, moment))
+            if others:
+                steps[-1].others = tuple(
+                    each.witness(world.steps, moment._replace(robot=each.rover.state))
+                    for each in others
+                )
+            if world.at_rest:
+                break
+        first.perceive(steps)
+        for number, each in enumerate(others):
+            each.perceive([step.others[number] for step in steps])
+        return steps
 
     def finish(self) -> Judged:
         """End every robot's encounters that are still going on."""
-        return [found for each in (self._first, *self.others) for found in each.finish()]
+        return [
+            found
+            for each in self._onboard
+            for found in each.judge(each.perception.monitor.finish(), self.world.time)
+        ]

@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Judged, Step
-from hrsi_sim.experiments.rover import Rover
 from hrsi_sim.experiments.world import Moment, World
 from qtc import FinishedEncounter
 from tracking import Scan, Track
@@ -48,11 +47,11 @@ class Recorder:
         )
 
     def add(self, step: Step) -> None:
-        if self._world.steps % self._every["truth"] == 0:
+        if step.number % self._every["truth"] == 0:
             self._waiting["truth"].append(step.moment)
-        self._add_robot(self._world.rover, step)
+        self._add_robot(0, step)
         for number, other in enumerate(step.others, 1):
-            self._add_robot(self._world.rovers[number], other)
+            self._add_robot(number, other)
         self._added += 1
         if self._added % BATCH == 0:
             self._build()
@@ -79,18 +78,17 @@ class Recorder:
             batches.clear()
         return drained
 
-    def _add_robot(self, rover: Rover, step: Step) -> None:
-        every, waiting, steps = self._every, self._waiting, self._world.steps
-        time, number = step.moment.time, rover.number
+    def _add_robot(self, number: int, step: Step) -> None:
+        every, waiting, steps, time = self._every, self._waiting, step.number, step.moment.time
         if steps % every["robot"] == 0:
-            pose, battery = step.moment.robot, rover.duty.level(time)
-            waiting["robot"].append((time, number, *pose, *rover.believed[:3], battery))
+            row = (time, number, *step.moment.robot, *step.believed[:3], step.battery)
+            waiting["robot"].append(row)
         if step.tracks and steps % every["tracks"] == 0:
             waiting["tracks"].append((time, number, step.tracks))
         if step.scan is not None and steps % every["scans"] == 0:
             waiting["scans"].append((number, step.scan))
-        if rover.fresh and self._world.scenario.record.readings:
-            for name, reading in rover.fresh.items():
+        if step.readings and self._world.scenario.record.readings:
+            for name, reading in step.readings.items():
                 waiting["readings"] += [(time, number, name, *row) for row in reading.rows()]
         if step.encounters:
             self.add_encounters(step.encounters)

@@ -74,15 +74,16 @@ class Referee:
         if self.plans[0].time < moment.time - 1.2 * MEMORY:
             self._forget(before=moment.time - MEMORY)
 
-    def judge(self, encounter: Encounter) -> Verdict:
+    def judge(self, encounter: Encounter, now: float) -> Verdict:
+        """By what was known at `now`, although the world may be some steps further."""
         start, end = float(encounter.times[0]), float(encounter.times[-1])
         person, outcome = self._identify(encounter), self.outcome(start, end)
         if person == NOBODY:
             return Verdict(NOBODY, "none", FALSE_TRACK, start, outcome, self._robot)
-        held = self._intention_during(person, encounter)
+        held = self._intention_during(person, encounter, now)
         if held and held.began is not None:
             return Verdict(person, held.label, held.variant, held.began, outcome, self._robot)
-        label = self._bystander_label(person, start, end)
+        label = self._bystander_label(person, start - UNSEEN_MARGIN, min(end + UNSEEN_MARGIN, now))
         return Verdict(person, label, IGNORING, start, outcome, self._robot)
 
     def outcome(self, start: float, end: float) -> str:
@@ -124,31 +125,34 @@ class Referee:
         people, which = np.unique(ids, return_inverse=True)
         return int(people[np.bincount(which, MATCH_DISTANCE - distances[near]).argmax()])
 
-    def _intention_during(self, person: int, encounter: Encounter) -> Intention | None:
+    def _intention_during(self, person: int, encounter: Encounter, now: float) -> Intention | None:
         """The intention that the person held when the two were closest, or for most of the time."""
         times = encounter.times
         closest = times[np.nanargmin(np.hypot(*(encounter.human_xy - encounter.robot_xy).T))]
         for intention in self._world.director.intentions:
             if intention.person != person or intention.began is None or intention.began > times[-1]:
                 continue
-            if intention.robot != self._robot:
+            if intention.robot != self._robot or intention.began >= now:
                 continue
-            if intention.end is not None and intention.met is None:
+            end = np.inf if intention.end is None or intention.end >= now else intention.end
+            if end < np.inf and intention.met is None:
                 continue  # given up
-            end = np.inf if intention.end is None else intention.end
             held = (intention.start <= times) & (times <= end)
             if intention.start <= closest <= end or held.mean() > 0.5:
                 return intention
         return None
 
     def _bystander_label(self, person: int, start: float, end: float) -> str:
-        rows = [
-            (*plans.offsets[row], *plans.directions[row], plans.robot_heading)
-            for plans in _between(self.plans, start - UNSEEN_MARGIN, end + UNSEEN_MARGIN)
-            for row in np.flatnonzero(plans.ids == person)
-        ]
-        table = np.array(rows).reshape(-1, 5)
-        return label_from_routes(table[:, :2], table[:, 2:4], table[:, 4])
+        plans = _between(self.plans, start, end)
+        if not plans:
+            return "none"
+        _, ids, offsets, directions, headings, _ = zip(*plans, strict=True)
+        rows = np.concatenate(ids) == person
+        return label_from_routes(
+            np.concatenate(offsets)[rows],
+            np.concatenate(directions)[rows],
+            np.repeat(headings, [len(each) for each in ids])[rows],
+        )
 
     def _forget(self, before: float) -> None:
         self.moments = _between(self.moments, before, np.inf)

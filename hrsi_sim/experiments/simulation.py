@@ -20,7 +20,7 @@ from hrsi_sim.scenarios import Scenario
 from hrsi_sim.sensors import Sensor
 from qtc import EncounterClassifier
 
-PROGRESS_STEPS = 200  # between reports
+PROGRESS_BATCHES = 10  # between reports
 CHECKPOINT_INTERVAL = 3.0  # s of the wall clock, at the least; it changes no result
 
 
@@ -97,10 +97,11 @@ def _record(
 
 def _advance(pipeline: Pipeline, recorder: Recorder, last: int) -> None:
     world = pipeline.world
-    for _ in range(PROGRESS_STEPS):
+    for _ in range(PROGRESS_BATCHES):
         if world.at_rest:
             world.skip(min(recorder.next_step_kept(), last) - 1)
-        recorder.add(pipeline.step())
+        for step in pipeline.steps(last - world.steps):
+            recorder.add(step)
         if world.steps == last:
             return
 

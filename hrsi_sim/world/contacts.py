@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba import njit
 
 from crowd import Crowd
 from hrsi_sim.events import Log
@@ -29,9 +30,7 @@ class Contacts:
         """Someone who walks into a robot that is standing, or driving away, does not count."""
         if robot.speed <= PUSHING_SPEED or time < self.next_look or not len(positions):
             return
-        offsets = positions.view(np.complex128)[:, 0] - complex(robot.x, robot.y)
-        nearest = int(np.abs(offsets).argmin())
-        offset = complex(offsets[nearest])
+        nearest, offset = _nearest(positions, robot.x, robot.y)
         gap = abs(offset) - self._radius - WIDEST_PERSON
         self.next_look = time + gap / CLOSING_SPEED
         if gap < PARTED:
@@ -44,3 +43,14 @@ class Contacts:
             if person != self.touching:
                 self.touching = person
                 self._log.add("contact", "person", str(person), robot)
+
+
+@njit(cache=True)
+def _nearest(positions: np.ndarray, x: float, y: float) -> tuple[int, complex]:
+    """The row of the nearest position, and its offset."""
+    nearest, least = 0, np.inf
+    for row in range(len(positions)):
+        squared = (positions[row, 0] - x) ** 2 + (positions[row, 1] - y) ** 2
+        if squared < least:
+            nearest, least = row, squared
+    return nearest, complex(positions[nearest, 0] - x, positions[nearest, 1] - y)

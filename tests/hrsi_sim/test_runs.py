@@ -134,3 +134,13 @@ def test_a_damaged_chunk_is_named(office_run, tmp_path):
     assert len(Run.open(copy).table("truth", 0, 10)) == 1200
     with pytest.raises(ValueError, match=r"000001\.parquet is damaged"):
         Run.open(copy).table("truth")
+
+
+def test_running_the_world_ahead_of_perception_changes_nothing(monkeypatch):
+    busy = Scenario.load("office").changed({"people.count": 20, "duration": 200})
+    batched = simulate(busy)
+    monkeypatch.setattr("hrsi_sim.experiments.pipeline.LEAD", 1)
+    stepped = simulate(busy)
+    assert (batched.table("encounters")["variant"] != "ignoring").any()
+    for name in TABLES:
+        assert batched.table(name).equals(stepped.table(name))
