@@ -7,6 +7,7 @@
 `compare` measures robot controllers on the same episodes; Gymnasium finds `hrsi/Corridor-v0` here.
 `generate_map` draws a random building of a chosen difficulty, and `find_people` searches one.
 `object_search` compares ways of looking for an object in the `scenes` of an office.
+`Discs` collide by a `ContactModel`. Outside clients and users join through `usarsim` and `live`.
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
@@ -29,8 +30,11 @@ if TYPE_CHECKING:
     from hrsi_sim.reports.page import report
     from hrsi_sim.scenarios import Scenario
     from hrsi_sim.sweeps import sweep
+    from hrsi_sim.world.physics import ContactModel, Discs
 
 __all__ = [
+    "ContactModel",
+    "Discs",
     "PeriodicModel",
     "Run",
     "Scenario",
@@ -49,6 +53,8 @@ __all__ = [
 
 # Loaded on first use, so that `hrsi --help` does not wait for numba.
 _HOMES = {
+    "ContactModel": "world.physics",
+    "Discs": "world.physics",
     "PeriodicModel": "periodic",
     "Run": "experiments.run",
     "Scenario": "scenarios",

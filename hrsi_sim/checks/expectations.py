@@ -42,28 +42,28 @@ class Expectations(Settings):
                     f"{name} is {getattr(self, name):g} s, so it cannot fail in a run of "
                     f"{scenario.duration:g} s. Give a longer duration."
                 )
-        robot = scenario.robot
-        if self.localised_within and not robot.localisation:
+        robots = scenario.robots
+        if self.localised_within and not any(each.localisation for each in robots):
             raise ValueError(
                 "localised_within cannot fail while the robot knows its true pose. "
                 'Set "robot.localisation: {}".'
             )
-        if self.never_stranded and not (robot.battery or robot.dock or robot.shifts):
+        if self.never_stranded and not any(r.battery or r.dock or r.shifts for r in robots):
             raise ValueError('never_stranded cannot fail without a battery. Set "robot.battery".')
 
     def judges(self, run: Callable[[], Run]) -> Iterator[tuple[str, Judge]]:
         """Each expectation in words, with what finds its first breach once there is a run."""
         if period := self.waypoints_within:
             words = f"every waypoint is reached within {period:g} s"
-            yield words, lambda: neglected_waypoint(run(), period)
+            yield words, lambda: _any_robot(run(), neglected_waypoint, period)
         if self.no_contact:
-            yield "no contact", lambda: first_event(run(), "contact")
+            yield "no contact", lambda: _any_robot(run(), first_event, "contact")
         if limit := self.never_stuck_for:
-            yield f"never stuck for {limit:g} s", lambda: stuck(run(), limit)
+            yield f"never stuck for {limit:g} s", lambda: _any_robot(run(), stuck, limit)
         if self.never_stranded:
-            yield "never stranded", lambda: first_event(run(), "stranded")
+            yield "never stranded", lambda: _any_robot(run(), first_event, "stranded")
         if error := self.localised_within:
-            yield f"localised within {error:g} m", lambda: lost(run(), error)
+            yield f"localised within {error:g} m", lambda: _any_robot(run(), lost, error)
         metrics = cache(lambda: measure(run()))
         for side, bounds, sign in ("least", self.at_least, 1), ("most", self.at_most, -1):
             for name, bound in bounds.items():
@@ -124,6 +124,15 @@ def first_event(run: Run, kind: str) -> Breach | None:
         what = f"drove into {other}" if kind == "contact" else "ran out of charge"
         return Breach(f"The robot {what} at {_place(event.x, event.y)}.", event.time)
     return _too_brief(run, 0.0)
+
+
+def _any_robot(run: Run, judge: Callable[..., Breach | None], limit: object) -> Breach | None:
+    shares = run.by_robot()
+    for number, share in enumerate(shares):
+        if breach := judge(share, limit):
+            named = Breach(f"Robot {number}: {breach.message}", breach.time)
+            return named if len(shares) > 1 else breach
+    return None
 
 
 def _too_brief(run: Run, needed: float) -> Breach | None:

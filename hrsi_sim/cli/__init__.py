@@ -13,6 +13,7 @@ from hrsi_sim.cli import (
     classify,
     compare,
     dataset,
+    drive,
     encode,
     evaluate,
     find_people,
@@ -22,6 +23,7 @@ from hrsi_sim.cli import (
     run,
     scenario,
     scenes,
+    serve,
     sweep,
     track,
     train,
@@ -54,6 +56,9 @@ app.command()(track.track)
 app.command()(track.bag)
 app.command()(gait.gait)
 app.command()(view.view)
+app.command()(drive.drive)
+app.command()(drive.trials)
+app.command()(serve.serve)
 app.command()(report.report)
 app.command()(find_people.find_people)
 app.command()(sweep.sweep)

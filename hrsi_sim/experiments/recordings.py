@@ -52,7 +52,11 @@ def recorded_encounters(
 def export_bag(
     run: Run, path: str | os.PathLike[str], *, force: bool = False, progress: Progress = None
 ) -> int:
-    """Write a run's scans, tf, odometry, map and ground truth. Gives the number of scans."""
+    """Write a run's scans, tf, odometry, map and ground truth. Gives the number of scans.
+
+    Of several robots it writes the first; `run.of_robot` chooses another.
+    """
+    run = run.by_robot()[0]
     if run.scenario.record.scans is None:
         raise ValueError(
             f"{run.path} kept no scans. Set record.scans in the scenario and run again."

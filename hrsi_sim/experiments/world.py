@@ -144,6 +144,10 @@ class World:
     def at_rest(self) -> bool:
         return self.time > self.last_stir + SETTLING_TIME
 
+    @property
+    def bodies(self) -> list[Vehicle | Avatar]:
+        return [*self.vehicles, *self.avatars]
+
     def stage(self, robot: int = 0) -> Stage:
         """A robot on its present route."""
         rover = self.rovers[robot]
@@ -187,6 +191,13 @@ class World:
             self.vehicles.remove(body)
             body.stranded, body.scan = True, None
 
+    def sense_now(self, guest: Vehicle) -> None:
+        """Have a newcomer take every reading at once, without a step."""
+        around = self.surroundings(guest)
+        pose = guest.state.ahead(guest.body.laser_offset)
+        guest.scan = guest.laser.scan(self.time, pose, around.discs)
+        guest.fresh = {name: sensor.read(around) for name, sensor in guest.sensors.items()}
+
     def surroundings(self, vehicle: Vehicle) -> Surroundings:
         """What a robot's sensors have before them."""
         ids, positions, _ = self._people()
@@ -228,7 +239,7 @@ class World:
         crowd, robot = self.crowd, self.rover.state
         if not self.at_rest:
             if self.collisions:
-                discs = np.reshape([each.disc for each in self._bodies()], (-1, 3))
+                discs = np.reshape([each.disc for each in self.bodies], (-1, 3))
                 velocities = [complex(*each.velocity) for each in self.vehicles]
                 velocities += [each.velocity for each in self.avatars]
                 crowd.set_robots(discs[:, :2], _points(velocities), discs[:, 2])
@@ -278,12 +289,9 @@ class World:
             np.vstack([crowd.velocities, _points([each.velocity for each in avatars])]),
         )
 
-    def _bodies(self) -> list[Vehicle | Avatar]:
-        return [*self.vehicles, *self.avatars]
-
     def _occupied(self) -> list[tuple[float, float]]:
         """Where the robots and avatars are."""
-        return [each.disc[:2] for each in self._bodies()]
+        return [each.disc[:2] for each in self.bodies]
 
     def _admit(self) -> int:
         """A number for a newcomer."""

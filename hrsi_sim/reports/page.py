@@ -57,10 +57,13 @@ def report(
 def _overview(run: Run, found: Findings) -> Iterator[str]:
     metrics = found["metrics"]
     planned = "" if run.finished else f" Unfinished: {_span(run.scenario.duration)} were planned."
+    robots = len(found["by_robot"])
+    subject = f"Together, the {robots} robots were off their docks"
+    subject = subject if robots > 1 else "The robot was off its dock"
     yield element(
         "p",
-        f"{_span(run.simulated_seconds)} simulated with seed {run.seed}. The robot was off its "
-        f"dock for {_span(metrics['hours_awake'] * HOUR)}.{planned}",
+        f"{_span(run.simulated_seconds)} simulated with seed {run.seed}. {subject} "
+        f"for {_span(metrics['hours_awake'] * HOUR)}.{planned}",
     )
     yield cards(
         {
@@ -109,13 +112,17 @@ def _drift(run: Run, found: Findings) -> Iterator[str]:
         f"Tracks are scored within {MATCH:g} m against the people who were within {SIGHT:g} m of "
         "the laser, in its field of view and not behind a wall.",
     )
-    drifting = DRIFTING + ("localisation_error",) * bool(run.scenario.robot.localisation)
+    drifting = DRIFTING + ("localisation_error",) * any(
+        each.localisation for each in run.scenario.robots
+    )
     svg = figures.over_time(found["by_period"], found["period"], drifting)
     yield chart(svg, "Classification and tracking scores over the run")
     weeks = found["by_week"] if len(found["by_week"]) > 1 else []
-    columns = [found["metrics"], *weeks]
+    robots = found["by_robot"] if len(found["by_robot"]) > 1 else []
+    columns = [found["metrics"], *robots, *weeks]
+    headings = [f"robot {number}" for number in range(len(robots))]
     yield table(
-        ["", "whole run", *(f"week {number}" for number in range(1, len(weeks) + 1))],
+        ["", "whole run", *headings, *(f"week {number}" for number in range(1, len(weeks) + 1))],
         ((each.title, *(_number(c[name]) for c in columns)) for name, each in METRICS.items()),
     )
 

@@ -14,6 +14,7 @@ from hrsi_sim.randomness import stream
 from hrsi_sim.reports.stretches import LENGTH, Stretch, steps_between
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.world.premises import Premises
+from hrsi_sim.world.response import is_due
 from hrsi_sim.world.walls import Walls
 from tracking import TrackScores, score_tracks
 
@@ -35,9 +36,10 @@ class Sight:
         self._steps = common and common * math.ceil(FRAME_INTERVAL / scenario.step / common - 1e-6)
         self._frames = max(int(MOST_FRAMES * LENGTH / max(run.simulated_seconds, 1)), FEWEST_FRAMES)
         self._range = min(SIGHT, scenario.robot.laser.max_range)
-        site = Site.prepare(scenario, stream(run.seed, "site"))
+        whole = run.whole.scenario
+        site = Site.prepare(whole, stream(run.seed, "site"))
         shapes = {name: shapely.Polygon(f.shape) for name, f in scenario.calendar.fixtures.items()}
-        self._premises = Premises(*site.as_it_is(scenario, run.seed), shapes, Log())
+        self._premises = Premises(*site.as_it_is(whole, run.seed), shapes, Log())
 
     def score(self, stretch: Stretch) -> tuple[int, TrackScores]:
         """How many frames were scored, and their scores."""
@@ -52,6 +54,8 @@ class Sight:
         """
         robot = stretch.while_awake("robot")
         robot = robot[np.rint(robot["time"] / self._scenario.step) % self._steps == 0]
+        if rate := self._scenario.robot.laser.rate:
+            robot = robot[is_due(rate, robot["time"], self._scenario.step)]
         robot = robot[: self._frames]
         truth, tracks = (_at(stretch.table(name), robot["time"]) for name in ("truth", "tracks"))
         last_seen: dict[int, tuple[float, int]] = {}  # and how often they have come back

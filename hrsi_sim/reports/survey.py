@@ -64,18 +64,22 @@ class Census:
 
 
 def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict[str, Any]:
-    """Rhythms are looked for only in a run of more than two weeks."""
+    """Rhythms are looked for only in a run of more than two weeks, and by the first robot."""
+    shares = run.by_robot()
+    run = shares[0]
     census, headcount, blockages = Census(), Headcount(), Blockages()
     rhythmic = run.simulated_seconds > LEARNING
 
     def observe(stretch: Stretch) -> None:
         census.add(stretch)
-        if rhythmic:
+        if rhythmic and stretch.run is run:
             headcount.add(stretch)
             blockages.add(stretch)
-        progress(stretch.end / run.simulated_seconds * (0.5 if rhythmic else 1.0))
+        done = shares.index(stretch.run) + stretch.end / run.simulated_seconds
+        progress(done / len(shares) * (0.5 if rhythmic else 1.0))
 
-    counts = tally(run, observe)
+    own_counts = [tally(share, observe) for share in shares]
+    counts = pd.concat(own_counts)
     signals = [headcount.signal(), *map(presence, find_things(run))] if rhythmic else []
     progress(0.8 if rhythmic else 1.0)
     baseline = score_alarms(run, raise_alarms(signals, order=0))
@@ -93,6 +97,7 @@ def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict
         "simulated_seconds": run.simulated_seconds,
         "finished": run.finished,
         "metrics": metrics_of(counts),
+        "by_robot": [metrics_of(each) for each in own_counts],
         "period": period,
         "by_period": _by_period(counts, PERIODS[period], run),
         "by_week": _by_period(counts, WEEK, run),

@@ -1,5 +1,6 @@
 """A pedestrian whom a real person moves."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ AVATAR_RADIUS = 0.22  # m
 MASS = 70.0  # kg
 TOP_SPEED = 3.0  # m/s
 COUPLING = 2000.0  # N/m of the critically damped spring from a hindered avatar to its target
+FREQUENCY = math.sqrt(COUPLING / MASS)  # rad/s
 STRENGTH = 400.0  # N, the most that this spring pulls with
 SETTLING = 0.5  # s after a touch for which the spring moves it, so that it does not ram again
 
@@ -28,16 +30,20 @@ class Avatar:
     def disc(self) -> tuple[float, float, float]:
         return self.position.real, self.position.imag, AVATAR_RADIUS
 
+    def walk(self, velocity: complex, dt: float) -> None:
+        """Put the target where it gives this velocity."""
+        self.target = self.position + velocity * (2 / FREQUENCY if self.hindered_for else dt)
+        self.yaw = cmath.phase(velocity) if velocity else self.yaw
+
     def launch(self, dt: float) -> tuple[float, ...]:
         """Its row in a table of bodies, at the start of a step."""
         if not self.hindered_for:
             way = self.target - self.position
             self.velocity = way / max(dt, abs(way) / TOP_SPEED)
-        frequency = math.sqrt(COUPLING / MASS)
         return (
             *(self.position.real, self.position.imag, self.velocity.real, self.velocity.imag),
             *(AVATAR_RADIUS, MASS, 0.0, 0.0, self.target.real, self.target.imag),
-            *(frequency / 2, 2 * frequency, STRENGTH / MASS, self.hindered_for > 0, False),
+            *(FREQUENCY / 2, 2 * FREQUENCY, STRENGTH / MASS, self.hindered_for > 0, False),
         )
 
     def land(

@@ -94,6 +94,11 @@ class _Open:
         elif distance > self.furthest:
             self.furthest, self.parting = distance, len(self.rows)
 
+    def paths(self) -> Encounter:
+        rows = np.array(self.rows, dtype=np.float64)
+        yaw = None if np.isnan(rows[:, 5]).all() else rows[:, 5].copy()
+        return Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], yaw)
+
 
 class EncounterMonitor:
     """Follows every tracked person near one robot. Without a model it only finds encounters."""
@@ -178,6 +183,14 @@ class EncounterMonitor:
         predictors = {track: self._open[track].predictor for track in self.active}
         return {track: each.state if each else None for track, each in predictors.items()}
 
+    def under_way(self) -> dict[int, Encounter]:
+        """The open encounters so far, by their newest track. Mere flickers are left out."""
+        return {
+            track: each.paths()
+            for track, each in self._open.items()
+            if each.rows[-1][0] - each.rows[0][0] >= self.settings.min_duration
+        }
+
     def snapshot(self) -> dict[str, np.ndarray]:
         """The whole state as arrays, for a checkpoint."""
         opened = self._open.values()
@@ -235,12 +248,10 @@ class EncounterMonitor:
         return finished
 
     def _classify(self, ended: _Open) -> FinishedEncounter:
-        rows = np.array(ended.rows, dtype=np.float64)
-        yaw = None if np.isnan(rows[:, 5]).all() else rows[:, 5].copy()
-        encounter = Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], yaw)
+        encounter = ended.paths()
         identity = self._finished, tuple(ended.tracks), encounter
         if self.model is None:
-            frames = Observer().push(rows)
+            frames = Observer().push(encounter.rows())
             times, states = frames[:, Measure.TIME], frames[:, Measure.STATE].astype(int) + 1
             return FinishedEncounter(
                 *identity, UNKNOWN, math.nan, times, states, np.empty((len(times), 0))

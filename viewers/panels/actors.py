@@ -103,9 +103,9 @@ class Actors:
                 box = QRectF(at.x() + radius * 0.7, at.y() - radius * 0.7 - 13, 60, 12)
                 paint.draw_text(painter, box, str(tracks.ids[place]), ink, paint.LEFT, 10, True)
 
-    def robots(self, poses: np.ndarray, radius: float) -> None:
-        painter, size = self._painter, max(radius * self._metre, 4.5)
-        for x, y, yaw, _ in poses:
+    def robots(self, poses: np.ndarray, radii: float | np.ndarray) -> None:
+        painter, sizes = self._painter, np.maximum(np.resize(radii, len(poses)) * self._metre, 4.5)
+        for (x, y, yaw, _), size in zip(poses, sizes, strict=True):
             painter.save()
             painter.translate(self._view.point((x, y)))
             painter.rotate(-math.degrees(yaw))

@@ -159,6 +159,8 @@ class WorldPanel(Panel):
             distances = np.hypot(*(bodies.positions - view.units(pixel)).T)
             if session.source.one_clock and len(distances) and distances.min() < reach:
                 theirs = session.table[session.table[column] == bodies.ids[distances.argmin()]]
+                if column == "track" and "robot" in theirs:  # each robot numbers its own
+                    theirs = theirs[theirs["robot"] == session.entry.get("robot", 0)]
                 if len(theirs):
                     times = np.clip(session.time, theirs["start"], theirs["end"])
                     row = (times - session.time).abs().idxmin()
@@ -245,7 +247,8 @@ class WorldPanel(Panel):
             actors.tracks(frame.tracks, with_velocity=not has_truth)
         if "legs" in parts:
             actors.legs(frame.legs)
-        actors.robots(frame.robots, session.source.robot_radius)
+        radii = session.source.robot_radius if frame.robot_radii is None else frame.robot_radii
+        actors.robots(frame.robots, radii)
 
     def _intruded_upon(self, skipped: int) -> np.ndarray:
         """The people whose personal space a robot is in."""

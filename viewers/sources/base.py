@@ -70,6 +70,7 @@ class Frame:
     scan: Scan | None = None
     legs: np.ndarray = field(default_factory=_empty(2))  # as detected in the scan
     fixtures: Sequence[np.ndarray] = ()  # outlines of doors and furniture that the map lacks
+    robot_radii: np.ndarray | None = None  # m, if the robots are not all as the source says
 
 
 @dataclass(frozen=True, eq=False)

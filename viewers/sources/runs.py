@@ -49,6 +49,12 @@ class Run(Protocol):
 
 
 @runtime_checkable
+class SharedRun(Protocol):
+    def by_robot(self) -> Sequence[Run]:
+        """The run as each of its robots had it."""
+
+
+@runtime_checkable
 class GrowingRun(Run, Protocol):
     @property
     def finished(self) -> bool: ...
@@ -59,7 +65,7 @@ class GrowingRun(Run, Protocol):
 class _Block(NamedTuple):
     robots: Motion
     people: Motion
-    tracks: Motion
+    tracks: list[Motion]  # by robot
 
 
 class RunSource(Source):
@@ -77,19 +83,27 @@ class RunSource(Source):
         super().__init__(run.name, model)
         self.run, self.path = run, getattr(run, "path", None)
         self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
+        self._radii = np.array(getattr(run, "robot_radii", [run.robot_radius]))
+        self._shares = run.by_robot() if isinstance(run, SharedRun) else [run]
         self.classes = list(run.classes)
         self.encounters = _listed(run.table("encounters"))
         self._block = lru_cache(maxsize=2)(self._read_block)
-        self._seen: tuple[float | None, np.ndarray] = None, np.empty((0, 2))
+        self._seen: tuple[object, np.ndarray] = None, np.empty((0, 2))
 
     def span(self, row: int | None) -> tuple[float, float]:
         return min(FIRST_FRAME, self.run.simulated_seconds), self.run.simulated_seconds
 
     def frame(self, time: float, row: int | None) -> Frame:
-        block, scan = self._block(int(time // BLOCK_SECONDS)), self.run.scan_at(time)
+        """Scan and tracks are those of the chosen encounter's robot, which comes first."""
+        several = row is not None and len(self._shares) > 1
+        robot = int(self.encounters["robot"].iloc[row]) if several else 0
+        block, scan = self._block(int(time // BLOCK_SECONDS)), self._shares[robot].scan_at(time)
         scan = scan if scan and time - scan.time < FRESH_SCAN else None
-        bodies = block.people.bodies(time), block.tracks.bodies(time)
-        return Frame(block.robots.poses(time), *bodies, scan, self._legs(scan), self._present(time))
+        poses, radii = block.robots.poses(time), self._radii
+        if robot:
+            poses, radii = np.roll(poses, -robot, axis=0), np.roll(radii, -robot)
+        bodies = block.people.bodies(time), block.tracks[robot].bodies(time)
+        return Frame(poses, *bodies, scan, self._legs(scan), self._present(time), radii)
 
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
@@ -143,7 +157,7 @@ class RunSource(Source):
         return _Block(
             Motion(robots, ("x", "y", "yaw", "speed")),
             Motion(self.run.table("truth", start, end), PERSON_COLUMNS),
-            Motion(self.run.table("tracks", start, end), TRACK_COLUMNS),
+            [Motion(each.table("tracks", start, end), TRACK_COLUMNS) for each in self._shares],
         )
 
     @cached_property
@@ -176,8 +190,8 @@ class RunSource(Source):
         """Runs do not store legs, so they are detected again, once for each scan."""
         if scan is None:
             return np.empty((0, 2))
-        if self._seen[0] != scan.time:
-            self._seen = scan.time, self._detector.detect(scan)
+        if self._seen[0] != (scan.time, scan.pose):
+            self._seen = (scan.time, scan.pose), self._detector.detect(scan)
         return self._seen[1]
 
 

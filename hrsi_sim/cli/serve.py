@@ -1,0 +1,86 @@
+"""`hrsi serve`."""
+
+import contextlib
+import math
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import hrsi_sim
+from hrsi_sim.cli.output import JsonFlag, note, print_json, say
+from hrsi_sim.cli.run import SeedOption
+
+if TYPE_CHECKING:
+    from hrsi_sim import Scenario
+
+ScenarioArgument = Annotated[
+    str, typer.Argument(help="A YAML file, or a built-in one such as office.")
+]
+MapOption = Annotated[
+    Path | None, typer.Option("--map", help="A ROS map_server YAML file to use instead.")
+]
+PeopleOption = Annotated[int | None, typer.Option(help="How many people are present.")]
+HostOption = Annotated[str, typer.Option(help="The address to listen on. Clients are not vetted.")]
+
+
+def serve(
+    scenario: ScenarioArgument,
+    port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 3000,
+    host: HostOption = "127.0.0.1",
+    lock_step: Annotated[
+        bool, typer.Option("--lock-step", help="Advance 0.2 s when every client has moved.")
+    ] = False,
+    patience: Annotated[float, typer.Option(help="Seconds that lock step waits for one.")] = 5.0,
+    speed: Annotated[float, typer.Option(help="Times real time.")] = 1.0,
+    robot: Annotated[
+        list[str] | None, typer.Option(help="A robot file that clients may ask for. Repeatable.")
+    ] = None,
+    patrol: Annotated[
+        bool, typer.Option("--patrol", help="Keep the scenario's own robots in the world.")
+    ] = False,
+    nearest: Annotated[
+        bool, typer.Option("--nearest", help="Move an INIT that has no room to where it has.")
+    ] = False,
+    map_file: MapOption = None,
+    people: PeopleOption = None,
+    seed: SeedOption = 0,
+    duration: Annotated[str | None, typer.Option(help="Simulated, after which it stops.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Let USARSim clients drive robots, and users' devices move avatars, among the people."""
+    from hrsi_sim.usarsim import Server
+
+    chosen = load_scenario(scenario, map_file, people)
+    seconds = math.inf if duration is None else chosen.changed({"duration": duration}).duration
+    server = Server(
+        chosen,
+        seed,
+        port=port,
+        host=host,
+        lock_step=lock_step,
+        patience=patience,
+        speed=speed,
+        robots=robot or (),
+        patrol=patrol,
+        nearest=nearest,
+        note=note,
+    )
+    former = signal.signal(signal.SIGTERM, lambda *_: server.stop())
+    with contextlib.suppress(KeyboardInterrupt):
+        pace = "in lock step" if lock_step else "in real time"
+        note(f"Listening on {server.host}:{server.port}, {pace}. Ctrl+C stops it.")
+        server.run(seconds)
+    signal.signal(signal.SIGTERM, former)
+    figures = ("port", "simulated_seconds", "clients_served", "seconds_lost")
+    if json:
+        print_json({name: getattr(server, name) for name in figures})
+    else:
+        say(f"Served {server.clients_served} clients in {server.simulated_seconds:g} simulated s.")
+
+
+def load_scenario(source: str, map_file: Path | None, people: int | None) -> "Scenario":
+    scenario = hrsi_sim.Scenario.load(source)
+    scenario = scenario.on_map(map_file) if map_file else scenario
+    return scenario if people is None else scenario.changed({"people.count": people})

@@ -1,0 +1,254 @@
+"""The pipeline of a run, with a person at the controls."""
+
+import math
+import os
+from pathlib import Path
+
+import numpy as np
+
+from crowd import GridMap
+from hrsi_sim.controllers import Briefing
+from hrsi_sim.experiments.entrances import Entrances
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.live.course import GATE_RADIUS, Course
+from hrsi_sim.live.pilot import MODES, Pilot
+from hrsi_sim.live.trials import Trial
+from hrsi_sim.live.walker import Walker
+from hrsi_sim.pacing import Pacer
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
+from hrsi_sim.usarsim.spawning import Spawner
+from hrsi_sim.world.avatar import AVATAR_RADIUS
+from qtc import Encounter, EncounterClassifier
+from tracking import Scan, Track
+
+ROLES = ("robot", "person")
+SCHEMES = ("keys", "segments", "click")
+LONGEST_STEP = 0.05  # s; coarser steps feel sluggish
+
+
+class Live:
+    """Tell it what the user wants, and call `step`, or `catch_up` to follow the wall clock."""
+
+    modes, schemes, gate_radius = MODES, SCHEMES, GATE_RADIUS
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int = 0,
+        *,
+        role: str = "robot",
+        mode: str = "safeguarded",
+        scheme: str = "keys",
+        course: str | os.PathLike[str] | None = None,
+        participant: str = "",
+        model: EncounterClassifier | None = None,
+        port: int | None = None,
+        host: str = LOCAL,
+    ) -> None:
+        """`course` is the folder for timed trials. With a `port`, USARSim clients can join."""
+        self.role = _checked("role", role, ROLES)
+        self.mode, self.scheme = _checked("mode", mode, MODES), _checked("scheme", scheme, SCHEMES)
+        changes: dict[str, object] = {"step": min(scenario.step, LONGEST_STEP)}
+        changes["contacts"] = scenario.contacts or {}
+        if role == "robot":  # it must not fall asleep under the driver
+            changes |= {"robot.battery": None, "robot.shifts": (), "robot.dock": None}
+        self.scenario = scenario.changed(changes)
+        self.model = model or EncounterClassifier.default()
+        self.course: Course | None = None
+        self._folder = None if course is None else Path(course)
+        if self._folder:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        self._seed, self._participant = seed, participant
+        self._pacer = Pacer(self.scenario.step)
+        self._hub: Hub | None = None
+        self._listener = None if port is None else bind(host, port)
+        self.address = self._listener and self._listener.getsockname()[:2]
+        self.restart()
+
+    @property
+    def time(self) -> float:
+        return self._world.time
+
+    @property
+    def grid(self) -> GridMap:
+        return self._world.site.grid
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def pose(self) -> tuple[float, float, float]:
+        """Of the robot or the avatar that the user moves."""
+        if isinstance(self._subject, Walker):
+            return *self._subject.avatar.disc[:2], self._subject.avatar.yaw
+        return self._world.rover.state[:3]
+
+    @property
+    def person(self) -> int:
+        """The id of the user's avatar, or -1."""
+        return self._subject.avatar.id if isinstance(self._subject, Walker) else -1
+
+    @property
+    def goal(self) -> tuple[float, float] | None:
+        return self._subject.goal
+
+    @property
+    def held_back(self) -> bool:
+        """Whether the safeguard is slowing the robot."""
+        return self._subject.held_back
+
+    @property
+    def touching(self) -> bool:
+        if isinstance(self._subject, Walker):
+            return bool(self._subject.avatar.force)
+        return any(self._world.rover.force)
+
+    @property
+    def robots(self) -> np.ndarray:
+        """A row of x, y, yaw, speed and radius for each."""
+        return np.array([(*each.state[:4], each.body.radius) for each in self._world.vehicles])
+
+    @property
+    def people(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Ids, positions and velocities."""
+        return self._moment[2:]
+
+    @property
+    def fixtures(self) -> list[np.ndarray]:
+        present, fixtures = self._world.premises.present, self.scenario.calendar.fixtures
+        return [np.array(each.shape) for name, each in fixtures.items() if present[name]]
+
+    def encounter(self) -> tuple[int, Encounter] | None:
+        """The track and paths of the closest encounter under way. A walker is shown their own."""
+        under_way = self._pipeline.perception.monitor.under_way()
+        gaps = {t: math.dist(e.human_xy[-1], self.pose[:2]) for t, e in under_way.items()}
+        track = min(gaps, key=gaps.__getitem__, default=None)
+        if track is None or (self.role == "person" and gaps[track] > 3 * AVATAR_RADIUS):
+            return None
+        return track, under_way[track]
+
+    def steer(self, right: float, up: float) -> None:
+        """Each is from -1 to 1. For the robot, up is forwards; for a walker, it is the map's y."""
+        if not (abs(right) <= 1 and abs(up) <= 1):
+            raise ValueError(f"The direction is ({right}, {up}). Give two numbers from -1 to 1.")
+        if (direction := complex(right, up)) != self._subject.direction:
+            self._subject.steer(direction)
+            self._note("steer" if direction else "release", right, up)
+
+    def go_to(self, x: float, y: float) -> None:
+        if not math.isfinite(x + y):
+            raise ValueError(f"The goal is ({x}, {y}). Give a point on the map.")
+        if isinstance(self._subject, Walker):
+            self._subject.go_to((x, y), self._world.crowd.grid)
+        else:
+            self._subject.go_to((x, y), self._world.rover.believed)
+        self._note("go", x, y)
+
+    def stop(self) -> None:
+        if self._subject.goal or self._subject.direction:
+            self._subject.stop()
+            self._note("stop", 0.0, 0.0)
+
+    def choose(self, mode: str, scheme: str) -> None:
+        """Change the mode or the input scheme."""
+        if self.course and self.course.is_running:
+            raise ValueError(
+                "A trial keeps its mode and scheme. Restart the course to change them."
+            )
+        self.mode, self.scheme = _checked("mode", mode, MODES), _checked("scheme", scheme, SCHEMES)
+        self._subject.stop()
+        if isinstance(self._subject, Pilot):
+            self._subject.mode = mode
+
+    def step(self) -> None:
+        """The world waits for the first command of a course, so that all trials start alike."""
+        course = self.course
+        if course and not (course.is_running or course.is_over):
+            return
+        self._advance()
+        if course and course.is_running:
+            course.advance(self.pose[:2], self.touching, self.scenario.step)
+            if course.trial.completed:
+                self._end_trial()
+
+    def catch_up(self) -> int:
+        """Serve any clients, take the steps that the wall clock calls for, and say how many."""
+        if self._hub:
+            self._hub.poll(0.0)
+        return self._pacer.catch_up(self.step)
+
+    def resume(self) -> None:
+        """After a pause, do not make up the time."""
+        self._pacer.restart()
+
+    def restart(self) -> None:
+        """Begin again, with the same people. A trial under way is stored as not completed."""
+        self._end_trial()
+        if self._hub:
+            self._hub.drop_all()
+        pilot = self._take_the_wheel if self.role == "robot" else None
+        self._pipeline = Pipeline(self.scenario, self._seed, self.model, pilot)
+        world = self._world = self._pipeline.world
+        gates = world.site.waypoints[1:]
+        if self.role == "person":  # they walk the robot's round the other way
+            x, y = Entrances(world).nearest(tuple(gates[0]), AVATAR_RADIUS)
+            self._subject: Pilot | Walker = Walker(world.add_avatar((x, y, 0.0)))
+            gates = np.vstack([world.site.waypoints[:1], gates[:0:-1]])
+        self._hub = Hub(self._listener, world, Spawner(world)) if self._listener else None
+        self.scan: Scan | None = None
+        self.tracks: list[Track] = []
+        self._advance()
+        if self._folder:
+            self.course = Course(gates, self.pose[:2], self._new_trial())
+        self.resume()
+
+    def close(self) -> None:
+        self._end_trial()
+        if self._hub and self._listener:
+            self._hub.drop_all()
+            self._listener.close()
+            self._hub = self._listener = None
+
+    def _take_the_wheel(self, briefing: Briefing) -> Pilot:
+        self._subject = pilot = Pilot(briefing, self.mode)
+        return pilot
+
+    def _advance(self) -> None:
+        if isinstance(self._subject, Walker):
+            self._subject.step(self.scenario.step)
+        step = self._pipeline.step()
+        self._moment = step.moment
+        if step.scan or not self._world.rover.awake:
+            self.scan, self.tracks = step.scan, step.tracks
+        self._world.log.drain()
+        if self._hub:
+            self._hub.publish()
+
+    def _note(self, kind: str, x: float, y: float) -> None:
+        if course := self.course:
+            if not course.trial.commands:
+                course.trial = self._new_trial()
+            course.note_command(kind, x, y)
+
+    def _new_trial(self) -> Trial:
+        return Trial(
+            scenario=self.name,
+            seed=self._seed,
+            participant=self._participant,
+            role=self.role,
+            mode=self.mode if self.role == "robot" else "walking",
+            scheme=self.scheme,
+        )
+
+    def _end_trial(self) -> None:
+        if self.course and self.course.is_running and self._folder:
+            self.course.is_over = True
+            self.course.trial.save(self._folder)
+
+
+def _checked(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise ValueError(f'The {name} is "{value}". Choose from {", ".join(choices)}.')
+    return value

@@ -1,0 +1,70 @@
+"""Timed attempts at a course, each in a file of its own, and how they compare."""
+
+import os
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from pydantic import BaseModel, Field, ValidationError
+
+from hrsi_sim.files import written_whole
+
+VERSION = 1
+LARGEST_FILE = 20_000_000  # bytes
+CONDITION = ["scenario", "role", "mode", "scheme"]
+MEASURES = ["seconds", "contacts", "commands", "distance"]
+
+
+class Trial(BaseModel, allow_inf_nan=False):
+    format: Literal["hrsi-trial"] = "hrsi-trial"
+    version: int = Field(default=VERSION, ge=1, le=VERSION)
+    scenario: str
+    seed: int
+    participant: str
+    role: str
+    mode: str
+    scheme: str
+    completed: bool = False
+    gates: int = 0  # passed
+    seconds: float = 0.0  # simulated, from the first command on
+    contacts: int = 0
+    commands: int = 0
+    distance: float = 0.0  # m
+    log: list[tuple[float, str, float, float]] = Field(default_factory=list)  # time, kind, x, y
+
+    def save(self, folder: Path) -> Path:
+        path = folder / f"trial-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.json"
+        with written_whole(path) as file:
+            file.write(self.model_dump_json().encode())
+        return path
+
+
+def read_trials(folder: str | os.PathLike[str]) -> pd.DataFrame:
+    """A row for each trial in a folder, the earliest first."""
+    if not (paths := sorted(Path(folder).glob("trial-*.json"))):
+        raise FileNotFoundError(
+            f"{folder} holds no trials. Make some with `hrsi drive SCENARIO --course {folder}`."
+        )
+    return pd.DataFrame([_read(path).model_dump(exclude={"format", "version"}) for path in paths])
+
+
+def compare_trials(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each condition: how many trials there were, and the means of the completed ones."""
+    counts = trials.groupby(CONDITION)["completed"].agg(trials="size", completed="sum")
+    done = trials[trials["completed"]].groupby(CONDITION)
+    spread = done["seconds"].std().rename("seconds_deviation")
+    return counts.join(done[MEASURES].mean()).join(spread).reset_index()
+
+
+def _read(path: Path) -> Trial:
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE)
+    try:
+        return Trial.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+        fix = "Upgrade hrsi-sim" if fault["loc"] == ("version",) else "Restore it, or move it away"
+        raise ValueError(f"{path} cannot be read as a trial ({problem}). {fix}.") from None

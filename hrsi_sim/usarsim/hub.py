@@ -1,0 +1,161 @@
+"""The clients of one world. Whoever steps that world calls `poll` and `publish`."""
+
+import selectors
+import socket
+from collections.abc import Callable
+
+from hrsi_sim.experiments.world import World
+from hrsi_sim.usarsim.client import Client
+from hrsi_sim.usarsim.players import AvatarPlayer
+from hrsi_sim.usarsim.spawning import Spawner
+from hrsi_sim.usarsim.syntax import Request, message, result, word
+from hrsi_sim.world.response import is_due
+
+LOCAL = "127.0.0.1"
+STREAM_RATE = 5.0  # Hz
+MOST_CLIENTS = 64
+MOST_FAULTS_NOTED = 5  # of one client
+MOVES = ("DRIVE", "POSE", "STEP")  # in lock step, each takes a turn
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """A socket that has its address, and does not listen yet."""
+    if not 0 <= port < 2**16:
+        raise ValueError(f"The port is {port}. Give 1 to 65535, or 0 for any that is free.")
+    if not host.strip():
+        raise ValueError(f"The host is empty. Give an address of this machine, such as {LOCAL}.")
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    try:
+        # Windows reuses a closed port anyway, and this option would let it share a live one.
+        option = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
+        listener.setsockopt(socket.SOL_SOCKET, option, 1)
+        listener.bind((host, port))
+    except (OSError, TypeError) as error:
+        listener.close()
+        raise OSError(
+            f"Cannot listen on {host}, port {port} ({error}). Choose another port or host."
+        ) from None
+    return listener
+
+
+class Hub:
+    def __init__(
+        self,
+        listener: socket.socket,
+        world: World,
+        spawner: Spawner,
+        lock_step: bool = False,
+        note: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.clients: list[Client] = []
+        self.served = 0
+        self._listener, self._world, self._spawner = listener, world, spawner
+        self._lock_step, self._note = lock_step, note
+        listener.setblocking(False)
+        listener.listen(MOST_CLIENTS)
+
+    @property
+    def players(self) -> list[Client]:
+        return [client for client in self.clients if client.player]
+
+    def poll(self, timeout: float) -> None:
+        """Wait for up to `timeout` seconds for anything to do, and do it."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._listener, selectors.EVENT_READ)
+            for client in self.clients:
+                if client.interest:
+                    selector.register(client.socket, client.interest, client)
+            ready = selector.select(0 if any(c.has_request for c in self.clients) else timeout)
+        for key, events in ready:
+            if key.data is None:
+                self._accept()
+            elif events & selectors.EVENT_READ:
+                key.data.receive()
+        for client in list(self.clients):
+            if not client.open:
+                self._drop(client)
+        for client in self.clients:
+            while client.has_request:
+                self._answer(client, client.inbox.popleft())
+            client.flush()
+
+    def publish(self) -> bool:
+        """Call this after each step. It says whether the stream was due, which ends a turn."""
+        time = self._world.time
+        due = bool(is_due(STREAM_RATE, time, self._world.scenario.step))
+        for client in self.clients:
+            if (player := client.player) is None:
+                continue
+            player.gather()
+            if due or (isinstance(player, AvatarPlayer) and not self._lock_step):
+                lines = player.report(time)
+                client.send(lines if client.has_moved or not client.is_behind else ())
+                client.has_moved = False
+                client.flush()
+        return due
+
+    def drop_all(self) -> None:
+        for client in list(self.clients):
+            self._drop(client)
+
+    def _accept(self) -> None:
+        try:
+            connection, address = self._listener.accept()
+            client = Client(connection, f"{address[0]}:{address[1]}")
+        except OSError:  # it has hung up already
+            return
+        if len(self.clients) >= MOST_CLIENTS:
+            client.send([result("Server", "Server", f"It takes {MOST_CLIENTS} clients at a time.")])
+            client.flush()
+            connection.close()
+            return
+        level = f"Level {word(self._world.scenario.name)}"
+        client.send([message("NFO", "Gametype BotDeathMatch", level, "TimeLimit 0")])
+        self.clients.append(client)
+        self.served += 1
+
+    def _drop(self, client: Client) -> None:
+        client.flush()
+        client.socket.close()
+        self.clients.remove(client)
+        if client.player:
+            self._world.remove(client.player.body)
+            self._note(f"{client.name} left.")
+
+    def _answer(self, client: Client, line: bytes) -> None:
+        request = Request("Line", {})
+        try:
+            request = Request.parse(line)
+            client.send(self._obey(client, request))
+        except ValueError as error:
+            kind, name = request.text("Type", "Command"), request.text("Name", request.keyword)
+            client.send([result(kind, name, str(error))])
+            client.faults += 1
+            if client.faults <= MOST_FAULTS_NOTED:
+                self._note(f"{client.name}: {error}")
+        else:
+            if self._lock_step and request.keyword in MOVES:
+                client.has_moved, client.is_idle = True, False
+
+    def _obey(self, client: Client, request: Request) -> list[str]:
+        if request.keyword == "GETSTARTPOSES":
+            return [self._spawner.start_poses()]
+        if request.keyword == "INIT":
+            return self._start(client, request)
+        if client.player is None:
+            raise ValueError(f"{request.keyword:.40} has no robot to go to. Send INIT first.")
+        return [] if request.keyword == "STEP" else client.player.obey(request)
+
+    def _start(self, client: Client, request: Request) -> list[str]:
+        if client.player:
+            raise ValueError("This connection has had its INIT. Open another for another robot.")
+        player = client.player = self._spawner.spawn(request)
+        x, y, _ = player.body.disc
+        name = word(request.text("Name", request.text("ClassName")))
+        self._note(f"{client.name} joined as {name}, at ({x:.2f}, {y:.2f}) on the map.")
+        if not self._lock_step:
+            return []
+        if not isinstance(player, AvatarPlayer):
+            self._world.sense_now(player.body)
+        player.gather()
+        return player.report(self._world.time)

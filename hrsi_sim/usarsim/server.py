@@ -1,0 +1,152 @@
+"""A scenario's world, stepped for its clients in real time or in lock step."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.experiments.world import World
+from hrsi_sim.pacing import Pacer
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.hardware import RobotFile
+from hrsi_sim.scenarios.site import Site
+from hrsi_sim.usarsim.hub import LOCAL, STREAM_RATE, Hub, bind
+from hrsi_sim.usarsim.spawning import Spawner
+from hrsi_sim.usarsim.syntax import Request
+from qtc import EncounterClassifier
+
+LONGEST_WAIT = 0.05  # s before it looks whether it should stop
+
+
+class Server:
+    """It listens once it is built. `run` serves; a `with` block does so in the background."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int = 0,
+        *,
+        port: int = 3000,
+        host: str = LOCAL,
+        lock_step: bool = False,
+        patience: float = 5.0,
+        speed: float = 1.0,
+        robots: Sequence[str | os.PathLike[str]] = (),
+        patrol: bool = False,
+        nearest: bool = False,
+        note: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """`port` 0 takes any that is free. `robots` are files that clients can ask for by name.
+
+        In lock step, one client is waited for for `patience` seconds. `patrol` keeps the
+        scenario's own robots in the world. `nearest` moves a robot that has no room to where it
+        has. `note` is told who joins, leaves or errs.
+        """
+        if not patience > 0:
+            raise ValueError(f"The patience is {patience}. Give seconds above zero.")
+        self._pacer = Pacer(scenario.step, speed)
+        self._lock_step, self._patience, self._note = lock_step, patience, note
+        self._stopping = threading.Event()
+        self._waiting_since = math.inf
+        hardware = [RobotFile.load(source) for source in robots]
+        self._listener = bind(host, port)
+        try:
+            self._world, self._step_world = _prepare(scenario, seed, patrol)
+            spawner = Spawner(self._world, hardware, nearest)
+            self._warm_up(spawner)
+            self._hub = Hub(self._listener, self._world, spawner, lock_step, note)
+        except BaseException:
+            self._listener.close()
+            raise
+        self.host, self.port = self._listener.getsockname()[:2]
+
+    @property
+    def simulated_seconds(self) -> float:
+        return self._world.time
+
+    @property
+    def clients_served(self) -> int:
+        return self._hub.served
+
+    @property
+    def seconds_lost(self) -> float:
+        """How far it has fallen behind the wall clock for good."""
+        return self._pacer.lost
+
+    def run(self, duration: float = math.inf) -> None:
+        """Serve until `stop`, or until the simulated time is `duration`. Then close."""
+
+        def is_over() -> bool:
+            return self._stopping.is_set() or self._world.time > duration - 1e-6
+
+        self._pacer.restart()
+        try:
+            while not is_over():
+                if self._lock_step:
+                    self._hub.poll(LONGEST_WAIT)
+                    self._take_turn()
+                else:
+                    self._hub.poll(min(self._pacer.time_to_spare, LONGEST_WAIT))
+                    self._pacer.catch_up(lambda: is_over() or self._step())
+        finally:
+            self._hub.drop_all()
+            self._listener.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def __enter__(self) -> Self:
+        self._thread = ThreadPoolExecutor(1, "hrsi-serve")
+        self._serving: Future[None] = self._thread.submit(self.run)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._thread.shutdown()
+        self._serving.result()
+
+    def _step(self) -> bool:
+        self._step_world()
+        self._world.log.drain()
+        del self._world.director.intentions[:-1]
+        return self._hub.publish()
+
+    def _take_turn(self) -> None:
+        """Advance to the next report once every client has moved, or has been waited for enough."""
+        players, now = self._hub.players, time.monotonic()
+        if not any(client.has_moved for client in players):
+            self._waiting_since = math.inf
+            return
+        self._waiting_since = min(self._waiting_since, now)
+        if late := [client for client in players if not (client.has_moved or client.is_idle)]:
+            if now < self._waiting_since + self._patience:
+                return
+            for client in late:
+                client.is_idle = True
+                self._note(f"{client.name} is silent, and is not waited for until it moves again.")
+        self._waiting_since = math.inf
+        while not self._step():
+            pass
+
+    def _warm_up(self, spawner: Spawner) -> None:
+        """Take the first turn with a robot in it, so that no client waits for the compiler."""
+        guest = spawner.spawn(Request("INIT", {"classname": "P2DX"}))
+        while self._world.time < 1 / STREAM_RATE - 1e-6:
+            self._step_world()
+        self._world.remove(guest.body)
+
+
+def _prepare(scenario: Scenario, seed: int, patrol: bool) -> tuple[World, Callable[[], object]]:
+    """The world, and what steps it. Only the scenario's own robots need perception."""
+    if patrol:
+        pipeline = Pipeline(scenario, seed, EncounterClassifier.default())
+        return pipeline.world, pipeline.step
+    world = World(scenario, Site.prepare(scenario, stream(seed, "site")), seed)
+    for rover in world.rovers:
+        world.remove(rover)
+    return world, world.step

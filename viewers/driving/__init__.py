@@ -1,0 +1,1 @@
+"""A window in which the user drives the robot or walks, and sees each encounter classified."""

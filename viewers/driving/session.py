@@ -1,0 +1,139 @@
+"""A session whose clock is a running simulation's."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from crowd import GridMap
+from qtc import Encounter, EncounterClassifier
+from tracking import Scan, Track
+from viewers.session import Session
+from viewers.sources.base import BLANK_ROW, Bodies, Episode, Frame, Source
+
+JUDGING_INTERVAL = 0.25  # s between verdicts on the encounter under way
+
+
+class Simulation(Protocol):
+    """What the window reads and works. `hrsi_sim.live.Live` is one."""
+
+    role: str
+    mode: str
+    scheme: str
+    model: EncounterClassifier
+    scan: Scan | None
+    tracks: list[Track]
+
+    @property
+    def modes(self) -> Sequence[str]: ...
+    @property
+    def schemes(self) -> Sequence[str]: ...
+    @property
+    def course(self) -> Any: ...
+    @property
+    def gate_radius(self) -> float: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def time(self) -> float: ...
+    @property
+    def grid(self) -> GridMap: ...
+    @property
+    def pose(self) -> tuple[float, float, float]: ...
+    @property
+    def person(self) -> int: ...
+    @property
+    def goal(self) -> tuple[float, float] | None: ...
+    @property
+    def held_back(self) -> bool: ...
+    @property
+    def touching(self) -> bool: ...
+    @property
+    def robots(self) -> np.ndarray: ...
+    @property
+    def people(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
+    @property
+    def fixtures(self) -> list[np.ndarray]: ...
+    def encounter(self) -> tuple[int, Encounter] | None: ...
+    def steer(self, right: float, up: float) -> None: ...
+    def go_to(self, x: float, y: float) -> None: ...
+    def stop(self) -> None: ...
+    def choose(self, mode: str, scheme: str) -> None: ...
+    def catch_up(self) -> int: ...
+    def resume(self) -> None: ...
+    def restart(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class DrivenSource(Source):
+    """Only the present can be shown."""
+
+    contents = ("robot", "human", "people", "scan", "tracks", "personal space")
+    growing = True
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(simulation.name, simulation.model)
+        self.grid, self._simulation = simulation.grid, simulation
+
+    def span(self, row: int | None) -> tuple[float, float]:
+        return self._simulation.time, self._simulation.time
+
+    def frame(self, time: float, row: int | None) -> Frame:
+        simulation = self._simulation
+        tracks, robots = simulation.tracks, simulation.robots
+        tracked = Bodies(
+            np.array([track.id for track in tracks]),
+            np.reshape([track.position for track in tracks], (-1, 2)),
+            np.reshape([track.velocity for track in tracks], (-1, 2)),
+            np.reshape([track.covariance[[0, 0, 1], [0, 1, 1]] for track in tracks], (-1, 3)),
+        )
+        return Frame(
+            robots[:, :4],
+            Bodies(*simulation.people),
+            tracked,
+            simulation.scan,
+            fixtures=simulation.fixtures,
+            robot_radii=robots[:, 4],
+        )
+
+
+class DrivenSession(Session):
+    """Its encounter is the one under way, or else the last."""
+
+    def __init__(self, simulation: Simulation, theme: str = "light") -> None:
+        self.simulation = simulation
+        self.is_under_way = False
+        self._judged_at = 0.0
+        super().__init__(DrivenSource(simulation), theme)
+
+    def play(self, playing: bool = True) -> None:
+        self.simulation.resume()
+        super().play(playing)
+
+    def restart(self) -> None:
+        self.simulation.restart()
+        self.is_under_way, self._judged_at = False, 0.0
+        self.select(None)
+        self.play()
+
+    def _tick(self) -> None:
+        if self._read(self.simulation.catch_up):
+            if self.simulation.time >= self._judged_at + JUDGING_INTERVAL:
+                self._judge()
+            self.seek(self.simulation.time, follow=False)
+
+    def _judge(self) -> None:
+        simulation = self.simulation
+        self._judged_at, found = simulation.time, simulation.encounter()
+        self.is_under_way = found is not None
+        if found:
+            track, paths = found
+            self.episode = Episode.judged(paths, simulation.model)
+            whose = {"track": track, "person": self._person_at(paths.human_xy[-1])}
+            self.row, self.entry = 0, BLANK_ROW | self.episode.summary() | whose
+            self.time = simulation.time
+            self.selected.emit()
+
+    def _person_at(self, xy: np.ndarray) -> int:
+        ids, positions, _ = self.simulation.people
+        return int(ids[np.hypot(*(positions - xy).T).argmin()]) if len(ids) else -1

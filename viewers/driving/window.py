@@ -1,0 +1,178 @@
+"""The window: the arena, the encounter's states and probabilities, and the user's keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QVBoxLayout
+
+from viewers.driving.arena import Arena
+from viewers.driving.session import DrivenSession, Simulation
+from viewers.panels.intention import IntentionPanel
+from viewers.panels.timeline import TimelinePanel
+from viewers.runtime import application, show_until_closed
+from viewers.wording import spoken
+
+Key = Qt.Key
+DIRECTIONS: dict[int, complex] = {
+    **dict.fromkeys((Key.Key_Up, Key.Key_W), 1j),
+    **dict.fromkeys((Key.Key_Down, Key.Key_S), -1j),
+    **dict.fromkeys((Key.Key_Left, Key.Key_A), -1),
+    **dict.fromkeys((Key.Key_Right, Key.Key_D), 1),
+}
+HINTS = {
+    "keys": "Hold the arrow keys, or W, A, S and D.",
+    "segments": "Hold the mouse button down in a segment; the centre is neutral.",
+    "click": "Click where to go.",
+}
+OTHER_KEYS = "Space stops, P pauses, R restarts, + and - zoom."
+PREFERRED_SIZE = (1400, 800)
+GAP = 8  # px
+
+
+class DrivingWindow(QFrame):
+    def __init__(self, simulation: Simulation, theme: str = "light") -> None:
+        super().__init__()
+        self.setObjectName("viewer")
+        self.setWindowTitle(f"{simulation.name} - hrsi drive")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.simulation, self.session = simulation, DrivenSession(simulation, theme)
+        self.arena = Arena(self.session)
+        self.verdict, self.progress, self.hint = (_label(size) for size in (20, 14, 12))
+        self.mode = self._choice(simulation.modes, simulation.mode, "The robot's mode")
+        self.scheme = self._choice(simulation.schemes, simulation.scheme, "The input scheme")
+        self._held: set[int] = set()
+        self._fault = ""
+        self._lay_out()
+        self.mode.setVisible(simulation.role == "robot")
+        self.arena.steered.connect(simulation.steer)
+        self.arena.sent.connect(lambda x, y: self._attempt(partial(simulation.go_to, x, y)))
+        self.session.failed.connect(self._complain)
+        self.session.moved.connect(self._describe)
+        self.session.playback_changed.connect(self._describe)
+        self.setStyleSheet(self.session.theme.style_sheet())
+        self.session.play()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        session = self.session
+        actions: dict[int, Callable[[], object]] = {
+            Key.Key_Space: self._stop,
+            Key.Key_P: lambda: session.play(not session.playing),
+            Key.Key_R: self._restart,
+            Key.Key_Minus: partial(self.arena.zoom, 1.4),
+            **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self.arena.zoom, 1 / 1.4)),
+        }
+        if event.isAutoRepeat():
+            return
+        if event.key() in DIRECTIONS:
+            self._hold(self._held | {event.key()})
+        elif event.key() in actions:
+            self._attempt(actions[event.key()])
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat():
+            self._hold(self._held - {event.key()})
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        """A key that is let go elsewhere would never be heard of."""
+        self._hold(set())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.play(False)
+        self.simulation.close()
+
+    def _lay_out(self) -> None:
+        top, middle, right = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        top.addWidget(self.verdict, 1)
+        for widget in self.progress, self.mode, self.scheme:
+            top.addWidget(widget)
+        right.addWidget(TimelinePanel(self.session), 62)
+        right.addWidget(IntentionPanel(self.session), 38)
+        middle.addWidget(self.arena, 62)
+        middle.addLayout(right, 38)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(GAP, GAP, GAP, GAP)
+        column.setSpacing(GAP)
+        column.addLayout(top)
+        column.addLayout(middle, 1)
+        column.addWidget(self.hint)
+
+    def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> QComboBox:
+        box = QComboBox()
+        box.setToolTip(tip)
+        box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        box.addItems(list(choices))
+        box.setCurrentText(chosen)
+        box.activated.connect(lambda _: self._attempt(self._choose))
+        return box
+
+    def _choose(self) -> None:
+        self._held = set()
+        self.simulation.choose(self.mode.currentText(), self.scheme.currentText())
+
+    def _hold(self, keys: set[int]) -> None:
+        if keys != self._held and self.simulation.scheme == "keys":
+            self._held, direction = keys, sum({DIRECTIONS[key] for key in keys}, 0j)
+            self._attempt(partial(self.simulation.steer, direction.real, direction.imag))
+
+    def _stop(self) -> None:
+        self._held = set()
+        self.simulation.stop()
+
+    def _restart(self) -> None:
+        self._held = set()
+        self.session.restart()
+        self.arena.centre()
+
+    def _attempt(self, do: Callable[[], object]) -> None:
+        try:
+            do()
+        except (ValueError, OSError) as error:
+            self._complain(str(error))
+        else:
+            self._complain("")
+
+    def _complain(self, fault: str) -> None:
+        self._fault = fault
+        self._describe()
+
+    def _describe(self) -> None:
+        simulation, session, course = self.simulation, self.session, self.simulation.course
+        verdict = "No encounter yet"
+        if session.entry:
+            tense = "Now" if session.is_under_way else "Last"
+            verdict = (
+                f"{tense}: {spoken(session.entry['label'])}, {session.entry['probability']:.0%}"
+            )
+        self.verdict.setText(verdict)
+        states = {"paused": not session.playing, "held back": simulation.held_back}
+        notes = [name for name, holds in states.items() if holds]
+        self.progress.setText(" · ".join(notes + (self._score() if course else [])))
+        self.hint.setText(self._fault or f"{HINTS[simulation.scheme]} {OTHER_KEYS}")
+        for box in self.mode, self.scheme:
+            box.setEnabled(not (course and course.is_running))
+
+    def _score(self) -> list[str]:
+        course = self.simulation.course
+        trial = course.trial
+        if not trial.commands:
+            return ["the clock starts at your first command"]
+        stage = "finished" if trial.completed else f"gate {trial.gates + 1} of {len(course.gates)}"
+        counts = f"contacts {trial.contacts}", f"commands {trial.commands}"
+        return [stage, f"{trial.seconds:.1f} s", *counts]
+
+
+def drive(simulation: Simulation, theme: str = "light") -> None:
+    """Open the window, and wait until it is closed."""
+    application(window=True)
+    window = DrivingWindow(simulation, theme)
+    room = window.screen().availableSize()
+    window.resize(min(PREFERRED_SIZE[0], room.width()), min(PREFERRED_SIZE[1], room.height()))
+    show_until_closed(window)
+
+
+def _label(size: int) -> QLabel:
+    label = QLabel(textFormat=Qt.TextFormat.PlainText)
+    label.setStyleSheet(f"font-size: {size}px; padding: 0 6px;")
+    return label
