@@ -47,15 +47,20 @@ def read_map(path: Path) -> tuple[np.ndarray, float, Origin]:
     negate = _FLAGS[settings.choice("negate", tuple(_FLAGS))]
     mode = settings.choice("mode", ("trinary", "scale", "raw"))
 
-    grey, opaque = _read_image(settings.image())
+    # Each level is judged once, so that a large image is never held as floats.
+    levels, per_grey, opaque = _read_image(settings.image())
+    grey = np.arange(255 * per_grey + 1) / per_grey
     if mode == "raw":
         percent = np.round(grey)
         chance, known = percent / 100, percent <= 100
     else:
-        chance, known = (grey if negate else 255 - grey) / 255, opaque
-    occupancy = np.full(grey.shape, UNKNOWN, np.int8)
-    occupancy[known & (chance > occupied_above)] = OCCUPIED
-    occupancy[known & ((chance < free_below) | (chance == 0))] = FREE
+        chance, known = (grey if negate else 255 - grey) / 255, np.array(True)
+    verdicts = np.full(grey.shape, UNKNOWN, np.int8)
+    verdicts[known & (chance > occupied_above)] = OCCUPIED
+    verdicts[known & ((chance < free_below) | (chance == 0))] = FREE
+    occupancy = verdicts[levels]
+    if opaque is not None and mode != "raw":
+        occupancy[~opaque] = UNKNOWN
     return occupancy[::-1], resolution, origin
 
 
@@ -185,8 +190,8 @@ def _decode(content: bytes) -> str:
         return content.decode("cp1252", errors="replace")
 
 
-def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Give grey levels from 0 to 255, and which pixels are opaque."""
+def _read_image(path: Path) -> tuple[np.ndarray, int, np.ndarray | None]:
+    """Give whole levels, how many make one of 255 greys, and which pixels are opaque."""
     too_large = f"{path}: the image has over {MAX_CELLS:,} pixels. Crop it or make it coarser."
 
     def decoding(action: Callable[[], Any]) -> Any:
@@ -205,9 +210,9 @@ def _read_image(path: Path) -> tuple[np.ndarray, np.ndarray]:
             raise ValueError(too_large)
         decoding(image.load)
         if image.mode.startswith("I"):
-            return np.asarray(image) / 257, np.array(True)
+            return np.asarray(image).clip(0, 65535), 257, None
         if image.mode == "L" and not image.has_transparency_data:
-            return np.asarray(image, dtype=np.float64), np.array(True)
+            return np.asarray(image), 1, None
         pixels = np.asarray(image.convert("RGBA"))
     total = pixels[..., 0].astype(np.uint16) + pixels[..., 1] + pixels[..., 2]
-    return total / 3, pixels[..., 3] == 255
+    return total, 3, pixels[..., 3] == 255

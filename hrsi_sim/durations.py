@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 from hrsi_sim.settings import Ordered, Widened
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+LONGEST = 1e9  # s; beyond it, a clock in float64 soon stops resolving a microsecond
 PART = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(ms|min|[smhdw])\s*")
 
 
@@ -16,6 +17,8 @@ def parse_duration(value: object) -> float:
     """Seconds in a number, or in text such as `90`, `45s`, `10min`, `1h30m` or `30d`."""
     if not 0 < (seconds := _seconds(value)) < math.inf:
         raise ValueError("give a duration above zero, such as 90, 45s, 10min, 8h or 30d")
+    if seconds > LONGEST:
+        raise ValueError(f"give a duration of at most {LONGEST:,.0f} s, which is 31 years")
     return seconds
 
 

@@ -3,6 +3,8 @@
 import csv
 import math
 import re
+import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ VERSION = 1
 MEASURES = ("duration", "least_distance", "least_time_to_collision")
 RESERVED_COLUMNS = ("file", "label", "truth_file", *MEASURES)
 TRAJECTORY_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
+KNOWN_DETAILS = ("intention_start", "variant")  # which training and scoring look for
 _FILE_TITLES = ("file", "path", "filename", "file_name")
 # A spreadsheet would run the first four, and the table reader would strip or skip the others.
 _NEEDS_GUARD = re.compile(r"[=+\-@'#%\s]|//")
@@ -90,6 +93,7 @@ class Dataset:
                 f"{path} holds no labelled encounter. Give a folder from `hrsi dataset`, an index "
                 "with the columns file and label, or a folder with a folder for each class."
             )
+        _warn_of_lookalikes(path, dataset.labels)
         return dataset
 
     @classmethod
@@ -166,6 +170,23 @@ class Dataset:
             raise FileExistsError(f"{path} already holds a data set. Give --force to replace it.")
 
 
+def _composed(text: str) -> str:
+    """macOS keeps an accent apart from its letter, which would make two classes of one."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _warn_of_lookalikes(path: Path, labels: list[str]) -> None:
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        words = re.findall(r"[^\s_.-]+", unicodedata.normalize("NFKC", label).casefold())
+        if (other := spellings.setdefault(" ".join(words), label)) != label:
+            warnings.warn(
+                f"{path}: the labels {other!r:.40} and {label!r:.40} count as two classes. "
+                "Spell them alike if they are one.",
+                stacklevel=3,
+            )
+
+
 def _write_encounters(root: Path, folder: str, encounters: list[Encounter | None]) -> list[str]:
     (root / folder).mkdir()
     files = []
@@ -189,7 +210,7 @@ def _from_cell(cell: str) -> Any:
         return cell[1:]
     if re.fullmatch(r"-?(0|[1-9]\d{0,30})", cell):
         return int(cell)
-    if re.fullmatch(r"-?(\d+[.,]\d+(e[-+]?\d+)?|\de[-+]\d+|inf)", cell):
+    if re.fullmatch(r"-?(\d+[.,]\d+([eE][-+]?\d+)?|\d[eE][-+]\d+|inf)", cell):
         return float(cell.replace(",", "."))
     return {"": None, "true": True, "false": False}.get(cell.lower(), cell)
 
@@ -205,7 +226,7 @@ def _read_index(
         raise ValueError(
             f"{path} is not an index of encounters: it needs the columns file and {label_column}."
         )
-    labels = table.texts(titles.index(wanted))
+    labels = [_composed(label) for label in table.texts(titles.index(wanted))]
     rows = [row for row, label in enumerate(labels) if label.lower() not in MISSING - {"none"}]
     encounters, truths = [], []
     for done, row in enumerate(rows, 1):
@@ -214,10 +235,15 @@ def _read_index(
             truths.append(_read_listed(table, row, titles.index("truth_file"), options))
         progress(done / len(rows))
     details = {
-        title.removeprefix("'"): [_from_cell(table.rows[row][column].strip()) for row in rows]
+        titles[column] if titles[column] in KNOWN_DETAILS else title.removeprefix("'"): [
+            _from_cell(_composed(table.rows[row][column].strip())) for row in rows
+        ]
         for column, title in enumerate(table.header)
         if title and titles[column] not in (file_title, wanted, *RESERVED_COLUMNS)
     }
+    if "intention_start" in titles:
+        seconds = table.only(rows).numbers(titles.index("intention_start")).tolist()
+        details["intention_start"] = [None if math.isnan(each) else each for each in seconds]
     details["file"] = [table.rows[row][titles.index(file_title)].strip() for row in rows]
     labels = [labels[row].removeprefix("'") for row in rows]
     return Dataset(encounters, labels, details, truths or None)
@@ -250,6 +276,6 @@ def _read_class_folders(root: Path, options: ReadOptions | None, progress: Progr
         progress(done / len(files))
     details = {
         "file": [file.as_posix() for file in sources],
-        "folder": ["/".join(file.parts[1:-1]) for file in sources],  # such as a person or a day
+        "folder": [_composed("/".join(file.parts[1:-1])) for file in sources],  # a person or a day
     }
-    return Dataset(encounters, [file.parts[0] for file in sources], details)
+    return Dataset(encounters, [_composed(file.parts[0]) for file in sources], details)

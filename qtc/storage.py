@@ -6,12 +6,16 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 PathLike = str | os.PathLike[str]
 
+BLOCK = 2**16  # bytes
 MAX_JSON_BYTES = 50_000_000
+MAX_JSON_VALUES = 2_000_000  # an empty list takes 3 bytes in a file, and 64 in memory
 
 
 @contextmanager
@@ -36,24 +40,42 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
     document = {"format": f"hrsi-sim {kind}", "version": version, **content}
+    data = json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    _check_size(path, kind, data)
     with replacing(path) as draft:
-        draft.write_text(json.dumps(document, separators=(",", ":")) + "\n", encoding="utf-8")
+        draft.write_bytes(data)
+
+
+def read_at_most(file: IO[bytes] | BufferedIOBase, size: int) -> bytes:
+    """In blocks, because `read(size)` sets that much memory aside even for a small file."""
+    return b"".join(islice(iter(lambda: file.read(BLOCK), b""), size // BLOCK + 1))[:size]
+
+
+def read_json(path: Path, kind: str) -> Any:
+    with path.open("rb") as file:
+        data = read_at_most(file, MAX_JSON_BYTES + 1)
+    _check_size(path, kind, data)
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not a {kind} file: it is not JSON ({error}).") from None
 
 
 def read_document(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
-    with path.open("rb") as file:
-        data = file.read(MAX_JSON_BYTES + 1)
-    if len(data) > MAX_JSON_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_JSON_BYTES:,} bytes for a {kind}.")
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not a {kind} file: it is not JSON ({error}).") from None
+    document = read_json(path, kind)
     if not isinstance(document, dict) or document.get("format") != f"hrsi-sim {kind}":
         raise ValueError(f'{path} is not a {kind} file: its "format" is not "hrsi-sim {kind}".')
     if document.get("version") not in range(1, newest_version + 1):
         raise ValueError(
-            f"{path} has version {document.get('version')!r}, and this release reads up to "
+            f"{path} has version {document.get('version')!r:.20}, and this release reads up to "
             f"{newest_version}. Upgrade hrsi-sim."
         )
     return document
+
+
+def _check_size(path: Path, kind: str, data: bytes) -> None:
+    if len(data) > MAX_JSON_BYTES or sum(map(data.count, b",[{")) > MAX_JSON_VALUES:
+        raise ValueError(
+            f"{path} is over the limit of {MAX_JSON_BYTES:,} bytes or {MAX_JSON_VALUES:,} values "
+            f"for a {kind} file."
+        )

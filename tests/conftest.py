@@ -7,6 +7,7 @@ from hypothesis import settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile("fuzz", deadline=None, max_examples=1500, database=None)
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("HRSI_SHARED", Path(__file__).resolve().parents[2] / "shared"))

@@ -15,6 +15,7 @@ from tracking.files import written_whole
 
 FORMAT, VERSION = "hrsi-leg-trees", 1
 ENSEMBLES = ("leg", "together")
+LARGEST_FILE = 5_000_000  # bytes
 DEPTH = 6
 SPLITS = 2**DEPTH - 1
 # A full binary tree. Node n leads to 2n + 2 if its feature is over its threshold, or else 2n + 1.
@@ -50,12 +51,17 @@ class BoostedTrees:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "BoostedTrees":
+        with Path(path).open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
         try:
-            stored = json.loads(Path(path).read_bytes())
+            if len(data) > LARGEST_FILE:
+                raise ValueError(f"it is over the limit of {LARGEST_FILE:,} bytes")
+            stored = json.loads(data)
             if (stored["format"], stored["version"]) != (FORMAT, VERSION):
                 raise ValueError(f"it is {stored['format']} version {stored['version']}")
-            return cls(*(np.array(list(map(tuple, stored[name])), TREE) for name in ENSEMBLES))
-        except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+            with np.errstate(over="raise"):
+                return cls(*(np.array(list(map(tuple, stored[name])), TREE) for name in ENSEMBLES))
+        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
             raise ValueError(
                 f"{path} is not a leg model of version {VERSION} ({error}). "
                 "Make one with `python -m tracking.training`."

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hrsi_sim.checks import junit
 from hrsi_sim.checks.expectations import Expectations
@@ -20,7 +20,7 @@ from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.simulation import simulate
 from hrsi_sim.files import locked, written_whole
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.series import Series, Version
+from hrsi_sim.scenarios.series import MOST_SEEDS, Series, Version
 from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Settings
 from hrsi_sim.workers.outcomes import Failure, attempt
@@ -39,6 +39,20 @@ class Check(Series):
 class CheckFile(Settings):
     version: Version = 1
     checks: Annotated[tuple[Check, ...], Field(min_length=1, max_length=1000)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_size(cls, values: Any) -> Any:
+        """Before any count of seeds becomes a list. Other faults are reported where they are."""
+        checks = values.get("checks") if isinstance(values, dict) else None
+        seeds = [each.get("seeds") for each in checks or () if isinstance(each, dict)]
+        runs = sum(len(each) for each in seeds if isinstance(each, list))
+        runs += sum(int(each[:9]) for each in seeds if isinstance(each, str) and each.isdecimal())
+        if runs > MOST_SEEDS:
+            raise ValueError(
+                f"there are {runs:,} runs. Split the file: the limit is {MOST_SEEDS:,}"
+            )
+        return values
 
 
 @dataclass(frozen=True, slots=True)

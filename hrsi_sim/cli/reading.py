@@ -20,7 +20,7 @@ Columns = Annotated[
     ),
 ]
 LengthUnit = Annotated[str | None, _file_option("--length-unit", "UNIT", "m, cm, mm, ft or in.")]
-TimeUnit = Annotated[str | None, _file_option("--time-unit", "UNIT", "s, ms, us or ns.")]
+TimeUnit = Annotated[str | None, _file_option("--time-unit", "UNIT", "s, ms, us, ns or days.")]
 FrameRate = Annotated[
     float | None, _file_option("--frame-rate", "HZ", "For frame numbers, or rows without times.")
 ]

@@ -8,6 +8,7 @@ listed here can be built from a file.
 import dataclasses
 import json
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,16 @@ from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.route import Route
 
 VERSION = 2  # a checkpoint of version 1 lacks some parts, which keep their first values
+# zipfile raises RuntimeError for a flag that it does not know, and OSError for a wild offset.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    RuntimeError,
+)
 RECORDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
@@ -56,13 +67,17 @@ def load_checkpoint(pipeline: Pipeline, path: Path) -> int:
     """Put a new pipeline into the stored state, and give the number of chunks before it."""
     try:
         with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > path.stat().st_size:
+                raise ValueError("it unpacks to more than its size")  # ours are not compressed
             document, arrays = json.loads(archive.read("state.json")), archive.read("arrays.bin")
         if document["version"] <= VERSION:
             unpacker = _Unpacker(arrays, pipeline.world.site.grid, document["version"] < VERSION)
             unpacker.component(pipeline, document["state"])
             pipeline.world.apply_layout()
             return int(document["chunks"])
-    except (zipfile.BadZipFile, ValueError, LookupError, TypeError, RecursionError) as error:
+    except (*DAMAGE, OSError) as error:
+        if getattr(error, "filename", None):
+            raise
         raise ValueError(
             f"{path} is damaged ({error!r:.80}). Delete it, and --resume starts from the beginning."
         ) from None

@@ -15,6 +15,7 @@ from crowd import GridMap
 from hrsi_sim.events import NO_ROBOT
 from hrsi_sim.experiments import tables
 from hrsi_sim.scenarios import Scenario
+from qtc.storage import read_json
 from tracking import Scan
 
 
@@ -27,9 +28,9 @@ class Manifest(BaseModel):
     classes: list[str]
     packages: dict[str, str]
     robots: int = Field(default=1, ge=1)
-    chunk_seconds: float = Field(gt=0)
+    chunk_seconds: float = Field(ge=1, allow_inf_nan=False)
     chunks: int = Field(default=0, ge=0)
-    simulated_seconds: float = 0.0
+    simulated_seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
     finished: bool = False
 
     @classmethod
@@ -41,14 +42,14 @@ class Manifest(BaseModel):
                 "Give a folder that `hrsi run` wrote."
             )
         try:
-            text = path.read_bytes()
-            version = _Header.model_validate_json(text).version
+            values = read_json(path, "run")
+            version = _Header.model_validate(values).version
             if version > tables.VERSION:
                 raise ValueError(
                     f"{path}: the run has format version {version}, and this release reads "
                     f"up to {tables.VERSION}. Upgrade hrsi-sim to open it."
                 )
-            return cls.model_validate_json(text)
+            return cls.model_validate(values)
         except ValidationError as error:
             fault = error.errors()[0]
             problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
@@ -173,14 +174,15 @@ class Run:
             path = tables.chunk_path(self.path, name, chunk)
             if name in tables.SPARSE and not path.exists():
                 return self._schema(name).empty_table()
-            try:
-                with path.open("rb") as file:
-                    rows = pq.ParquetFile(file).read(use_threads=False)
-                self._latest[name] = chunk, rows.cast(self._schema(name))
-            except (pa.ArrowException, ValueError) as error:
-                raise ValueError(
-                    f"{path} is damaged ({error}). Restore it, or run again."
-                ) from None
+            with path.open("rb") as file:
+                try:
+                    stored = pq.ParquetFile(file, page_checksum_verification=True)
+                    rows = stored.read(use_threads=False).cast(self._schema(name))
+                except (pa.ArrowException, ValueError, OSError) as error:
+                    raise ValueError(
+                        f"{path} is damaged ({str(error).strip()}). Restore it, or run again."
+                    ) from None
+            self._latest[name] = chunk, rows
         return self._latest[name][1]
 
 

@@ -97,7 +97,9 @@ class RunFolder:
             if name in tables.SPARSE and not len(table):
                 continue
             with written_whole(tables.chunk_path(self.path, name, chunk)) as file:
-                pq.write_table(table, file, use_dictionary=["time", "id", "robot"])
+                pq.write_table(
+                    table, file, write_page_checksum=True, use_dictionary=["time", "id", "robot"]
+                )
         if chunk >= self.manifest.chunks:
             self.manifest.chunks = chunk + 1
             self.manifest.simulated_seconds, self.manifest.finished = time, finished

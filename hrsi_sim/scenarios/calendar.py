@@ -4,12 +4,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from hrsi_sim.clock import DAY, WEEK, Clock, Days, Period, Weekday, seconds_of
+from hrsi_sim.clock import DAY, HOUR, WEEK, Clock, Days, Period, Weekday, seconds_of
 from hrsi_sim.durations import Delay, DelaySpan, Duration
+from hrsi_sim.people.population import MOST_PEOPLE
 from hrsi_sim.scenarios.floor import Shape
 from hrsi_sim.settings import Chance, Settings
 
 DESK, LEAVE = "desk", "leave"  # in a routine, besides the names of places
+MOST_ENTRIES = 1_000_000  # in all the timetables of a day
 Headcount = Annotated[int, Field(ge=0, le=10_000)]
 
 
@@ -91,6 +93,27 @@ class Calendar(Settings):
         for routine in self.routines.values():
             names += [*routine.desks, *routine.timetable.values()]
         return [name for name in dict.fromkeys(names) if name not in (DESK, LEAVE)]
+
+    @model_validator(mode="after")
+    def _check_headcount(self) -> Self:
+        routines = self.routines.values()
+        visitors = max(
+            sum(
+                each.per_hour * (b - a) / HOUR
+                for each in self.visitors
+                for a, b in each.spans_on(day)
+            )
+            for day in range(len(WEEK))
+        )
+        people = sum(each.count for each in routines) + visitors
+        people += sum(each.visitors or 0 for each in self.anomalies)
+        entries = sum(each.count * len(each.timetable) for each in routines)
+        if people > MOST_PEOPLE or entries > MOST_ENTRIES:
+            raise ValueError(
+                f"a day has {people:,.0f} people with {entries:,} times to keep. Have fewer: the "
+                f"limits are {MOST_PEOPLE:,} and {MOST_ENTRIES:,}"
+            )
+        return self
 
     @model_validator(mode="after")
     def _check_subjects(self) -> Self:

@@ -1,8 +1,10 @@
 """Reads settings from YAML, and points at the line of whatever is wrong with them."""
 
 import difflib
+import gc
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 LARGEST_FILE = 1_000_000  # bytes
 DEEPEST_NESTING = 20
 MOST_VALUES = 200_000  # after aliases are expanded
+MOST_CHARACTERS = 5_000_000  # likewise
 MERGE_KEY = "<<"
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -23,7 +26,8 @@ def read_settings(
     path: Path, model: type[Model], complete: Callable[[Any], Any] = lambda values: values
 ) -> Model:
     """`complete` can add to the file's plain values before they are checked."""
-    document = _Document(path)
+    with _without_collection():
+        document = _Document(path)
     try:
         return model.model_validate(complete(document.values))
     except ValidationError as error:
@@ -53,6 +57,18 @@ def explain(fault: Any, model: type[BaseModel]) -> str:
     return f"{name} is {value}; {advice}"
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Searching a large file's nodes for cycles takes nearly as long as parsing it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
     for part in place:
         if part in model.model_fields:
@@ -77,10 +93,10 @@ class _Document:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lines: dict[Place, int] = {}
-        self._count = 0
+        self._count = self._characters = 0
         text = self._read_text()
         try:
-            self._check_depth(text)
+            self._check_shape(text)
             root = yaml.compose(text, LOADER)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
@@ -112,19 +128,26 @@ class _Document:
         except UnicodeDecodeError:
             return data.decode("cp1252", errors="replace")
 
-    def _check_depth(self, text: str) -> None:
-        """Refuse deep nesting before the loader, which recurses, meets it."""
-        depth = 0
+    def _check_shape(self, text: str) -> None:
+        """Refuse deep nesting and too many values before the loader recurses and builds them."""
+        worth, values = [1.0], 0.0  # of a node at each depth: a key and its value are one value
         for event in yaml.parse(text, LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > DEEPEST_NESTING:
+            if isinstance(event, yaml.CollectionEndEvent):
+                worth.pop()
+            elif isinstance(event, yaml.NodeEvent):
+                values += worth[-1]
+                if isinstance(event, yaml.CollectionStartEvent):
+                    worth.append(0.5 if isinstance(event, yaml.MappingStartEvent) else 1.0)
+            if len(worth) - 1 > DEEPEST_NESTING:
                 raise self._too_deep(event)
+            if values > MOST_VALUES:
+                raise self._too_many(event)
 
     def _plain(self, node: yaml.Node, place: Place, depth: int = 0) -> Any:
         self._count += 1
-        if self._count > MOST_VALUES:
-            raise self._fault(node, f"there are over {MOST_VALUES:,} values. Use fewer aliases.")
+        self._characters += len(node.value) + (len(str(place[-1])) if place else 0)
+        if self._count > MOST_VALUES or self._characters > MOST_CHARACTERS:
+            raise self._too_many(node)
         if depth > DEEPEST_NESTING:
             raise self._too_deep(node)
         self._lines.setdefault(place, node.start_mark.line + 1)
@@ -144,14 +167,22 @@ class _Document:
             self._lines[(*place, key.value)] = key.start_mark.line + 1
             values[key.value] = self._plain(item, (*place, key.value), depth)
         merged = values.pop(MERGE_KEY, [])
+        inherited: dict[str, Any] = {}
         for defaults in merged if isinstance(merged, list) else [merged]:
             if not isinstance(defaults, dict):
                 raise self._fault(node, f'"{MERGE_KEY}" takes an alias of "key: value" lines.')
-            values = defaults | values
-        return values
+            inherited.update({key: defaults[key] for key in defaults if key not in inherited})
+        return inherited | values
 
     def _too_deep(self, where: Any) -> ValueError:
         return self._fault(where, f"values nest over {DEEPEST_NESTING} deep. Flatten them.")
+
+    def _too_many(self, where: Any) -> ValueError:
+        return self._fault(
+            where,
+            f"there are over {MOST_VALUES:,} values or {MOST_CHARACTERS:,} characters. "
+            "Use fewer aliases or values.",
+        )
 
     def _fault(self, where: Any, problem: str) -> ValueError:
         return ValueError(f"{self._path}, line {where.start_mark.line + 1}: {problem}")

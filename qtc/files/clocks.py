@@ -14,6 +14,9 @@ from qtc.files.tables import MISSING, Table
 # Unix times from 1973 on are at least this large in each unit.
 _UNIX_MAGNITUDES = (("ns", 1e17), ("us", 1e14), ("ms", 1e11))
 LONGEST_PLAIN_STEP = 4.0  # s between rows; longer steps suggest another unit
+DAY = 86_400.0  # s
+# Spreadsheets count days from 1900. These are 1968 to 2091, with rows under 9 s apart.
+SERIAL_DATES, SERIAL_STEP = (25_000, 70_000), 1e-4
 _FRAME_RATE = re.compile(r"frame\s*rate\W{0,5}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
 _LOCAL_DAY = re.compile(r"\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4},? ")
 _TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?)")
@@ -55,7 +58,7 @@ def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.
         days = {match[0] for match in map(_LOCAL_DAY.match, cells) if match}
         if len(days) == 1:
             cells = [cell.removeprefix(*days) for cell in cells]
-        return np.array([_from_date(table, row, cell) for row, cell in enumerate(cells)])
+        return _over_midnight(np.array([_from_date(table, *each) for each in enumerate(cells)]))
     values = table.numbers(column.index)
     if unit := options.time_unit or (column.unit if column.unit in PER_SECOND else None):
         return values / PER_SECOND[unit]
@@ -73,7 +76,21 @@ def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.
             f"{table.path}: {table.title(column.index)} rises by {step:g} a row, which is long "
             "for seconds. Give --time-unit (s, ms, us or ns), or --frame-rate for frame numbers."
         )
+    if step < SERIAL_STEP and SERIAL_DATES[0] < distinct[0] < SERIAL_DATES[1]:
+        raise ValueError(
+            f"{table.path}: {table.title(column.index)} starts at {distinct[0]:.0f} and rises by "
+            f"{step:.2g} a row, as a spreadsheet's dates do. Give --time-unit days, or s."
+        )
     return values
+
+
+def _over_midnight(times: np.ndarray) -> np.ndarray:
+    """Times of day that leave the middle of the day empty begin in the evening before."""
+    distinct = np.unique(times[np.isfinite(times)])
+    if len(distinct) < 2 or distinct[0] < 0 or distinct[-1] > DAY:
+        return times
+    gaps = np.diff(distinct)
+    return times + DAY * ((times <= distinct[gaps.argmax()]) & (gaps.max() > 0.75 * DAY))
 
 
 def _from_date(table: Table, row: int, cell: str) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
-PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "days": 1 / 86_400}
 ROLES: tuple[str, ...] = (
     *("time", "frame", "id", "x", "y", "yaw", "encounter"),
     *("human_x", "human_y", "robot_x", "robot_y", "robot_yaw"),
@@ -18,7 +18,7 @@ class ReadOptions:
 
     columns: Mapping[str, str] = field(default_factory=dict)  # role to title, or number from 1
     length_unit: str | None = None  # m, cm, mm, ft or in
-    time_unit: str | None = None  # s, ms, us or ns
+    time_unit: str | None = None  # s, ms, us, ns or days
     frame_rate: float | None = None  # Hz, for frame numbers or a file without times
     human: str | None = None  # an id in a file of several agents
     robot: str | None = None

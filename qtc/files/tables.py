@@ -7,12 +7,13 @@ import math
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
+
+from qtc.storage import read_at_most
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 2_000_000
@@ -49,6 +50,9 @@ class Table:
 
     def title(self, column: int) -> str:
         return f'column "{self.header[column]}"' if self.header else f"column {column + 1}"
+
+    def only(self, rows: list[int]) -> "Table":
+        return replace(self, rows=[self.rows[i] for i in rows], lines=[self.lines[i] for i in rows])
 
     def texts(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.rows]
@@ -134,18 +138,21 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
         # A header in a comment need not be delimited as the rows are.
         first, delimiter = _find_numbers(path, lines, first)
     if not header and first and len(above := _split(lines[first - 1], delimiter)) > 1:
-        header = above if len(above) == len(_split(lines[first], delimiter)) else []
+        header = above if any(above) and len(above) == len(_split(lines[first], delimiter)) else []
     cells = _count_words(text) if delimiter == " " else text.count(delimiter)
     if cells > MAX_CELLS:
         raise ValueError(f"{path} is over the limit of {MAX_CELLS:,} cells. Split it.")
     rows, numbers = _read_rows(path, lines, first, delimiter, header)
+    while not header and len(rows[0]) > 1 and not any(row[-1].strip() for row in rows):
+        for row in rows:  # a delimiter ends each row, and would hide the layout
+            row.pop()
     return Table(path, header, rows, numbers, "\n".join(lines[:first]))
 
 
 def _read_text(path: Path) -> str:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = b"".join(islice(iter(lambda: file.read(2**16), b""), MAX_BYTES // 2**16 + 1))
+            data = read_at_most(file, MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file ({error}).") from None
     if len(data) > MAX_BYTES:

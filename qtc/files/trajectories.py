@@ -39,11 +39,11 @@ def read_encounters(
     """
     options = options or ReadOptions()
     encounters, failure = {}, None
+    robots = {} if robot_path is None else read_trajectories(robot_path, options)
     for recording, agents in _read_recordings(Path(path), options).items():
         if robot_path is None:
             robot = agents.pop(_robot_id(path, agents, options))
         else:
-            robots = read_trajectories(robot_path, options)
             robot = robots[_robot_id(robot_path, robots, options, alone=True)]
         people = [_existing(path, agents, options.human)] if options.human else list(agents)
         for person in people:
@@ -116,7 +116,7 @@ def _read_wide(
 ) -> dict[str, Agents]:
     names = ["human", "robot"]
     if "agent_1" in columns and "agent_2" in columns:
-        given = [_plain_id(table.rows[0][columns[role].index]) for role in ("agent_1", "agent_2")]
+        given = [_sole_agent(table, columns[role], recordings) for role in ("agent_1", "agent_2")]
         first_is_robot = _is_named(given[0], ROBOT)
         chosen = _plain_id(options.human or options.robot or "")
         names = given if chosen and chosen in given else names[::-1] if first_is_robot else names
@@ -130,6 +130,28 @@ def _read_wide(
             names[1]: Trajectory(times[rows], second[rows], None if yaw is None else yaw[rows]),
         }
     return result
+
+
+def _sole_agent(table: Table, column: Column, recordings: dict[str, np.ndarray]) -> str:
+    """The name in QSRlib's agent column. Another name would be another path, not a next step."""
+    names = table.texts(column.index)
+    for rows in recordings.values():
+        first_rows = {_plain_id(name): row for name, row in _firsts(names, rows).items() if name}
+        if len(first_rows) > 1:
+            first, other = list(first_rows)[:2]
+            raise table.error(
+                first_rows[other],
+                f"{table.title(column.index)} changes from {first!r:.40} to {other!r:.40}. Keep "
+                'one pair in a file, or add an "encounter" column.',
+            )
+    return _plain_id(next(filter(None, names), ""))
+
+
+def _firsts(names: list[str], rows: np.ndarray) -> dict[str, int]:
+    firsts: dict[str, int] = {}
+    for row in rows.tolist():
+        firsts.setdefault(names[row], row)
+    return firsts
 
 
 def _read_long(

@@ -70,3 +70,16 @@ def test_windows_have_one_length_and_carry_labels(tmp_path):
     assert set(windows.states[-1]) == {41}
     windows.save(tmp_path / "windows.npz")
     assert np.load(tmp_path / "windows.npz")["labels"].tolist() == ["a"] * 5 + ["c"] * 5
+
+
+def test_an_index_from_a_spreadsheet_keeps_its_classes_and_times(tmp_path):
+    WALK.save(tmp_path / "a.csv")
+    rows = ["File;Label;Intention Start", "a.csv;caf\u00e9;1,5", "a.csv;cafe\u0301;2.5E+00"]
+    (tmp_path / "index.csv").write_text("\n".join([*rows, "a.csv;b;n/a", "a.csv;B;"]), "utf-8")
+    with pytest.warns(UserWarning, match="'b' and 'B' count as two classes"):
+        loaded = qtc.Dataset.load(tmp_path)
+    assert loaded.labels == ["caf\u00e9", "caf\u00e9", "b", "B"]
+    np.testing.assert_array_equal(loaded.intention_starts, [1.5, 2.5, np.nan, np.nan])
+    (tmp_path / "index.csv").write_text("\n".join([*rows, "a.csv;b;soon"]), "utf-8")
+    with pytest.raises(ValueError, match=r"index\.csv, line 4: 'soon'"):
+        qtc.Dataset.load(tmp_path)

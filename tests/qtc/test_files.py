@@ -67,6 +67,11 @@ SAME_AS_CLEAN = {
     "one local day": table(row="05.03.2024 12:00:0{t},{hx},{hy},{rx},{ry}"),
     "code fence": f"```csv\n{CLEAN}```",
     "time of day": table(row="12:00:0{t},{hx},{hy},{rx},{ry}"),
+    "long, over midnight": table("time,id,x,y", "<{t}>,robot,{rx},{ry}\n<{t}>,7,{hx},{hy}")
+    .replace("<0.0>", "23:59:59")
+    .replace("<0.5>", "23:59:59.5")
+    .replace("<1.0>", "00:00:00")
+    .replace("<1.5>", "00:00:00.5"),
 }
 # Each is ambiguous: the text, what the message must say, and the options that settle it.
 SETTLED_BY_OPTIONS = {
@@ -86,6 +91,22 @@ SETTLED_BY_OPTIONS = {
         table("", "{n}.0\t1.0\t{hx}\t{hy}\n{n}.0\t2.0\t{rx}\t{ry}"),
         "--frame-rate",
         {"frame_rate": 2, "robot": "2"},
+    ),
+    "eth from a spreadsheet": (
+        table("Hotel,,,,\n,,,,", "{n},1,{hx},{hy},\n{n},2,{rx},{ry},"),
+        "--frame-rate",
+        {"frame_rate": 2, "robot": "2"},
+    ),
+    "spreadsheet dates": (
+        "\n".join(
+            [HEADER]
+            + [
+                f"{45356.5 + t / 86400},{h[0]},{h[1]},{r[0]},{r[1]}"
+                for t, h, r in zip(TIMES, HUMAN, ROBOT, strict=True)
+            ]
+        ),
+        "spreadsheet's dates.*--time-unit days",
+        {"time_unit": "days"},
     ),
     "obsmat": (
         table("", " {n} 1.0e+00 {hx} 0 {hy} 0 0 0\n {n} 2.0e+00 {rx} 0 {ry} 0 0 0"),
@@ -120,7 +141,7 @@ def write(tmp_path):
 
 
 def assert_is_the_walk(encounter):
-    assert encounter.times - encounter.times[0] == pytest.approx(TIMES)
+    assert encounter.times - encounter.times[0] == pytest.approx(TIMES, abs=1e-6)
     assert encounter.human_xy == pytest.approx(HUMAN)
     assert encounter.robot_xy == pytest.approx(ROBOT)
     assert encounter.robot_yaw is None
@@ -141,6 +162,12 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(write, name):
 
 def test_a_compressed_file(write):
     assert_is_the_walk(qtc.read_encounter(write(gzip.compress(CLEAN.encode()), "walk.csv.gz")))
+
+
+def test_two_pairs_in_a_qsrlib_file_are_not_joined_into_one_walk(write):
+    text = table("agent1,x1,y1,agent2,x2,y2", "ann,{hx},{hy},robot,{rx},{ry}")
+    with pytest.raises(ValueError, match=r"line 6.*changes from 'ann' to 'bob'"):
+        qtc.read_encounter(write(text + "bob,9,9,robot,0,0"), ReadOptions(frame_rate=2))
 
 
 def test_qsrlib_files_may_list_the_robot_first(write):
@@ -238,7 +265,7 @@ SCRAPS = st.sampled_from(
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=300)
+@settings(max_examples=6 * settings.default.max_examples)
 @given(
     st.sampled_from(SAMPLES),
     st.lists(st.tuples(st.integers(0, 300), st.integers(0, 9), SCRAPS), min_size=1, max_size=4),
