@@ -1,5 +1,7 @@
 """World, perception and referee, stepped together. Runs and data sets are both made by this."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hrsi_sim.experiments.perception import Perception
@@ -19,6 +21,7 @@ Judged = list[tuple[FinishedEncounter, Verdict]]
 # Steps by which the world runs ahead of perception, where no controller waits for tracks. A stage
 # that runs many times in a row keeps its code and data in the processor's caches.
 LEAD = 50
+FELLOW_MARGIN = 0.12  # m round another robot, within which a track is that robot; nobody fits there
 
 
 @dataclass(slots=True)
@@ -35,6 +38,9 @@ class Step:
     tracks: list[Track]
     encounters: Judged  # those that have just ended
     others: tuple["Step", ...] = ()  # the same for the second robot and the rest
+    fellows: Sequence[
+        tuple[float, float, float]
+    ] = ()  # the other robots' discs, as they report them
 
 
 class Onboard:
@@ -43,7 +49,7 @@ class Onboard:
     STATE = ("perception", "referee")
 
     def __init__(self, world: World, rover: Rover, model: EncounterClassifier | None) -> None:
-        self.rover = rover
+        self.rover, self._vehicles = rover, world.vehicles
         self.perception = Perception(world.site.building, model)
         self.referee = Referee(world, rover.number)
 
@@ -53,7 +59,11 @@ class Onboard:
         if awake := rover.awake:
             self.referee.observe(moment)
         battery = rover.duty.level(moment.time)
-        return Step(number, moment, awake, rover.believed, battery, rover.fresh, rover.scan, [], [])
+        step = Step(number, moment, awake, rover.believed, battery, rover.fresh, rover.scan, [], [])
+        if len(self._vehicles) > 1:
+            others = (each for each in self._vehicles if each is not rover)
+            step.fellows = [(*each.reported_position, each.body.radius) for each in others]
+        return step
 
     def perceive(self, steps: list[Step]) -> None:
         """Take these steps through one stage after another."""
@@ -61,6 +71,9 @@ class Onboard:
         for step in steps:
             if step.scan is not None:
                 step.tracks = perception.tracker.update(step.scan)
+                for *xy, radius in step.fellows:
+                    reach = radius + FELLOW_MARGIN
+                    step.tracks = [t for t in step.tracks if math.dist(t.position, xy) > reach]
         endings = [self._endings(step) for step in steps]
         for step, finished in zip(steps, endings, strict=True):
             if finished:

@@ -74,6 +74,10 @@ class Rover(Vehicle):
         )
 
     @property
+    def reported_position(self) -> tuple[float, float]:
+        return self.believed[:2]
+
+    @property
     def next_time(self) -> float:
         """When a sleeping robot will wake by itself."""
         return math.inf if self.stranded else self.duty.next_time

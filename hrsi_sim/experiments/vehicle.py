@@ -64,6 +64,11 @@ class Vehicle:
         return self.state.x, self.state.y, self.body.radius
 
     @property
+    def reported_position(self) -> tuple[float, float]:
+        """Where it tells the other robots that it is."""
+        return self.state[:2]
+
+    @property
     def wanted_velocity(self) -> complex:
         top = self.body.max_speed
         wanted = complex(self.command[0], self.strafe * (self.body.drive == "omnidirectional"))

@@ -222,7 +222,7 @@ class Live:
         self._moment = step.moment
         if step.scan or not self._world.rover.awake:
             self.scan, self.tracks = step.scan, step.tracks
-        self._world.log.drain()
+        self.events = self._world.log.drain()  # of this step
         if self._hub:
             self._hub.publish()
 

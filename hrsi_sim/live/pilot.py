@@ -74,7 +74,10 @@ class Pilot:
         if self.direction and situation.time >= self._renew_at:
             self._renew_at = situation.time + RENEWAL
             self._lead(pose)
-        if self._route is None or self._planner is None:
+        if self._planner is None:
+            return Command()
+        if self._route is None:
+            self._planner.command(situation)  # it keeps its memory of obstacles up to date
             return Command()
         self._along = max(self._route.locate(pose.x, pose.y, self._along)[0], 0.0)
         own = dataclasses.replace(situation, route=self._route, along=self._along)

@@ -13,14 +13,14 @@ def floats(token, place=1):
 
 
 class Client:
-    def __init__(self, port, buffer=None):
+    def __init__(self, port, buffer=None, greeted=True):
         self.socket = socket.socket()
         if buffer:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer)
         self.socket.settimeout(60)
         self.socket.connect(("127.0.0.1", port))
         self._file = self.socket.makefile("rb")
-        self.greeting = self.line()
+        self.greeting = greeted and self.line()
 
     def close(self):
         self._file.close()

@@ -11,10 +11,11 @@ from viewers.driving.session import DrivenSession
 from viewers.painting import NO_BRUSH, brush, pen
 from viewers.panels.actors import Actors
 from viewers.panels.world import WorldPanel
-from viewers.sources.base import Bodies
+from viewers.sources.base import Bodies, Episode
 
 REACH = 5.0  # m that are in view round the user
 FREE_PLAY = 0.45  # share of the view in which the user moves without moving it
+ALONG, TURNS = ("", "forwards", "back"), ("", "right", "left")  # by sign
 BUTTON_EVENTS = (
     QEvent.Type.MouseButtonPress,
     QEvent.Type.MouseButtonDblClick,
@@ -70,6 +71,9 @@ class Arena(WorldPanel):
 
     def _in_encounter(self) -> bool:
         return self.session.is_under_way
+
+    def _shown_episode(self) -> Episode | None:
+        return self.session.episode if self.session.is_under_way else None
 
     def _draw_ground(self, painter: QPainter) -> None:
         view = self.canvas.projection
@@ -134,3 +138,7 @@ class Arena(WorldPanel):
             paint.draw_box(painter, cell, fill, pen(theme.muted, 1, 0.5), 0)
             way = QPointF(right, -up) * 16 / max(math.hypot(right, up), 1)
             paint.draw_arrow(painter, cell.center() - way, cell.center() + way, theme.muted, 4, 0.6)
+            if self.session.simulation.role == "robot":
+                words = " ".join(filter(None, (ALONG[up], TURNS[right]))) or "neutral"
+                under = QRectF(cell.left(), cell.center().y() + 20, width, 16)
+                paint.draw_text(painter, under, words, theme.muted)

@@ -11,7 +11,7 @@ from tracking import Scan, Track
 from viewers.session import Session
 from viewers.sources.base import BLANK_ROW, Bodies, Episode, Frame, Source
 
-JUDGING_INTERVAL = 0.25  # s between verdicts on the encounter under way
+JUDGING_INTERVAL = 0.099  # s between verdicts on the encounter under way
 
 
 class Simulation(Protocol):
@@ -66,7 +66,7 @@ class Simulation(Protocol):
 
 
 class DrivenSource(Source):
-    """Only the present can be shown."""
+    """Its world is always that of the present."""
 
     contents = ("robot", "human", "people", "scan", "tracks", "personal space")
     growing = True
@@ -76,7 +76,7 @@ class DrivenSource(Source):
         self.grid, self._simulation = simulation.grid, simulation
 
     def span(self, row: int | None) -> tuple[float, float]:
-        return self._simulation.time, self._simulation.time
+        return 0.0, self._simulation.time
 
     def frame(self, time: float, row: int | None) -> Frame:
         simulation = self._simulation
@@ -120,7 +120,9 @@ class DrivenSession(Session):
         if self._read(self.simulation.catch_up):
             if self.simulation.time >= self._judged_at + JUDGING_INTERVAL:
                 self._judge()
-            self.seek(self.simulation.time, follow=False)
+            # The panels' clock waits at the newest state, which is a moment behind the world.
+            latest = self.episode.sequence.end_times[-1:].tolist() if self.episode else []
+            self.seek(latest[0] if latest else self.simulation.time, follow=False)
 
     def _judge(self) -> None:
         simulation = self.simulation
@@ -131,7 +133,6 @@ class DrivenSession(Session):
             self.episode = Episode.judged(paths, simulation.model)
             whose = {"track": track, "person": self._person_at(paths.human_xy[-1])}
             self.row, self.entry = 0, BLANK_ROW | self.episode.summary() | whose
-            self.time = simulation.time
             self.selected.emit()
 
     def _person_at(self, xy: np.ndarray) -> int:

@@ -16,7 +16,7 @@ from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
 from viewers.session import Session
-from viewers.sources.base import Bodies
+from viewers.sources.base import Bodies, Episode
 
 PARTS = ("scan", "legs", "people", "tracks", "trails", "personal space")
 SMALLEST_VIEW = np.array([9.0, 6.0])  # m
@@ -118,6 +118,9 @@ class WorldPanel(Panel):
             return False
         return bool(episode.paths.times[0] - 1e-6 <= self.session.time <= episode.paths.times[-1])
 
+    def _shown_episode(self) -> Episode | None:
+        return self.session.episode
+
     def _frame_encounter(self) -> None:
         episode = self.session.episode
         if self.following and episode and episode.paths:
@@ -214,7 +217,7 @@ class WorldPanel(Panel):
 
     def _draw_actors(self, painter: QPainter) -> None:
         session, parts, theme = self.session, self.parts, self.session.theme
-        frame, episode = session.frame, session.episode
+        frame, episode = session.frame, self._shown_episode()
         actors = Actors(painter, self.canvas.projection, theme)
         going_on = self._in_encounter()
         person, track = (session.entry[name] if going_on else -1 for name in ("person", "track"))
