@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from typing import IO, Any
 
 PathLike = str | os.PathLike[str]
 
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 BLOCK = 2**16  # bytes
 MAX_JSON_BYTES = 50_000_000
 MAX_JSON_VALUES = 2_000_000  # an empty list takes 3 bytes in a file, and 64 in memory
@@ -36,6 +38,11 @@ def replacing(path: Path) -> Iterator[Path]:
         if draft.is_dir():
             shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def well_formed(xml: str) -> bytes:
+    """Replace the characters of users' names that XML forbids, escaped or not."""
+    return NOT_XML.sub("\ufffd", xml).encode()
 
 
 def write_document(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
-from qtc.storage import replacing
+from qtc.storage import replacing, well_formed
 from viewers.panels.canvas import Canvas
 
 DOTS_PER_INCH = 96
@@ -55,7 +55,7 @@ def svg_of(widget: QWidget, scale: float = 1.0) -> bytes:
         generator.setTitle("hrsi-sim")
         with QPainter(generator) as painter:
             recording.play(painter)
-    return bytes(buffer.data().data())
+    return well_formed(bytes(buffer.data().data()).decode())
 
 
 def pdf_of(widget: QWidget, scale: float = 1.0) -> bytes:

@@ -1,12 +1,10 @@
 """Outcomes as JUnit XML: a suite for each check, and a case for each seed and expectation."""
 
-import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from hrsi_sim.checks.outcomes import Outcome
-
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from qtc.storage import well_formed
 
 
 def to_xml(outcomes: Sequence[Outcome]) -> bytes:
@@ -17,9 +15,7 @@ def to_xml(outcomes: Sequence[Outcome]) -> bytes:
         suite.extend([_case(outcome) for outcome in cases])
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
-    return (
-        b'<?xml version="1.0" encoding="utf-8"?>\n' + NOT_XML.sub("\ufffd", text).encode() + b"\n"
-    )
+    return well_formed(f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n')
 
 
 def _totals(name: str, outcomes: Sequence[Outcome]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from matplotlib.transforms import Affine2D
 from crowd import GridMap
 from hrsi_sim.reports.charts import COLOURS, GREY
 from hrsi_sim.reports.metrics import METRICS
+from qtc.storage import well_formed
 
 WIDTH = 10.0  # inches
 MAP_PIXELS = 900
@@ -112,4 +113,4 @@ def _floor(axes: Axes, grid: GridMap) -> None:
 def _svg(figure: Figure) -> bytes:
     image = io.BytesIO()
     figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
-    return image.getvalue()
+    return well_formed(image.getvalue().decode())

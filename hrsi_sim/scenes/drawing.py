@@ -27,7 +27,8 @@ def draw_scene(surface: Surface, objects: Iterable[SceneObject], axes: Axes | No
         )
         if not flat:
             axes.plot(*corners[:2].T, color=OUTLINE, lw=2, solid_capstyle="butt")
-        label, roomy = thing.name[:LONGEST_LABEL], thing.size[0] > 0.1 * width
+        label = "".join(filter(str.isprintable, thing.name[:LONGEST_LABEL]))  # SVG forbids some
+        roomy = thing.size[0] > 0.1 * width
         axes.annotate(
             label,
             (thing.x, thing.y if roomy else thing.box[3]),

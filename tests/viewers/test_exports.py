@@ -37,11 +37,11 @@ def test_each_panel_is_saved_at_its_size_and_in_its_theme(run, tmp_path, panel):
 
 
 def test_an_svg_has_shapes_and_text_and_keeps_markup_as_text(run, tmp_path):
-    run.name = "<b>R&D</b>"
+    run.name = "<b>R&D</b>\x1b"
     viewers.save(run, tmp_path / "a.svg", View(encounter=2, time=24.0))
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
     texts = {each.text for each in root.findall(".//{*}text")}
-    assert {"<b>R&D</b>", "state 1", "blocking 0.60"} <= texts
+    assert {"<b>R&D</b>\ufffd", "state 1", "blocking 0.60"} <= texts
     assert not root.findall(".//{*}image")
 
 
