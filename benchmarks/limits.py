@@ -26,6 +26,7 @@ import tracking
 from hrsi_sim.cli.output import print_table
 from hrsi_sim.experiments.checkpoint import load_checkpoint
 from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.live.trials import read_trials
 from hrsi_sim.scenes import read_scenes
 from hrsi_sim.sweeps.plan import read_sweep
 from tracking.scorers import BoostedTrees
@@ -121,6 +122,7 @@ def cases(folder: Path) -> Iterator[Case]:
         with (folder / "run.json").open("wb") as sparse:
             sparse.truncate(3 * 2**30)
         yield f"{kind}: 3 GB", lambda read=read: read(folder / "run.json")
+    yield "trial: 16 million lists", reading(lambda p: read_trials(p.parent), "trial-1.json", lists)
     qtc.EncounterClassifier.default().save(folder / "model.json")
     model = (folder / "model.json").read_bytes().replace(b'"n_states":', b'"n_states":99999')
     yield "model: a million states", reading(qtc.EncounterClassifier.load, "model.json", model)

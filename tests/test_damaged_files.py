@@ -21,7 +21,9 @@ from hrsi_sim.checks.running import _read as read_checks
 from hrsi_sim.durations import parse_duration
 from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
 from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.live.trials import Trial, compare_trials, read_trials
 from hrsi_sim.scenarios.arrangements import Description
+from hrsi_sim.scenarios.hardware import SHIPPED, RobotFile
 from hrsi_sim.scenarios.scenario import BUILT_IN
 from hrsi_sim.sweeps.plan import read_sweep
 from tracking.scorers import BoostedTrees
@@ -72,6 +74,8 @@ TEXTS = {
     "terminal.yaml": hrsi_sim.Scenario.load,
     "coffee_break.yaml": hrsi_sim.Scenario.load,
     "desk.yaml": Description.load,
+    "p2at.yaml": RobotFile.load,
+    "trial-1.json": lambda path: compare_trials(read_trials(path.parent)),
     "sweep.yaml": read_sweep,
     "patrol_checks.yaml": lambda path: list(read_checks(path)),
     "set/index.csv": read_index,
@@ -84,12 +88,15 @@ TEXTS = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("damaged")
-    for source in BUILT_IN, ROOT / "examples":
+    for source in BUILT_IN, SHIPPED, ROOT / "examples":
         for name in TEXTS.keys() & {path.name for path in source.iterdir()}:
             shutil.copy(source / name, folder)
     sweep = "scenario: corridor\nseeds: 2\nset: {step: 0.05}\nvary: {people.count: [1, 2]}\n"
     (folder / "sweep.yaml").write_text(sweep + "plot: [mota]\nmodel: null\nduration: 1min\n")
     shutil.copytree(ROOT / "tests/qtc/stored/dataset-1", folder / "set")
+    words = dict.fromkeys(["scenario", "participant", "role", "mode", "scheme"], "a")
+    trial = Trial(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
+    trial.save(folder).rename(folder / "trial-1.json")
     hours = np.arange(400) * 3600.0
     hrsi_sim.PeriodicModel().fit(hours, hours % 86400 < 30000).save(folder / "periodic.json")
     trees = json.loads((ROOT / "tracking/leg_trees.json").read_text())

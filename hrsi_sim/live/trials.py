@@ -10,9 +10,9 @@ import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
 from hrsi_sim.files import written_whole
+from qtc.storage import read_json
 
 VERSION = 1
-LARGEST_FILE = 20_000_000  # bytes
 CONDITION = ["scenario", "role", "mode", "scheme"]
 MEASURES = ["seconds", "contacts", "commands", "distance"]
 
@@ -59,10 +59,8 @@ def compare_trials(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read(path: Path) -> Trial:
-    with path.open("rb") as file:
-        data = file.read(LARGEST_FILE)
     try:
-        return Trial.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        return Trial.model_validate(read_json(path, "trial"))
     except ValidationError as error:
         fault = error.errors()[0]
         problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
