@@ -18,15 +18,18 @@ from hrsi_sim.controllers.rollouts import (
     safe_speed,
     score_manoeuvres,
     walk_on,
+    way_is_open,
     way_on,
 )
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
 from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
 from hrsi_sim.robots.patrol import CRAWL, steer_towards
+from hrsi_sim.world.robot import RobotState
 
 TIMES = np.cumsum([0.25] * 12 + [0.5] * 6)  # s ahead at which a manoeuvre is judged
 STANDING = 0.12  # m/s
 STRIDE = 0.55  # m from a walker's centre within which returns are their legs
+LONGEST_GRUDGE = 20.0  # s of being held up that it remembers
 COASTING = 1.0  # s for which someone who has gone out of sight is taken to walk on
 
 # As `score_manoeuvres` reads them, with headings from the way on and speeds as shares of the top.
@@ -52,6 +55,7 @@ class HumanAwareSettings(PlannerSettings, Etiquette):
     doubt: Annotated[float, Field(ge=0, le=2)] = 0.1  # m/s by which that grows with the time ahead
     space_weight: Annotated[float, Field(ge=0, le=100)] = 8.0  # s that a s within it costs
     foresight: Annotated[float, Field(ge=0.5, le=100)] = 4.0  # s ahead at which that has halved
+    timidity: Annotated[float, Field(ge=1, le=10)] = 6.0  # s held up, by which it has halved too
     smoothing: Annotated[float, Field(ge=0.01, le=5)] = 0.3  # s over which velocities are averaged
     steadiness: Annotated[float, Field(ge=0, le=10)] = 0.3  # s for each m/s of a change of mind
     easing: Annotated[float, Field(ge=0.01, le=2)] = 0.25  # s over which a new choice takes hold
@@ -63,7 +67,7 @@ class HumanAwareSettings(PlannerSettings, Etiquette):
 class HumanAware:
     """Takes the quickest manoeuvre that keeps out of people's space and meets its QTC wishes."""
 
-    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "chosen")
+    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "chosen", "held_up")
 
     def __init__(self, briefing: Briefing, settings: HumanAwareSettings) -> None:
         self.obstacles = Obstacles(briefing.grid)
@@ -71,14 +75,11 @@ class HumanAware:
         self.courtesy = Courtesy(briefing.body, settings)
         self.walkers: dict[int, tuple[float, ...]] = {}  # x, y, vx, vy and when last seen
         self.chosen = (0.0, 0.0)  # the last heading and speed
+        self.held_up = 0.0  # s, lately, with a way open
         self.wishes: list[Wish] = []
         self._step, self._settings = briefing.step, settings
         self._limits = Limits.of(briefing.body, settings.stop_gap)
         self._manoeuvres = MANOEUVRES * (1, self._limits.speed, 1, self._limits.speed, 1)
-        self._comfort = Comfort(
-            *(settings.personal_space, settings.softness, settings.doubt),
-            *(settings.space_weight, settings.foresight),
-        )
 
     def command(self, situation: Situation) -> Command:
         if self.wayfinder.gives_up(situation):
@@ -137,7 +138,14 @@ class HumanAware:
         settings, pose, terrain = self._settings, situation.pose, self.wayfinder.terrain
         _, way_x, way_y = way_on(terrain, pose.x, pose.y)
         way = math.atan2(way_y, way_x)
-        if not (len(motions) or len(self.obstacles.rows)):
+        fixed = self._fixed(motions)
+        points = self.obstacles.points[fixed]
+        settled = self.obstacles.points[fixed & (self.obstacles.ages >= SETTLING_TIME)]
+        is_open = way_is_open(pose, self._limits, terrain, settled)
+        comfort = self._comfort(pose, way, is_open)
+        if not (is_open or motions[:, 2:].any()):
+            return way, 0.0  # until it clears, or has stayed long enough to be worth a detour
+        if not (len(motions) or len(points)):
             return way, self._limits.speed
         manoeuvres = self._manoeuvres.copy()
         manoeuvres[~FOLLOWING, HEADING] += way
@@ -149,12 +157,24 @@ class HumanAware:
             costs += settings.firmness * ~wish.allows(velocities)
         forecast = np.empty((len(TIMES), len(motions), 2))
         walk_on(motions, TIMES, terrain, forecast)
-        points = self.obstacles.points[self._fixed(motions)]
         score_manoeuvres(
-            manoeuvres, TIMES, pose, self._limits, terrain, points, forecast, self._comfort, costs
+            manoeuvres, TIMES, pose, self._limits, terrain, points, forecast, comfort, costs
         )
         best = costs.argmin()
         return float(headings[best]), float(manoeuvres[best, SPEED])
+
+    def _comfort(self, pose: RobotState, way: float, is_open: bool) -> Comfort:
+        """It grows bolder while it hangs back from a way that is tight, but open."""
+        settings = self._settings
+        progress = pose.speed * math.cos(pose.yaw - way) / self._limits.speed
+        if progress > 0.5 or not is_open:
+            self.held_up = max(self.held_up - self._step, 0.0)
+        else:
+            self.held_up = min(self.held_up + self._step, LONGEST_GRUDGE)
+        weight = settings.space_weight / (1 + (self.held_up / settings.timidity) ** 4)
+        return Comfort(
+            settings.personal_space, settings.softness, settings.doubt, weight, settings.foresight
+        )
 
     def _eased(self, situation: Situation, heading: float, speed: float) -> tuple[float, float]:
         """Part of the way from the last choice, so that near ties do not make the robot weave."""

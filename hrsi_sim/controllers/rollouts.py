@@ -18,6 +18,7 @@ from hrsi_sim.world.robot import RobotModel, RobotState
 PERSON_RADIUS = 0.2  # m
 WALL_GAP = 0.03  # m at which the robot stops driving at a wall
 FAR = 1e4  # m, for a place with no way to the goal
+OPEN_WAY = 1.5  # m
 ARC_STEPS = 8
 HEADING, SPEED, UNTIL, LANE_SPEED, LANE_UNTIL = range(5)  # of a manoeuvre
 FOLLOW = 100.0  # as a heading: wherever the field leads
@@ -272,6 +273,18 @@ def _run_up(x: float, y: float, cos: float, sin: float, berth: float) -> float:
     if ahead <= 0 or abs(left) >= berth:
         return math.inf
     return max(ahead - math.sqrt(berth * berth - left * left), 0.0)
+
+
+@kernel
+def way_is_open(pose: RobotState, limits: Limits, terrain: Terrain, points: np.ndarray) -> bool:
+    """Whether the robot could follow the field for some way without stopping for a point."""
+    x, y = pose.x, pose.y
+    for _ in range(int(OPEN_WAY / 0.1)):
+        _, way_x, way_y = way_on(terrain, x, y)
+        x, y = x + 0.1 * way_x, y + 0.1 * way_y
+        if _least_distance(points, x, y) < limits.radius + BODY_OVERHANG:
+            return False
+    return True
 
 
 @kernel

@@ -21,7 +21,7 @@ GOAL_RADIUS = 0.25  # m within which the distance to the goal is taken as straig
 TIGHT_GAP = 0.1  # m from an obstacle; a way that is tighter counts as obstructed
 CORNER_SIZE = 0.3  # m
 JUTTING = 0.65  # share of open floor round a corner; a right angle has about three quarters
-HEADWAY_MADE = 0.5  # m that the robot must move to count as getting somewhere
+HEADWAY_MADE = 1.5  # m that the robot must move to count as getting somewhere
 
 
 class PlannerSettings(Settings):
