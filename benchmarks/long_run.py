@@ -29,7 +29,9 @@ def cost(out: Annotated[Path, typer.Option()], duration: str = "30d") -> None:
     simulate(
         Scenario.load("month").changed({"calendar.first_time": "12:20"}), duration=600
     )  # compiles
-    process = subprocess.Popen([*HRSI, "run", "month", "--duration", duration, "--out", out])
+    process = subprocess.Popen(
+        [*HRSI, "run", "month", "--duration", duration, "--out", out, "--force"]
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise typer.Exit(1)

@@ -1,6 +1,6 @@
 """What a robot-month costs a worker, the scheduler and the machine that collects the results.
 
-python -m benchmarks.scaling RUN --scheduler tcp://HOST:PORT [--json]
+python -m benchmarks.scaling RUN [--scheduler tcp://HOST:PORT] [--json]
 
 RUN is a finished run of the built-in month.
 """
@@ -10,7 +10,6 @@ import resource
 import tempfile
 import time
 from pathlib import Path
-from typing import Annotated
 
 import typer
 from distributed import Client
@@ -58,8 +57,8 @@ def task_costs(scheduler: str) -> dict[str, float]:
         }
 
 
-def main(run: Path, scheduler: Annotated[str, typer.Option()], json: JsonFlag = False) -> None:
-    costs = run_costs(Run.open(run)) | task_costs(scheduler)
+def main(run: Path, scheduler: str | None = None, json: JsonFlag = False) -> None:
+    costs = run_costs(Run.open(run)) | (task_costs(scheduler) if scheduler else {})
     if json:
         print_json(costs)
     else:
