@@ -25,6 +25,9 @@ def json_schema() -> dict[str, Any]:
     schema["properties"]["extends"] = {
         "description": "A built-in scenario or a file to start from."
     }
+    schema["$defs"]["Robot"]["properties"]["model"] = {
+        "description": "A shipped robot or a robot file to take the hardware from."
+    }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 

@@ -12,6 +12,7 @@ from crowd import GridMap
 from hrsi_sim.settings import Settings
 
 HIGHEST_RATE = 10_000.0  # Hz
+FINENESS = 4  # times the rate that is merely stable, for light bodies
 SHORTEST_SHARE = 0.05  # of a sub-step; it is cut short to end where a contact begins or ends
 DRIVEN_LEAP = 0.01  # s, the longest for which a drive goes without acting
 HARD_CORE = 0.25  # share of a radius that no wall enters, however hard the blow
@@ -29,7 +30,7 @@ class ContactModel(Settings):
 
     stiffness: Annotated[float, Field(ge=1, le=1e6)] = 50_000.0  # N/m
     damping: Annotated[float, Field(ge=0, le=5000)] = 3000.0  # N s/m
-    rate: Annotated[float, Field(ge=1000, le=HIGHEST_RATE)] = 2000.0  # Hz of the sub-steps
+    rate: Annotated[float, Field(ge=1000, le=HIGHEST_RATE)] = 2000.0  # Hz, the least
 
     def needed_rate(self, lightest: float) -> float:
         """The rate at which two bodies of this mass, in kg, collide stably."""
@@ -66,7 +67,7 @@ def advance(
     """Move a table of bodies in place. Unless it `pulls`, the damper never holds a body back."""
     count = len(bodies)
     impulses, pairs = np.zeros((count, 2)), np.zeros((count, count + 1), np.bool_)
-    rate = max(model.rate, model.needed_rate(bodies[:, MASS].min(initial=math.inf)))
+    rate = max(model.rate, FINENESS * model.needed_rate(bodies[:, MASS].min(initial=math.inf)))
     law = (model.stiffness, model.damping, -math.inf if pulls else 0.0)
     substeps = _advance(bodies, *ground, law, 1 / min(rate, HIGHEST_RATE), dt, impulses, pairs)
     return Blows(impulses / dt, pairs, substeps)

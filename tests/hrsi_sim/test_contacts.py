@@ -26,7 +26,7 @@ def restitution(discs):
 
 
 @pytest.mark.parametrize("rate", [1000, 3000, 10_000])
-@pytest.mark.parametrize("ratio", [0, 0.05, 0.2, 0.5])
+@pytest.mark.parametrize("ratio", [0, 0.05, 0.3, 0.7])
 def test_two_discs_keep_their_momentum_and_rebound_as_the_damping_says(ratio, rate):
     discs = two_discs(ratio, rate)
     before = MASSES @ discs.velocities
