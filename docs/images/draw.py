@@ -1,4 +1,4 @@
-"""Draws the pictures of "Reading QTC", from two idealised encounters and the default model.
+"""Draws the pictures of "Reading QTC", from two idealised encounters, and of the driving window.
 
 python -m docs.images.draw
 """
@@ -7,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+import hrsi_sim
 import qtc
 import viewers
+from hrsi_sim.live import Live
+from viewers.driving.window import DrivingWindow
 
 HERE = Path(__file__).parent
 TIMES = np.arange(61) / 10
@@ -22,6 +25,21 @@ def path(*waypoints: tuple[float, float, float]) -> np.ndarray:
 
 def draw(what: object, name: str, panel: str, size: tuple[int, int], view: viewers.View) -> None:
     viewers.save(what, HERE / f"qtc-{name}.png", view, panel=panel, size=size, force=True)
+
+
+def draw_driving() -> None:
+    """A few seconds of driving straight down the corridor, on the wall clock."""
+    live = Live(hrsi_sim.Scenario.load("corridor"), seed=1, scheme="segments")
+    live.steer(0, 1)
+    while live.time < 5.0:
+        live.step()
+    program = viewers.runtime.application()
+    window = DrivingWindow(live)
+    window.resize(1280, 720)
+    window.show()
+    while live.time < 5.5:
+        program.processEvents()
+    window.grab().save(str(HERE / "drive.png"))
 
 
 ENCOUNTERS = {
@@ -39,3 +57,4 @@ if __name__ == "__main__":
     draw("-0-0 -++0 +0+0", "sequence", "timeline", (760, 340), viewers.View(time=0.25))
     difference = viewers.View(classes=("blocking", "passing_left"))
     draw(qtc.EncounterClassifier.default(), "graph", "graph", (760, 600), difference)
+    draw_driving()

@@ -34,8 +34,13 @@ def drive(
     """Drive the robot or walk among the people in a window, and see each encounter classified."""
     from hrsi_sim.live import Live
     from viewers.driving.window import drive as open_window
-    from viewers.runtime import application
+    from viewers.runtime import SAVE_INSTEAD, application
 
+    try:
+        application(window=True)
+    except OSError as error:
+        instead = "Without a display, use `hrsi serve`, or hrsi_sim.live.Live from Python."
+        raise OSError(str(error).replace(SAVE_INSTEAD, instead)) from None
     with progress_bar("Preparing") as progress:
         live = Live(
             load_scenario(scenario, map_file, people),
@@ -49,7 +54,6 @@ def drive(
             port=port,
             host=host,
         )
-        application(window=True)
         progress(1.0)
     if live.address:
         note("Listening on {}:{}.".format(*live.address))

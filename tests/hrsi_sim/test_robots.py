@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,12 @@ def test_the_shipped_robots_have_their_published_figures():
     assert p2at.body.max_speed == pytest.approx(0.7, abs=1e-3)
     assert p2dx.sensors.sonar.transducers["F7"] == pytest.approx((0.155, -0.115, -0.8727), abs=1e-4)
     assert (scitos.body.max_speed, scitos.laser.beams, scitos.laser.max_range) == (0.55, 181, 30)
+
+
+def test_a_robot_file_of_the_first_version_opens():
+    cart = RobotFile.load(Path(__file__).parents[1] / "stored" / "robot-1.yaml")
+    names = [model.name for model in cart.sensors.models]
+    assert (cart.body.drive, names) == ("car", ["Sonar", "Odometry", "Touch", "Mast", "Rear"])
 
 
 def test_a_scenario_takes_a_robot_file_beside_it_and_stands_without_it(tmp_path):

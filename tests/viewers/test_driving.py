@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -56,6 +57,7 @@ class Player:
         self.wait(seconds)
         for key in keys:
             self.qtbot.keyRelease(QApplication.focusWidget(), key)
+        self.qtbot.waitUntil(lambda: not self.window._releasing.isActive())
 
     def click(self, *xy):
         at = self.canvas.projection.point(xy).toPoint()
@@ -105,6 +107,14 @@ def test_the_safeguard_stops_for_a_person_who_joined_over_the_socket(qtbot):
     assert 0.3 + 0.22 < 4 - player.live.pose[0] < 0.9
     assert "{Location 4.00,-3.00,0.00}" in client.line("SEN")
     client.close()
+
+
+def test_a_key_that_the_system_repeats_is_one_command(qtbot, tmp_path):
+    player = Player(qtbot, course=tmp_path)
+    for _ in range(5):
+        qtbot.keyClick(player.window, Key.Key_Up)
+    assert [entry[1] for entry in player.live.course.trial.log] == ["steer"]
+    qtbot.waitUntil(lambda: player.live.course.trial.log[-1][1] == "release")
 
 
 def test_segments_steer_while_pressed_and_the_centre_is_neutral(qtbot):
@@ -172,8 +182,15 @@ def test_a_course_times_trials_from_the_first_command_and_compares_them(qtbot, t
     assert [row[key] for key in ("mode", "trials", "completed", "commands")] == ["direct", 2, 1, 2]
 
 
+def test_a_trial_of_the_first_version_opens():
+    (trial,) = read_trials(Path(__file__).parents[1] / "stored").itertuples()
+    assert (trial.mode, trial.completed, trial.seconds, trial.commands) == ("direct", True, 6.6, 1)
+
+
 def test_bad_choices_and_damaged_trials_are_named(hrsi, tmp_path):
-    assert "Choose from direct" in hrsi("drive", "corridor", "--mode", "fast")[2]
+    with pytest.raises(ValueError, match="Choose from direct"):
+        Live(ROOM, mode="fast")
+    assert "hrsi_sim.live.Live" in hrsi("drive", "corridor")[2]  # there is no display
     assert "holds no trials" in hrsi("trials", tmp_path)[2]
     (tmp_path / "trial-1.json").write_text('{"version": 1')
-    assert "trial-1.json cannot be read" in hrsi("trials", tmp_path)[2]
+    assert "trial-1.json is not a trial" in hrsi("trials", tmp_path)[2]

@@ -138,7 +138,9 @@ class Arena(WorldPanel):
             paint.draw_box(painter, cell, fill, pen(theme.muted, 1, 0.5), 0)
             way = QPointF(right, -up) * 16 / max(math.hypot(right, up), 1)
             paint.draw_arrow(painter, cell.center() - way, cell.center() + way, theme.muted, 4, 0.6)
-            if self.session.simulation.role == "robot":
-                words = " ".join(filter(None, (ALONG[up], TURNS[right]))) or "neutral"
-                under = QRectF(cell.left(), cell.center().y() + 20, width, 16)
-                paint.draw_text(painter, under, words, theme.muted)
+            if self.session.simulation.role == "robot" and (right or up):
+                words = " ".join(filter(None, (ALONG[up], TURNS[right])))
+                plate = QRectF(0, 0, paint.text_width(words) + 12, 17)
+                plate.moveCenter(cell.center() + QPointF(0, 30))
+                paint.draw_box(painter, plate, brush(theme.card, 0.85))
+                paint.draw_text(painter, plate, words, theme.muted)

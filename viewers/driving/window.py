@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
@@ -28,6 +28,8 @@ HINTS = {
 }
 OTHER_KEYS = "Space stops, P pauses, R restarts, + and - zoom."
 PREFERRED_SIZE = (1400, 800)
+# X11 repeats a held key as a release and a press, and Qt does not always mark them as repeats.
+RELEASE_MILLISECONDS = 30
 GAP = 8  # px
 
 
@@ -43,6 +45,9 @@ class DrivingWindow(QFrame):
         self.mode = self._choice(simulation.modes, simulation.mode, "The robot's mode")
         self.scheme = self._choice(simulation.schemes, simulation.scheme, "The input scheme")
         self._held: set[int] = set()
+        self._released: set[int] = set()
+        self._releasing = QTimer(self, singleShot=True, interval=RELEASE_MILLISECONDS)
+        self._releasing.timeout.connect(self._let_go)
         self._fault = ""
         self._lay_out()
         self.mode.setVisible(simulation.role == "robot")
@@ -63,6 +68,7 @@ class DrivingWindow(QFrame):
             Key.Key_Minus: partial(self.arena.zoom, 1.4),
             **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self.arena.zoom, 1 / 1.4)),
         }
+        self._released.discard(event.key())
         if event.isAutoRepeat():
             return
         if event.key() in DIRECTIONS:
@@ -71,8 +77,9 @@ class DrivingWindow(QFrame):
             self._attempt(actions[event.key()])
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if not event.isAutoRepeat():
-            self._hold(self._held - {event.key()})
+        if event.key() in self._held:
+            self._released.add(event.key())
+            self._releasing.start()
 
     def focusOutEvent(self, event: QEvent) -> None:
         """A key that is let go elsewhere would never be heard of."""
@@ -115,6 +122,10 @@ class DrivingWindow(QFrame):
         if keys != self._held and self.simulation.scheme == "keys":
             self._held, direction = keys, sum({DIRECTIONS[key] for key in keys}, 0j)
             self._attempt(partial(self.simulation.steer, direction.real, direction.imag))
+
+    def _let_go(self) -> None:
+        released, self._released = self._released, set()
+        self._hold(self._held - released)
 
     def _stop(self) -> None:
         self._held = set()
