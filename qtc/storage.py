@@ -63,7 +63,10 @@ def read_json(path: Path, kind: str) -> Any:
         data = read_at_most(file, MAX_JSON_BYTES + 1)
     _check_size(path, kind, data)
     try:
-        return json.loads(data)
+        values = json.loads(data)
+        if b"\\ud" in data.lower():  # half of a surrogate pair could be neither shown nor stored
+            return json.loads(json.dumps(values, ensure_ascii=False).encode(errors="replace"))
+        return values
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not a {kind} file: it is not JSON ({error}).") from None
 

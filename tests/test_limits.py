@@ -57,6 +57,11 @@ def test_json_with_too_many_values_is_neither_read_nor_written(tmp_path, monkeyp
     assert not (tmp_path / "new.json").exists()
 
 
+def test_half_a_surrogate_pair_becomes_text(tmp_path):
+    (tmp_path / "a.json").write_text(r'["\ud83d\ude00", "a\ud800"]')
+    assert storage.read_json(tmp_path / "a.json", "model") == ["\U0001f600", "a?"]
+
+
 def test_a_checkpoint_is_not_inflated(tmp_path):
     with zipfile.ZipFile(tmp_path / "checkpoint.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("state.json", " " * 100_000)

@@ -89,21 +89,28 @@ class GaitCycle(Settings):
         kept = _plane_first(series)[:components]
         axes, series = axes[kept], series[kept]
         signs = _signs(series)
-        return cls(
-            gait_version=VERSION,
-            walks=tuple(walk.name for walk in walks),
-            leg_length=_rounded(legs.mean()),
-            thigh=_rounded(thigh),
-            stride=_rounded(stride),
-            froude=_rounded(froude),
-            exponent=_rounded(exponent),
-            planted=_planted(loops.mean(axis=0), stride),
-            standing=_rounded(standing.ravel()),
-            mean=_rounded(mean.ravel()),
-            components=_rounded(axes * signs),
-            series=_rounded(series * signs),
-            explained=_rounded((sizes**2 / (sizes**2).sum())[kept]),
-        )
+        try:
+            return cls(
+                gait_version=VERSION,
+                walks=tuple(walk.name for walk in walks),
+                leg_length=_rounded(legs.mean()),
+                thigh=_rounded(thigh),
+                stride=_rounded(stride),
+                froude=_rounded(froude),
+                exponent=_rounded(exponent),
+                planted=_planted(loops.mean(axis=0), stride),
+                standing=_rounded(standing.ravel()),
+                mean=_rounded(mean.ravel()),
+                components=_rounded(axes * signs),
+                series=_rounded(series * signs),
+                explained=_rounded((sizes**2 / (sizes**2).sum())[kept]),
+            )
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise ValueError(
+                f"{', '.join(walk.name for walk in walks)}: this is no human walk, as the gait's "
+                f"{fault['loc'][0]} would hold {fault['input']!r:.20}. Look for a wild number."
+            ) from None
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hrsi_sim.mocap import GaitCycle, read_walk
@@ -111,6 +111,8 @@ WORDS = ["", "{", "}", "0", "-1", "1e6", "1e999", "\n", "JOINT", "root", "end", 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", TEXTS)
 @given(st.lists(st.tuples(st.integers(0, 250), st.sampled_from(WORDS)), min_size=1, max_size=3))
+@example([(228, "1e6"), (250, "1e6"), (161, "1e6"), (186, "1e6")])
+@example([(161, "1e6"), (186, "1e6")])
 def test_a_damaged_file_gives_a_gait_or_our_own_error(tmp_path_factory, name, edits):
     parts = re.split(r"(\s+)", TEXTS[name])
     for index, word in edits:
