@@ -63,7 +63,7 @@ class Live:
         self._pacer = Pacer(self.scenario.step)
         self._hub: Hub | None = None
         self._listener = None if port is None else bind(host, port)
-        self.address = self._listener and self._listener.getsockname()[:2]
+        self.address = self._listener.getsockname()[:2] if self._listener else None
         self.restart()
 
     @property

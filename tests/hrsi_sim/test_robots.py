@@ -8,6 +8,7 @@ import pytest
 
 import hrsi_sim
 from hrsi_sim import Scenario, simulate
+from hrsi_sim.checks.expectations import Expectations
 from hrsi_sim.controllers import Command
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
@@ -200,6 +201,11 @@ def test_the_report_adds_the_robots_up(fleet, tmp_path):
     )
     assert found["metrics"]["encounters"] == len(fleet.table("encounters"))
     assert "robot 2" in (tmp_path / "report.html").read_text()
+
+
+def test_a_check_holds_every_robot_to_account(fleet):
+    ((_, judge),) = Expectations(localised_within=0.001).judges(lambda: fleet)
+    assert judge().message.startswith("Robot 2: ")
 
 
 def test_the_viewer_shows_all_robots_and_the_scan_of_the_chosen_one(fleet):
