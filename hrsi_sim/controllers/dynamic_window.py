@@ -18,13 +18,23 @@ WINDOW = np.mgrid[0 : 1 : SPEEDS * 1j, 0 : 1 : TURN_RATES * 1j].reshape(2, -1).T
 
 
 class DynamicWindowSettings(PlannerSettings):
-    horizon: Annotated[float, Field(ge=0.5, le=8)] = 2.0  # s for which each arc is tried
-    window: Annotated[float, Field(ge=0.1, le=2)] = 0.3  # s in which its speeds can be reached
-    clearance: Annotated[float, Field(ge=0.05, le=3)] = 0.5  # m that it wants from obstacles
-    softness: Annotated[float, Field(ge=0.01, le=5)] = 0.5  # m over which that wish fades
-    clearance_weight: Annotated[float, Field(ge=0, le=100)] = 2.0  # s that a s within it costs
-    heading_weight: Annotated[float, Field(ge=0, le=10)] = 0.5  # s for each rad off the way
-    steadiness: Annotated[float, Field(ge=0, le=10)] = 0.05  # s for each rad/s of a change of turn
+    """The first eight are the common settings, as tuned for this planner."""
+
+    berth: Annotated[float, Field(ge=0.15, le=3)] = 1.9
+    berth_weight: Annotated[float, Field(ge=0, le=20)] = 3.4
+    wall_berth: Annotated[float, Field(ge=0.05, le=3)] = 0.39
+    wall_weight: Annotated[float, Field(ge=0, le=5)] = 0.43
+    corner_berth: Annotated[float, Field(ge=0.05, le=5)] = 1.4
+    corner_weight: Annotated[float, Field(ge=0, le=10)] = 1.6
+    detour_rate: Annotated[float, Field(ge=0, le=30)] = 0.75
+    stop_gap: Annotated[float, Field(ge=0, le=1)] = 0.058
+    horizon: Annotated[float, Field(ge=0.5, le=8)] = 1.7  # s for which each arc is tried
+    window: Annotated[float, Field(ge=0.1, le=2)] = 0.8  # s in which its speeds can be reached
+    clearance: Annotated[float, Field(ge=0.05, le=3)] = 0.39  # m that it wants from obstacles
+    softness: Annotated[float, Field(ge=0.01, le=5)] = 0.28  # m over which that wish fades
+    clearance_weight: Annotated[float, Field(ge=0, le=100)] = 5.1  # s that a s within it costs
+    heading_weight: Annotated[float, Field(ge=0, le=10)] = 0.19  # s for each rad off the way
+    steadiness: Annotated[float, Field(ge=0, le=10)] = 0.033  # s for each rad/s of a change of turn
 
 
 class DynamicWindow:

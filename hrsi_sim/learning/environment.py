@@ -38,9 +38,10 @@ class _Relay:
 
     def __init__(self) -> None:
         self.held = Command()
+        self.informed = False
 
     def command(self, situation: Situation) -> Command:
-        self.situation = situation
+        self.situation, self.informed = situation, True
         return self.held
 
 
@@ -96,7 +97,8 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         world_seed = int(self.np_random.integers(2**63))
         self._pipeline = Pipeline(self.scenario, world_seed, self._model, lambda _: relay)
         self._proximity = Proximity(self.scenario.robot.body.radius)
-        self._advance()
+        while not relay.informed:  # a laser may scan less often than the world steps
+            self._advance()
         return self._report(relay, "")
 
     def step(self, action: np.ndarray) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -141,28 +143,29 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         events = self._advance()
         reward = rewards.time * self.scenario.step
         reward += rewards.intimacy * (near.zone_times["intimate"] - intimate)
-        if near.contacts > contacts or any(each[:2] == ("contact", "wall") for each in events):
+        if near.contacts > contacts or "contact" in events:
             return reward + rewards.contact, "contact"
-        if any(kind == "waypoint" for kind, _ in events):
+        if "waypoint" in events:
             return reward + rewards.arrival, "arrived"
         now = relay.situation
         reward += rewards.progress * (
             (before.route.length - before.along) - (now.route.length - now.along)
         )
-        return reward, "timed out" if now.time >= self.scenario.duration - 1e-6 else ""
+        timed_out = self._pipeline.world.time >= self.scenario.duration - 1e-6
+        return reward, "timed out" if timed_out else ""
 
-    def _advance(self) -> list[tuple[str, str]]:
-        """Take one step, and give the kind and subject of each event."""
+    def _advance(self) -> set[str]:
+        """Take one step, and give the kinds of event that befell the robot."""
         world = self._pipeline.world
         self._proximity.update(self._pipeline.step().moment, world.crowd.radii, self.scenario.step)
-        return [(event.kind, event.subject) for event in world.log.drain()]
+        return {event.kind for event in world.log.drain() if event.robot == 0}
 
     def _report(self, relay: _Relay, outcome: str) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         states = self._pipeline.perception.monitor.states
         info = {
-            "time": relay.situation.time,
+            "time": self._pipeline.world.time,
             "outcome": outcome,
             "is_success": outcome == "arrived",
             "distance": self._proximity.gap,

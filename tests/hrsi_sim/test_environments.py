@@ -82,6 +82,14 @@ def test_someone_who_passes_is_seen_in_every_observation():
     assert seen["intentions"].sum(axis=1) == pytest.approx([1, 0, 0, 0])
 
 
+def test_a_slow_laser_and_another_robot_leave_the_episode_whole():
+    other = {"waypoints": [[6, 2.2], [7.2, 2.2]]}
+    settings = {"robot.laser.rate": 2, "other_robots": [other], "duration": 5}
+    env = gymnasium.make(ANY, scenario=ROOM, settings=settings)
+    *_, info = play(env, lambda _: [0.0, 0.0])
+    assert (info["outcome"], info["time"]) == ("timed out", 5)
+
+
 def test_a_frame_shows_the_robot_between_its_walls():
     env = gymnasium.make(ANY, scenario=ROOM, render_mode="rgb_array")
     env.reset(seed=0)
