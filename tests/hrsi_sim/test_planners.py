@@ -123,7 +123,9 @@ def test_a_wish_allows_the_velocities_that_the_encoder_gives_those_symbols(rando
     for velocity in random.uniform(-0.3, 0.3, (60, 2)):
         states = qtc.encode([person, person], [(0, 0), 0.001 * velocity], times=[0, 0.001])
         label = states.labels[0]
-        assert wish.allows(np.array([complex(*velocity)])) == (label[1] in radial and label[3] in lateral)
+        assert wish.allows(np.array([complex(*velocity)])) == (
+            label[1] in radial and label[3] in lateral
+        )
 
 
 @pytest.mark.parametrize(
