@@ -216,3 +216,10 @@ def test_random_damage_gives_scans_or_a_clear_error(tmp_path, name):
         except ValueError as error:
             assert name in str(error)
     assert opened
+
+
+def test_a_message_type_without_a_standard_field_is_named(tmp_path):
+    path = record(tmp_path / "walk.mcap", scans=SCANS[:3])
+    path.write_bytes(path.read_bytes().replace(b"range_max", b"range_top"))
+    with pytest.raises(ValueError, match=r"walk\.mcap: .*LaserScan has no range_max"):
+        list(read_scans(path))

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +63,7 @@ def read_scans_with_robot(
     """As `read_scans`, with the pose of the robot's base beside each scan."""
     from tracking.recordings.bags import Bag
 
-    with Bag(path) as bag:
+    with Bag(path) as bag, _standard_messages(bag):
         lasers = _choose_lasers(bag, topic)
         locator = _Locator(bag, frame, fusing=len(lasers) > 1)
         usable, fault = 0, None
@@ -83,6 +84,20 @@ def read_scans_with_robot(
         warnings.warn(f"{fault} Such scans were left out.", stacklevel=2)
     if progress:
         progress(1.0)
+
+
+@contextmanager
+def _standard_messages(bag: "Bag") -> Iterator[None]:
+    """A recording defines its own message types, so they may lack the usual fields."""
+    try:
+        yield
+    except AttributeError as error:
+        if not hasattr(error.obj, "__msgtype__"):
+            raise
+        raise ValueError(
+            f"{bag.path}: its {error.obj.__msgtype__} has no {error.name}, so it is damaged or "
+            "not the standard message. Copy or record it again."
+        ) from None
 
 
 def _delayed(bag: "Bag", lasers: set[str], locator: "_Locator") -> Iterator[tuple[float, Any]]:
