@@ -14,7 +14,7 @@ from viewers.panels.world import WorldPanel
 from viewers.sources.base import Bodies, Episode
 
 REACH = 5.0  # m that are in view round the user
-FREE_PLAY = 0.45  # share of the view in which the user moves without moving it
+FREE_PLAY = 0.25  # share of the view in which the user moves without moving it
 ALONG, TURNS = ("", "forwards", "back"), ("", "right", "left")  # by sign
 BUTTON_EVENTS = (
     QEvent.Type.MouseButtonPress,
@@ -52,7 +52,7 @@ class Arena(WorldPanel):
     def on_move(self) -> None:
         view, xy = self.canvas.projection, np.array(self.session.simulation.pose[:2])
         centre, half = (view.low + view.high) / 2, (view.high - view.low) / 2
-        if hasattr(self, "_overlay") and (np.abs(xy - centre) > (1 - FREE_PLAY) * half).any():
+        if hasattr(self, "_overlay") and (np.abs(xy - centre) > FREE_PLAY * half).any():
             self._fit(xy[None], self._reach)
         self._show_legend()
         self._moving.update()
