@@ -10,11 +10,17 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
 from hrsi_sim.workers.outcomes import WORKER_DIED, attempt
 
 ATTEMPTS = 3
+STARTING = "starting"  # a file in a worker's scratch folder, which it removes once it is up
+CANNOT_START = (
+    "A worker failed as it started, with the error above. Each imports the main script anew, so "
+    'run a script from a file, and put its work under `if __name__ == "__main__":`.'
+)
 
 
 class _Worker:
@@ -24,8 +30,20 @@ class _Worker:
         self._scratch = tempfile.mkdtemp(prefix="hrsi-worker-")
         self.pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, self._scratch), daemon=True)
-        self._process.start()
+        Path(self._scratch, STARTING).touch()
+        try:
+            self._process.start()
+        except BaseException:
+            shutil.rmtree(self._scratch)
+            raise
         far_end.close()
+
+    def failed_to_start(self) -> bool:
+        """Whether one that has hung up did so by an error of its own, before any task."""
+        if not Path(self._scratch, STARTING).exists():
+            return False
+        self._process.join()
+        return self._process.exitcode == 1
 
     def stop(self) -> None:
         self._process.kill()
@@ -51,6 +69,8 @@ def run(tasks: Sequence[Callable[[], Any]], processes: int) -> Iterator[tuple[in
             try:
                 outcome = worker.pipe.recv()
             except (EOFError, OSError):
+                if worker.failed_to_start():
+                    raise ChildProcessError(CANNOT_START) from None
                 idle.pop().stop()
                 deaths[index] += 1
                 if deaths[index] < ATTEMPTS:
@@ -66,6 +86,7 @@ def run(tasks: Sequence[Callable[[], Any]], processes: int) -> Iterator[tuple[in
 def _serve(pipe: Connection, scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, lambda *_: _end(scratch))
+    Path(scratch, STARTING).unlink()
     tempfile.tempdir = scratch
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     with suppress(EOFError, ConnectionError):

@@ -1,7 +1,10 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +33,20 @@ def test_errors_and_deaths_take_no_other_task_with_them(tmp_path):
     assert outcomes[1] == Failure("invalid literal for int() with base 10: 'x'")
     assert "ZeroDivisionError" in outcomes[2].traceback
     assert (outcomes[3], outcomes[4]) == ("second try", 7)
+
+
+def test_a_script_without_a_main_guard_is_told_so_after_one_try(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "from hrsi_sim.workers import Workers\nprint('begun')\nlist(Workers(1).run([int, int]))"
+    )
+    settings = {"PYTHONPATH": str(Path(__file__).parents[2]), "TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, script], env=os.environ | settings, capture_output=True, text=True
+    )
+    assert done.stdout.count("begun") == 2
+    assert done.stderr.splitlines()[-1].startswith("ChildProcessError")
+    assert '__name__ == "__main__"' in done.stderr.splitlines()[-1]
+    assert not list(tmp_path.glob("hrsi-worker-*"))
 
 
 def test_stopping_early_leaves_no_process_behind():
