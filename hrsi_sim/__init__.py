@@ -70,11 +70,14 @@ _HOMES = {
     "simulate": "experiments.simulation",
     "sweep": "sweeps",
 }
+_SUBPACKAGES = ("controllers", "learning", "live", "mocap", "scenes", "sensors", "usarsim")
 
 register_environments()
 
 
 def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 from hrsi_sim.cli.kernel_cache import SETTING, kernel_cache
@@ -15,3 +17,9 @@ def test_kernels_get_a_folder_only_where_nothing_else_is_writable(monkeypatch):
         assert folder.is_dir()
     assert not folder.exists()
     assert SETTING not in os.environ
+
+
+def test_subpackages_are_there_after_a_plain_import():
+    program = "import hrsi_sim; print(hrsi_sim.scenes.RootNode.__name__, hrsi_sim.usarsim.__all__)"
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == ["RootNode", "['Server']"]
