@@ -12,8 +12,7 @@ from shapely import box
 import crowd
 from benchmarks.crowd_validation.study import BASELINE, REAL, SIMULATED, Check, Setup
 
-CALIBRATION = ("eth", "zara01")
-HELD_OUT = ("hotel", "zara02", "students01", "students03")
+HELD_OUT = ("hotel", "zara02", "students01", "students03")  # eth and zara01 calibrated it
 _SAMPLE, _SAMPLES = 0.4, 12  # s between annotations, and how many are predicted
 _FAR = 2.0  # m; least distances are capped here, as people further apart do not interact
 

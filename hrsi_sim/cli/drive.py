@@ -8,8 +8,8 @@ import typer
 
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.output import JsonFlag, note, print_json, print_table, progress_bar
-from hrsi_sim.cli.run import SeedOption
-from hrsi_sim.cli.serve import HostOption, MapOption, PeopleOption, ScenarioArgument, load_scenario
+from hrsi_sim.cli.run import MapOption, PeopleOption, ScenarioArgument, SeedOption, load_scenario
+from hrsi_sim.cli.serve import HostOption
 
 
 def drive(

@@ -1,21 +1,18 @@
 """`hrsi find-people`."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import hrsi_sim
 from hrsi_sim.cli.output import JsonFlag, print_json, progress_bar, say
-from hrsi_sim.cli.run import SeedOption
+from hrsi_sim.cli.run import MapOption, SeedOption, load_scenario
 
 
 def find_people(
     scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one.")] = "search",
-    map_file: Annotated[
-        Path | None, typer.Option("--map", help="A ROS map_server YAML file to search instead.")
-    ] = None,
+    map_file: MapOption = None,
     people: Annotated[int | None, typer.Option(help="How many people there are to find.")] = None,
     strategy: Annotated[str, typer.Option(help="coverage, random or patrol.")] = "coverage",
     seed: SeedOption = 0,
@@ -23,11 +20,7 @@ def find_people(
     json: JsonFlag = False,
 ) -> None:
     """Have the robot search for people who wander, and score the share found and the time."""
-    chosen = hrsi_sim.Scenario.load(scenario)
-    if map_file:
-        chosen = chosen.on_map(map_file)
-    if people is not None:
-        chosen = chosen.changed({"people.count": people})
+    chosen = load_scenario(scenario, map_file, people)
     with progress_bar("Searching") as progress:
         found = hrsi_sim.find_people(chosen, seed, duration, strategy=strategy, progress=progress)
         progress(1.0)

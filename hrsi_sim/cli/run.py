@@ -22,8 +22,15 @@ from hrsi_sim.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from hrsi_sim import Run
+    from hrsi_sim import Run, Scenario
 
+ScenarioArgument = Annotated[
+    str, typer.Argument(help="A YAML file, or a built-in one such as office.")
+]
+MapOption = Annotated[
+    Path | None, typer.Option("--map", help="A ROS map_server YAML file to use instead.")
+]
+PeopleOption = Annotated[int | None, typer.Option(help="How many people are present.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same results.")]
 
 DEMO_FOLDER = Path("runs/demo")
@@ -32,12 +39,10 @@ DEMO_ROWS = 20
 
 
 def run(
-    scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one such as office.")],
+    scenario: ScenarioArgument,
     out: Annotated[Path, typer.Option(help="The folder to store the run in.")],
-    map_file: Annotated[
-        Path | None, typer.Option("--map", help="A ROS map_server YAML file to run on instead.")
-    ] = None,
-    people: Annotated[int | None, typer.Option(help="How many people are present.")] = None,
+    map_file: MapOption = None,
+    people: PeopleOption = None,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
     model: Annotated[Path | None, typer.Option(help="A classifier from `hrsi train`.")] = None,
@@ -49,11 +54,7 @@ def run(
     from hrsi_sim.experiments.summary import summarise
     from qtc import EncounterClassifier
 
-    chosen = hrsi_sim.Scenario.load(scenario)
-    if map_file:
-        chosen = chosen.on_map(map_file)
-    if people is not None:
-        chosen = chosen.changed({"people.count": people})
+    chosen = load_scenario(scenario, map_file, people)
     classifier = EncounterClassifier.load(model) if model else None
     with progress_bar("Simulating") as progress:
         result = hrsi_sim.simulate(
@@ -103,6 +104,12 @@ def demo(
         if picture.exists():
             say(f"Saved a picture as {picture}")
         say(f"Open the replay with: {_view_command(result)}")
+
+
+def load_scenario(source: str, map_file: Path | None, people: int | None) -> "Scenario":
+    scenario = hrsi_sim.Scenario.load(source)
+    scenario = scenario.on_map(map_file) if map_file else scenario
+    return scenario if people is None else scenario.changed({"people.count": people})
 
 
 def _print_encounters(result: "Run") -> None:

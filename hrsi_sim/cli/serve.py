@@ -3,25 +3,13 @@
 import contextlib
 import math
 import signal
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-import hrsi_sim
 from hrsi_sim.cli.output import JsonFlag, note, print_json, say
-from hrsi_sim.cli.run import SeedOption
+from hrsi_sim.cli.run import MapOption, PeopleOption, ScenarioArgument, SeedOption, load_scenario
 
-if TYPE_CHECKING:
-    from hrsi_sim import Scenario
-
-ScenarioArgument = Annotated[
-    str, typer.Argument(help="A YAML file, or a built-in one such as office.")
-]
-MapOption = Annotated[
-    Path | None, typer.Option("--map", help="A ROS map_server YAML file to use instead.")
-]
-PeopleOption = Annotated[int | None, typer.Option(help="How many people are present.")]
 HostOption = Annotated[str, typer.Option(help="The address to listen on. Clients are not vetted.")]
 
 
@@ -78,9 +66,3 @@ def serve(
         print_json({name: getattr(server, name) for name in figures})
     else:
         say(f"Served {server.clients_served} clients in {server.simulated_seconds:g} simulated s.")
-
-
-def load_scenario(source: str, map_file: Path | None, people: int | None) -> "Scenario":
-    scenario = hrsi_sim.Scenario.load(source)
-    scenario = scenario.on_map(map_file) if map_file else scenario
-    return scenario if people is None else scenario.changed({"people.count": people})
