@@ -46,6 +46,8 @@ def scene(
         raise ValueError("--where shades what was learned. Give --learn and --picture too.")
     if picture and picture.suffix.lower() not in PICTURES:
         raise ValueError(f"{picture}: give a name that ends in {', '.join(PICTURES)}.")
+    if out and picture and out.resolve() == picture.resolve():
+        raise ValueError(f"--out and --picture both name {out}. Give each its own file.")
     written = [path for path in (out, picture) if path]
     for path in written:
         if path.exists() and not force:

@@ -185,6 +185,8 @@ def _as_mapped(scene: Scene, random: np.random.Generator) -> Scene:
 
 
 def _check(trials: int, tables: int, desks: int, misplaced: float, most_poses: int) -> None:
+    if tables == 1 and misplaced > 0:
+        raise ValueError("A misplaced cup needs a table that is no desk. Give 2 tables or more.")
     for name, value, least, most in (
         ("trials", trials, 1, MOST_TRIALS),
         ("misplaced", misplaced, 0, 1),

@@ -41,8 +41,8 @@ class RunFolder:
             return None
         if not (force or resume):
             raise FileExistsError(
-                f"{path} already holds a run. Choose another folder, carry the run on with "
-                "--resume, or replace it with --force."
+                f"{path} already holds a run. Choose another folder, replace it with --force, "
+                "or carry it on with `hrsi run --resume`."
             )
         run = Run.open(path) if resume else None
         return run if run and run.simulated_seconds else None

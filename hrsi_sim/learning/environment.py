@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from pydantic import ValidationError
 
 from hrsi_sim.controllers import Command, Situation
 from hrsi_sim.experiments.pipeline import Pipeline
@@ -14,6 +15,7 @@ from hrsi_sim.learning.frames import Window, draw_frame
 from hrsi_sim.learning.observations import Observer
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.scenario import BUILT_IN
+from hrsi_sim.scenarios.yaml_file import explain
 from hrsi_sim.settings import Settings
 from qtc import EncounterClassifier
 
@@ -85,7 +87,10 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         self._model = model if "qtc" in observe or "intentions" in observe else None
         self._limits = np.array([robot.body.max_speed, robot.body.max_turn_rate])
         self._repeat = repeat
-        self._rewards = Rewards.model_validate(rewards or {})
+        try:
+            self._rewards = Rewards.model_validate(rewards or {})
+        except ValidationError as error:
+            raise ValueError(f"rewards: {explain(error.errors()[0], Rewards)}") from None
         self._relay: _Relay | None = None
         self._window: Window | None = None
 

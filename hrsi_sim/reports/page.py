@@ -44,7 +44,9 @@ def report(
     if path.exists() and not force:
         raise FileExistsError(f"{path} already exists. Give --force to replace it.")
     if not run.simulated_seconds:
-        raise ValueError(f"{run.path} holds no simulated time yet. Carry it on with --resume.")
+        raise ValueError(
+            f"{run.path} holds no simulated time yet. Carry it on with `hrsi run --resume`."
+        )
     with written_whole(path) as file:
         found = survey(run, progress or (lambda _: None))
         sections = (_overview, _encounters, _driving, _drift, _anomalies, _blockages)

@@ -123,3 +123,8 @@ def test_a_vector_of_environments_steps_as_its_members_do():
 def test_a_wrong_option_gets_a_clear_error(options, message):
     with pytest.raises(ValueError, match=message):
         gymnasium.make(CORRIDOR, **options)
+
+
+def test_a_misspelt_reward_is_named_with_the_nearest():
+    with pytest.raises(ValueError, match=r'unknown key "arival"\. Did you mean "arrival"'):
+        gymnasium.make("hrsi_sim:hrsi/Corridor-v0", rewards={"arival": 1})

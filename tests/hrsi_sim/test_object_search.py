@@ -47,3 +47,8 @@ def test_the_command_reports_each_method(hrsi):
     _, out, _ = hrsi("object-search", "--trials", 1, "--tables", 2, "--json")
     assert json.loads(out)["methods"]["relations"]["found"] == 1
     assert "desks is 9. Give 1 to 6." in hrsi("object-search", "--desks", 9)[2]
+
+
+def test_a_misplaced_cup_needs_a_second_table(hrsi):
+    code, _, errors = hrsi("object-search", "--tables", 1, "--misplaced", 0.5)
+    assert (code, "2 tables or more" in errors) == (2, True)

@@ -228,3 +228,9 @@ def test_a_damaged_scene_file_gives_scenes_or_an_error_that_names_it(tmp_path_fa
             assert len(scene.describe()) == len(scene) ** 2
     except ValueError as error:
         assert str(path) in str(error)
+
+
+def test_scenes_and_their_picture_cannot_share_a_file(hrsi, tmp_path):
+    path = tmp_path / "desk.png"
+    code, _, errors = hrsi("generate", "scene", "--out", path, "--picture", path)
+    assert (code, "its own file" in errors, path.exists()) == (2, True, False)
