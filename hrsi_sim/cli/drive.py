@@ -35,7 +35,9 @@ def drive(
     from hrsi_sim.live import Live
     from viewers.driving.window import drive as open_window
     from viewers.runtime import SAVE_INSTEAD, application
+    from viewers.theme import find_theme
 
+    find_theme(theme)  # fails before, not after, the world is prepared
     try:
         application(window=True)
     except OSError as error:

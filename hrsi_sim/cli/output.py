@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -27,6 +28,9 @@ def note(text: str) -> None:
 
 
 def describe_error(error: Exception) -> str:
+    if isinstance(error, FileExistsError) and error.filename and Path(error.filename).is_file():
+        # The system's "File exists" from making a folder reads as if --force would help.
+        return f"{error.filename} is a file, where a folder is needed. Choose another name."
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}."
     return str(error)

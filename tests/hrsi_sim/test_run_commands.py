@@ -81,3 +81,18 @@ def test_help_loads_neither_numba_nor_qt():
     assert "demo" in result.stdout
     assert "numba" not in result.stderr
     assert "PySide6" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command", [("compare", "--episodes", 1), ("generate", "map"), ("generate", "scene")]
+)
+def test_a_file_in_place_of_a_folder_is_named_and_kept(hrsi, tmp_path, command):
+    (notes := tmp_path / "notes").write_text("mine")
+    out = notes if command[0] == "compare" else notes / "new.yaml"
+    code, _, errors = hrsi(*command, "--out", out, "--force")
+    assert (code, "a folder is needed" in errors, notes.read_text()) == (2, True, "mine")
+
+
+def test_drive_refuses_a_theme_before_it_prepares(hrsi):
+    code, _, errors = hrsi("drive", "office", "--theme", "sepia")
+    assert (code, errors.strip()) == (2, 'Error: There is no theme "sepia". Use light or dark.')
