@@ -8,6 +8,7 @@ import numpy as np
 from hrsi_sim.experiments.datasets import ALWAYS_ON
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.rover import Rover
+from hrsi_sim.experiments.scenery import NoRoomError
 from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
 from hrsi_sim.missions.tally import Tally
 from hrsi_sim.randomness import stream
@@ -67,7 +68,15 @@ def find_people(
         if duration is not None
         else scenario.duration
     )
-    pipeline = Pipeline(_staged(scenario, seed, strategy), seed, model=None)
+    try:
+        pipeline = Pipeline(_staged(scenario, seed, strategy), seed, model=None)
+    except NoRoomError as error:
+        if strategy == "patrol":
+            raise
+        raise ValueError(
+            f'{scenario.name}: the routes of a "{strategy}" search cross the whole floor, and '
+            'leave no room for the scenes. Use the strategy "patrol", or furniture instead.'
+        ) from error
     world = pipeline.world
     guide = None if strategy == "patrol" else _Guide(world.site, world.rover, strategy, seed)
     while world.time < HEAD_START:

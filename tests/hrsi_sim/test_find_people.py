@@ -68,3 +68,17 @@ def test_the_command_gives_the_librarys_result(hrsi):
 @pytest.mark.parametrize("arguments", [("--people", 0), ("--strategy", "x"), ("--duration", "x")])
 def test_bad_arguments_are_refused(hrsi, arguments):
     assert hrsi("find-people", *arguments)[0] == 2
+
+
+def test_a_search_that_leaves_no_room_for_a_scene_names_one_that_does():
+    seats = {"area": (3, 3, 6, 6), "objects": {"table": {"at": "center"}}}
+    lounge = Scenario(
+        floor={"rooms": [[0, 0, 9, 8]]},
+        places={"a": (1, 1), "b": (8, 1)},
+        people={"count": 1},
+        robot={"waypoints": [(2, 1), (7, 1)]},
+        scenes={"seats": seats},
+    )
+    with pytest.raises(ValueError, match='Use the strategy "patrol"'):
+        find_people(lounge, duration=1)
+    assert find_people(lounge, duration=1, strategy="patrol").people == 1
