@@ -1,4 +1,4 @@
-"""Measure every figure in the docs again, one benchmark at a time.
+"""Measure the figures in the docs again, one benchmark at a time.
 
 python -m benchmarks DATA --out FOLDER [--only NAME]...
 
@@ -16,6 +16,7 @@ import typer
 
 Command = tuple[str | Path, ...]  # a module and its arguments
 TEST_MAPS = ("willow", "g4s_office", "stata_basement")
+CONTROLLERS = ("stop-and-wait", "dynamic-window", "human-aware,use_intentions=no", "human-aware")
 VALIDATION_MAPS = ("dis_b1", "collection_museum", "aachen_umic")
 
 
@@ -76,6 +77,7 @@ def benchmarks(data: Path, out: Path) -> dict[str, list[Command]]:
         "localisation": [
             ("hrsi_sim", "sweep", "examples/localisation_sweep.yaml", "--out", out / "localisation")
         ],
+        "controllers": [("hrsi_sim", "compare", *CONTROLLERS, "--episodes", "500", "--by-case")],
         "object_search": [("hrsi_sim", "object-search", "--seed", "2", "--trials", "400")],
     }
 

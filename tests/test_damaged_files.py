@@ -93,7 +93,7 @@ def folder(tmp_path_factory):
             shutil.copy(source / name, folder)
     sweep = "scenario: corridor\nseeds: 2\nset: {step: 0.05}\nvary: {people.count: [1, 2]}\n"
     (folder / "sweep.yaml").write_text(sweep + "plot: [mota]\nmodel: null\nduration: 1min\n")
-    shutil.copytree(ROOT / "tests/qtc/stored/dataset-1", folder / "set")
+    shutil.copytree(ROOT / "tests/stored/dataset-1", folder / "set")
     words = dict.fromkeys(["scenario", "participant", "role", "mode", "scheme"], "a")
     trial = Trial(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
     trial.save(folder).rename(folder / "trial-1.json")

@@ -1,9 +1,20 @@
+import re
 import runpy
 from pathlib import Path
 
 import pytest
 
-EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+from hrsi_sim import Scenario
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Their code stands for a user's own data or program, and does not run as it is.
+SKETCHES = {"periodic.md", "tracking.md", "viewer.md"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
@@ -12,3 +23,27 @@ def test_an_example_runs_and_shows_a_result(path, tmp_path, monkeypatch, capsys)
     monkeypatch.setattr("sys.argv", [str(path)])
     runpy.run_path(str(path), run_name="__main__")
     assert capsys.readouterr().out or any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page.name not in SKETCHES],
+    ids=lambda page: page.name,
+)
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    assert any(not name.startswith("__") for name in runpy.run_path("page.py"))
+
+
+@pytest.mark.parametrize("name", ["scenarios.md", "long-term.md"])
+def test_the_scenarios_on_a_page_load(name, tmp_path):
+    (text,) = blocks(ROOT / "docs" / name, "yaml")
+    (tmp_path / "page.yaml").write_text(text, "utf-8")
+    assert Scenario.load(tmp_path / "page.yaml").name == "page"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

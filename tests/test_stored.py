@@ -1,0 +1,50 @@
+"""Files from the first release, which every later one has to open. Never make them again."""
+
+import shutil
+from pathlib import Path
+
+import qtc
+from hrsi_sim import PeriodicModel, Run, Scenario, simulate
+
+STORED = Path(__file__).with_name("stored")
+HOUR, DAY = 3600, 86_400
+
+
+def test_the_first_model_format_labels_the_first_data_set_format():
+    model = qtc.EncounterClassifier.load(STORED / "model-1.json")
+    dataset = qtc.Dataset.load(STORED / "dataset-1")
+    assert dataset.labels == ["passing_left", "blocking", "blocking"]
+    assert dataset.encounters[2] is None
+    assert model.predict(dataset.encounters[:2]).tolist() == dataset.labels[:2]
+
+
+def test_the_first_scenario_format_keeps_its_meaning():
+    scenario = Scenario.load(STORED / "scenario-1.yaml")
+    assert (scenario.duration, scenario.record.chunk) == (150, 120)
+    assert scenario.robot.laser.beams == 271
+    assert list(scenario.calendar.fixtures) == ["trolley"]
+
+
+def test_the_first_run_format_opens_whole():
+    run = Run.open(STORED / "run-1")
+    rows = {"truth": 120, "robot": 60, "tracks": 70, "scans": 4, "states": 1055, "encounters": 16}
+    assert {name: len(run.table(name)) for name in rows} == rows
+    assert len(run.scan_at(60).ranges) == 271
+    assert run.grid.is_free(run.table("truth")[["x", "y"]].to_numpy()).all()
+
+
+def test_its_checkpoint_carries_on_where_it_stopped(tmp_path):
+    stopped, reported = Run.open(STORED / "run-1"), []
+    shutil.copytree(stopped.path, tmp_path / "run")
+    run = simulate(stopped.scenario, 0, out=tmp_path / "run", resume=True, progress=reported.append)
+    assert reported[0] == 120 / 150
+    assert run.simulated_seconds == 150
+    assert run.table("truth", end=120).equals(stopped.table("truth"))
+    robot = run.table("robot")
+    assert robot["x"].diff().abs().max() <= 2 * run.scenario.robot.body.max_speed + 1e-6
+
+
+def test_the_first_periodic_model_knows_its_afternoons():
+    model = PeriodicModel.load(STORED / "periodic-1.json")
+    morning, evening = model.predict([30 * DAY + 6 * HOUR, 30 * DAY + 18 * HOUR])
+    assert morning < 0.1 < 0.9 < evening
