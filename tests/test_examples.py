@@ -5,12 +5,11 @@ from pathlib import Path
 import pytest
 
 from hrsi_sim import Scenario
+from tests.readers_data import GIVEN
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Their code stands for a user's own data or program, and does not run as it is.
-SKETCHES = {"periodic.md", "tracking.md", "viewer.md"}
 
 
 def blocks(page, language):
@@ -27,13 +26,17 @@ def test_an_example_runs_and_shows_a_result(path, tmp_path, monkeypatch, capsys)
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if blocks(page, "python") and page.name not in SKETCHES],
+    [page for page in PAGES if blocks(page, "python")],
     ids=lambda page: page.name,
 )
-def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     Path("page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    assert any(not name.startswith("__") for name in runpy.run_path("page.py"))
+    given = GIVEN[page.name](request) if page.name in GIVEN else {}
+    made = runpy.run_path("page.py", given)
+    if page.name == "viewer.md":
+        made["session"].play(False)
+    assert any(not name.startswith("__") for name in made.keys() - given.keys())
 
 
 @pytest.mark.parametrize("name", ["scenarios.md", "long-term.md"])
