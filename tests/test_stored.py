@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 import qtc
 from hrsi_sim import PeriodicModel, Run, Scenario, simulate
 
@@ -33,6 +35,7 @@ def test_the_first_run_format_opens_whole():
     assert run.grid.is_free(run.table("truth")[["x", "y"]].to_numpy()).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*was begun with")
 def test_its_checkpoint_carries_on_where_it_stopped(tmp_path):
     stopped, reported = Run.open(STORED / "run-1"), []
     shutil.copytree(stopped.path, tmp_path / "run")
