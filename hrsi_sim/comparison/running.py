@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,7 @@ from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.files import written_whole
 from hrsi_sim.scenarios.yaml_file import explain
 from hrsi_sim.sweeps.tables import to_csv
-from hrsi_sim.workers import Failure, Workers
+from hrsi_sim.workers import Workers
 from qtc import EncounterClassifier
 
 STANDARD = ("stop-and-wait", "dynamic-window", "human-aware")
@@ -63,15 +62,7 @@ def compare(
         partial(_run, choices, plan[first : first + BATCH], model)
         for first in range(0, episodes, BATCH)
     ]
-    batches: dict[int, list[dict[str, Any]]] = {}
-    with closing(pool.run(tasks)) as outcomes:
-        for index, outcome in outcomes:
-            if isinstance(outcome, Failure):
-                raise outcome.as_error()
-            batches[index] = outcome
-            if progress:
-                progress(len(batches) / len(tasks))
-    table = pd.DataFrame([row for index in sorted(batches) for row in batches[index]])
+    table = pd.DataFrame([row for batch in pool.gather(tasks, progress) for row in batch])
     result = Comparison(table, statistics.summarise(table), statistics.ratios(table))
     for name, path in paths.items():
         with written_whole(path) as file:

@@ -4,7 +4,6 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,7 +15,7 @@ from hrsi_sim.people.attitudes import Intentions
 from hrsi_sim.people.director import Intention, Role
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.workers import Failure, Parcel, Workers
+from hrsi_sim.workers import Parcel, Workers
 from qtc import Dataset, Encounter, MonitorSettings
 
 SCENARIOS = ("office", "museum", "corridor", "museum", "hall")
@@ -100,16 +99,7 @@ def make_dataset(
         )
         for shift, shift_seed in enumerate(seeds)
     ]
-    staged: dict[int, list[Row]] = {}
-    with closing(pool.run(tasks)) as outcomes:
-        for shift, outcome in outcomes:
-            if isinstance(outcome, Failure):
-                raise outcome.as_error()
-            staged[shift] = outcome
-            if progress:
-                progress(len(staged) / shifts)
-    rows = [row for shift in range(shifts) for row in staged[shift]]
-    dataset = _collect(rows)
+    dataset = _collect([row for shift in pool.gather(tasks, progress) for row in shift])
     if out is not None:
         dataset.save(out, force)
     return dataset

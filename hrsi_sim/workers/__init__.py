@@ -1,6 +1,7 @@
 """Spreads independent tasks over local processes or a Dask cluster."""
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -47,3 +48,17 @@ class Workers:
             yield from local.run(tasks, self.processes)
         else:
             yield from enumerate(map(attempt, tasks))
+
+    def gather(
+        self, tasks: Sequence[Callable[[], Result]], progress: Callable[[float], None] | None
+    ) -> list[Result]:
+        """The results in the order of the tasks. A failure stops the rest, and is raised."""
+        results: dict[int, Result] = {}
+        with closing(self.run(tasks)) as outcomes:
+            for index, outcome in outcomes:
+                if isinstance(outcome, Failure):
+                    raise outcome.as_error()
+                results[index] = outcome
+                if progress:
+                    progress(len(results) / len(tasks))
+        return [results[index] for index in range(len(tasks))]
