@@ -26,3 +26,14 @@ Widened, Ordered = BeforeValidator(_widen), AfterValidator(_check_span)
 Span = Annotated[tuple[float, float], Widened, Ordered]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
+
+
+def readable_up_to(newest: int) -> AfterValidator:
+    """For the field that holds a file's version."""
+
+    def check(version: int) -> int:
+        if not 1 <= version <= newest:
+            raise ValueError(f"this release reads version {newest}. Upgrade hrsi-sim to read it")
+        return version
+
+    return AfterValidator(check)

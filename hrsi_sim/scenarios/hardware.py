@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from hrsi_sim.robots.duty import Battery
 from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.sensors.suite import Sensors
-from hrsi_sim.settings import Settings
+from hrsi_sim.settings import Settings, readable_up_to
 from hrsi_sim.world.laser import LaserModel
 from hrsi_sim.world.robot import RobotModel
 
@@ -26,7 +26,7 @@ class Hardware(Settings):
 
 
 class RobotFile(Hardware):
-    version: int = VERSION
+    version: Annotated[int, readable_up_to(VERSION)] = VERSION
 
     @classmethod
     def load(cls, source: str | os.PathLike[str], folder: Path = Path()) -> Self:
@@ -48,13 +48,6 @@ class RobotFile(Hardware):
     def values(self) -> dict[str, Any]:
         """As they stand in a scenario."""
         return self.model_dump(exclude={"version"})
-
-    @field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if not 1 <= version <= VERSION:
-            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
-        return version
 
 
 def shipped() -> list[str]:

@@ -5,15 +5,15 @@ import itertools
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field
 
 from crowd.map_files import MAX_YAML_BYTES
 from hrsi_sim.scenarios.floor import Point
 from hrsi_sim.scenarios.yaml_file import read_settings
-from hrsi_sim.settings import Settings
+from hrsi_sim.settings import Settings, readable_up_to
 
 VERSION = 1
 MARK = b"places_version"  # other tools' maps may use "places" in a way of their own
@@ -22,7 +22,7 @@ MARK = b"places_version"  # other tools' maps may use "places" in a way of their
 class Landmarks(Settings):
     model_config = ConfigDict(extra="ignore")  # the map's own keys
 
-    places_version: int = VERSION
+    places_version: Annotated[int, readable_up_to(VERSION)] = VERSION
     places: dict[str, Point] = Field(default_factory=dict)
     waypoints: tuple[Point, ...] = ()
 
@@ -48,13 +48,6 @@ class Landmarks(Settings):
         return yaml.safe_dump(
             self.model_dump(mode="json"), sort_keys=False, default_flow_style=None
         )
-
-    @field_validator("places_version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if not 1 <= version <= VERSION:
-            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
-        return version
 
 
 def with_names_looked_up(values: Any) -> Any:

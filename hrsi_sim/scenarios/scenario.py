@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
@@ -23,7 +23,7 @@ from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware, RobotFile
 from hrsi_sim.scenarios.landmarks import Landmarks, with_names_looked_up
 from hrsi_sim.scenarios.yaml_file import explain, read_settings
-from hrsi_sim.settings import Chance, Settings
+from hrsi_sim.settings import Chance, Settings, readable_up_to
 from hrsi_sim.world.furniture import Piece
 from hrsi_sim.world.physics import ContactModel
 
@@ -78,7 +78,7 @@ class Scenario(Settings):
     Places and waypoints that are left out are the map's own, or are chosen from its free space.
     """
 
-    version: int = VERSION
+    version: Annotated[int, readable_up_to(VERSION)] = VERSION
     name: str = "scenario"
     map: Path | None = None  # a ROS map_server YAML file
     floor: Floor | None = None
@@ -198,13 +198,6 @@ class Scenario(Settings):
     @classmethod
     def _look_up_places(cls, values: Any) -> Any:
         return with_names_looked_up(values)
-
-    @field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if not 1 <= version <= VERSION:
-            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
-        return version
 
     @model_validator(mode="after")
     def _check_ground(self) -> Self:

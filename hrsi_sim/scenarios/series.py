@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from hrsi_sim.durations import Duration
 from hrsi_sim.mocap.sources import relative_to
 from hrsi_sim.scenarios.scenario import Scenario, find_scenario
-from hrsi_sim.settings import Settings
+from hrsi_sim.settings import Settings, readable_up_to
 
 MOST_SEEDS = 100_000
 
@@ -27,15 +27,9 @@ def _check_seeds(seeds: tuple[int, ...]) -> tuple[int, ...]:
     return seeds
 
 
-def _check_version(version: int) -> int:
-    if version != 1:
-        raise ValueError("this release reads version 1. Upgrade hrsi-sim to read it")
-    return version
-
-
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Seeds = Annotated[tuple[Seed, ...], BeforeValidator(_count_to_list), AfterValidator(_check_seeds)]
-Version = Annotated[int, AfterValidator(_check_version)]
+Version = Annotated[int, readable_up_to(1)]
 
 
 class Series(Settings):
