@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 import crowd
+from benchmarks.memory import peak_megabytes
 
 DT = 0.05  # s
 DENSITY = 0.5  # people/m²
@@ -111,18 +112,9 @@ def large_crowd(count: int = 100_000, duration: float = 5.0) -> bool:
         print(f"{count:,} people, {threads} thread(s): {pace:.1f} times real time")
         ends.append(people.positions)
         del people
-    same, gigabytes = np.array_equal(*ends), peak_gigabytes()
+    same, gigabytes = np.array_equal(*ends), peak_megabytes() / 1e3
     print(f"the same result on both: {same}; peak memory {gigabytes:.2f} GB")
     return pace > 1 and same and not gigabytes >= 2
-
-
-def peak_gigabytes() -> float:
-    if sys.platform == "win32":
-        return math.nan
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e9 if sys.platform == "darwin" else peak * 1024 / 1e9
 
 
 def report(name: str, times: tuple[float, float], target: float) -> bool:

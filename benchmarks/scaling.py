@@ -6,7 +6,6 @@ RUN is a finished run of the built-in month.
 """
 
 import pickle
-import resource
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 import typer
 from distributed import Client
 
+from benchmarks.memory import peak_megabytes
 from hrsi_sim import Run, sweep
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table
 from hrsi_sim.reports.metrics import measure
@@ -31,7 +31,7 @@ def run_costs(run: Run) -> dict[str, float]:
     measure(run)
     return {
         "measuring a run, CPU s": time.process_time() - start,
-        "measuring a run, peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
+        "measuring a run, peak MB": peak_megabytes(),
         "a stored run, MB": size(run.path) / 1e6,
         "of which scans, MB": size(run.path / "scans") / 1e6,
         "files in a stored run": sum(path.is_file() for path in run.path.rglob("*")),

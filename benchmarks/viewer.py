@@ -8,7 +8,6 @@ scatter plots, in a plot of the world panel's size.
 """
 
 import json as json_module
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from typing import Any
 import numpy as np
 import typer
 
+from benchmarks.memory import peak_megabytes
 from hrsi_sim import Run, Scenario, simulate
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar, say
 
@@ -130,7 +130,7 @@ def long_run(path: Path) -> dict[str, float]:
         "open_seconds_with_start_up": first_open,
         "median_seek_seconds": float(np.median(seeks)),
         "slowest_seek_seconds": float(seeks.max()),
-        "peak_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
+        "peak_megabytes": peak_megabytes(),
         "run_megabytes": sum(file.stat().st_size for file in path.rglob("*")) / 1e6,
     }
 
