@@ -17,10 +17,8 @@ class Perception:
         self, time: float, robot: RobotState, tracks: list[Track]
     ) -> list[FinishedEncounter]:
         """Take in the tracker's people, and give the encounters that have just ended."""
-        ids, positions = (
-            [track.id for track in tracks],
-            [track.position.tolist() for track in tracks],
-        )
+        ids = [track.id for track in tracks]
+        positions = [track.position.tolist() for track in tracks]
         return self.monitor.update(time, robot[:2], robot.yaw, ids, positions)
 
     def intentions(self) -> dict[int, dict[str, float]]:

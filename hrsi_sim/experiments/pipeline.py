@@ -38,9 +38,7 @@ class Step:
     tracks: list[Track]
     encounters: Judged  # those that have just ended
     others: tuple["Step", ...] = ()  # the same for the second robot and the rest
-    fellows: Sequence[
-        tuple[float, float, float]
-    ] = ()  # the other robots' discs, as they report them
+    fellows: Sequence[tuple[float, float, float]] = ()  # other robots' discs, as they report them
 
 
 class Onboard:
@@ -70,10 +68,7 @@ class Onboard:
         perception, rover = self.perception, self.rover
         for step in steps:
             if step.scan is not None:
-                step.tracks = perception.tracker.update(step.scan)
-                for *xy, radius in step.fellows:
-                    reach = radius + FELLOW_MARGIN
-                    step.tracks = [t for t in step.tracks if math.dist(t.position, xy) > reach]
+                step.tracks = _apart_from(step.fellows, perception.tracker.update(step.scan))
         endings = [self._endings(step) for step in steps]
         for step, finished in zip(steps, endings, strict=True):
             if finished:
@@ -141,3 +136,10 @@ class Pipeline:
             for each in self._onboard
             for found in each.judge(each.perception.monitor.finish(), self.world.time)
         ]
+
+
+def _apart_from(fellows: Sequence[tuple[float, float, float]], tracks: list[Track]) -> list[Track]:
+    """The tracker takes other robots for people."""
+    for *xy, radius in fellows:
+        tracks = [each for each in tracks if math.dist(each.position, xy) > radius + FELLOW_MARGIN]
+    return tracks

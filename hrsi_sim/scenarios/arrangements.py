@@ -1,5 +1,6 @@
 """Scenes written in YAML: in a file of their own, or set in a room of a scenario."""
 
+from abc import abstractmethod
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Self
@@ -41,8 +42,9 @@ class _Objects(Settings):
     objects: Annotated[dict[str, Item], Field(min_length=1, max_length=MOST_OBJECTS)]
     moves: Moves = Moves()
 
+    @abstractmethod
     def _root(self) -> RootNode:
-        raise NotImplementedError
+        """The surface that the objects stand on."""
 
     def tree(self) -> RootNode:
         root = self._root()
