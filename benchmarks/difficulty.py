@@ -13,9 +13,9 @@ from hrsi_sim import Scenario
 from hrsi_sim.buildings import generate_map
 from hrsi_sim.buildings.levels import DIFFICULTIES
 from hrsi_sim.cli.output import print_table, progress_bar, say
-from hrsi_sim.experiments.world import World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.simulator.world import World
 
 FLOOR_EACH = 25.0  # m² for each person, so that every level is as crowded as the others
 ABOUT_TURN = 1.0  # m at the start of each leg, left out of the pace, or short legs would seem hard

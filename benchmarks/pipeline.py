@@ -17,9 +17,9 @@ from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.referee import Referee
 from hrsi_sim.experiments.run_folder import RunFolder
-from hrsi_sim.experiments.world import World
 from hrsi_sim.reports.metrics import METRICS, measure
 from hrsi_sim.robots.patrol import Patrol
+from hrsi_sim.simulator.world import World
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.laser import Laser
 from qtc import EncounterMonitor

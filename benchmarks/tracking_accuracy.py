@@ -15,9 +15,9 @@ from scipy.spatial.distance import cdist
 
 from hrsi_sim import Scenario
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.experiments.world import World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.simulator.world import World
 from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, score_tracks
 from tracking.scan import ORIGIN
 from tracking.scorers import WidthRule

@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     from hrsi_sim.checks import check
     from hrsi_sim.comparison import compare
     from hrsi_sim.experiments.datasets import make_dataset
-    from hrsi_sim.experiments.object_search import object_search
     from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
     from hrsi_sim.experiments.run import Run
     from hrsi_sim.experiments.simulation import simulate
     from hrsi_sim.missions import find_people
+    from hrsi_sim.missions.object_search import object_search
     from hrsi_sim.periodic import PeriodicModel
     from hrsi_sim.reports.page import report
     from hrsi_sim.scenarios import Scenario
@@ -64,7 +64,7 @@ _HOMES = {
     "find_people": "missions",
     "generate_map": "buildings",
     "make_dataset": "experiments.datasets",
-    "object_search": "experiments.object_search",
+    "object_search": "missions.object_search",
     "recorded_encounters": "experiments.recordings",
     "report": "reports.page",
     "simulate": "experiments.simulation",

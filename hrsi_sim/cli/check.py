@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import default_folder
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
-from hrsi_sim.cli.run import unused
 
 FOLDER = Path("runs/check")
 
@@ -24,7 +24,7 @@ def check(
     json: JsonFlag = False,
 ) -> None:
     """Run scenarios with expectations, write JUnit XML, and exit with 1 if any is not met."""
-    out = out or (FOLDER if force else unused(FOLDER))
+    out = out or default_folder(FOLDER, force)
     with progress_bar("Checking") as progress:
         outcomes = hrsi_sim.check(file, out, clips=clips, force=force, progress=progress)
     failed = [outcome for outcome in outcomes if outcome.status != "passed"]

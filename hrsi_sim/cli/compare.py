@@ -8,7 +8,7 @@ import typer
 
 import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.dataset import SchedulerOption
+from hrsi_sim.cli.options import SchedulerOption, WorkersOption
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def compare(
     by_case: Annotated[bool, typer.Option("--by-case", help="Also a table for each.")] = False,
     out: Annotated[Path | None, typer.Option(help="A folder for the tables as CSV.")] = None,
     model: reading.ModelFile = None,
-    workers: Annotated[int | None, typer.Option(help="How many processes share the work.")] = None,
+    workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,

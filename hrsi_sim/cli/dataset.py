@@ -6,12 +6,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import SchedulerOption, SeedOption, WorkersOption
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
-from hrsi_sim.cli.run import SeedOption
-
-SchedulerOption = Annotated[
-    str | None, typer.Option(metavar="tcp://HOST:PORT", help="Run on this Dask cluster.")
-]
 
 
 def dataset(
@@ -26,7 +22,7 @@ def dataset(
     ] = None,
     seed: SeedOption = 0,
     busy: Annotated[bool, typer.Option("--busy", help="Many bystanders, as in a run.")] = False,
-    workers: Annotated[int | None, typer.Option(help="How many processes share the work.")] = None,
+    workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,

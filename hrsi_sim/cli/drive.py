@@ -7,8 +7,14 @@ from typing import Annotated
 import typer
 
 from hrsi_sim.cli import reading
+from hrsi_sim.cli.options import (
+    MapOption,
+    PeopleOption,
+    ScenarioArgument,
+    SeedOption,
+    load_scenario,
+)
 from hrsi_sim.cli.output import JsonFlag, note, print_json, print_table, progress_bar
-from hrsi_sim.cli.run import MapOption, PeopleOption, ScenarioArgument, SeedOption, load_scenario
 from hrsi_sim.cli.serve import HostOption
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import MapOption, SeedOption, load_scenario
 from hrsi_sim.cli.output import JsonFlag, print_json, progress_bar, say
-from hrsi_sim.cli.run import MapOption, SeedOption, load_scenario
 
 
 def find_people(

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import SeedOption
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
-from hrsi_sim.cli.run import SeedOption
 
 app = typer.Typer(no_args_is_help=True)
 

@@ -1,6 +1,5 @@
 """`hrsi run` and `hrsi demo`."""
 
-import itertools
 import shlex
 import shutil
 import sys
@@ -10,6 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import (
+    MapOption,
+    PeopleOption,
+    ScenarioArgument,
+    SeedOption,
+    default_folder,
+    load_scenario,
+)
 from hrsi_sim.cli.output import (
     ForceFlag,
     JsonFlag,
@@ -22,16 +29,7 @@ from hrsi_sim.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from hrsi_sim import Run, Scenario
-
-ScenarioArgument = Annotated[
-    str, typer.Argument(help="A YAML file, or a built-in one such as office.")
-]
-MapOption = Annotated[
-    Path | None, typer.Option("--map", help="A ROS map_server YAML file to use instead.")
-]
-PeopleOption = Annotated[int | None, typer.Option(help="How many people are present.")]
-SeedOption = Annotated[int, typer.Option(help="The same seed gives the same results.")]
+    from hrsi_sim import Run
 
 DEMO_FOLDER = Path("runs/demo")
 DEMO_SECONDS = 900.0
@@ -86,7 +84,7 @@ def demo(
     from hrsi_sim.experiments.summary import summarise
     from hrsi_sim.rendering import save_picture
 
-    out = out or (DEMO_FOLDER if force else unused(DEMO_FOLDER))
+    out = out or default_folder(DEMO_FOLDER, force)
     office = hrsi_sim.Scenario.load("office")
     with progress_bar("Simulating (the first run also compiles)") as progress:
         result = hrsi_sim.simulate(office, seed, DEMO_SECONDS, out, force=force, progress=progress)
@@ -104,12 +102,6 @@ def demo(
         if picture.exists():
             say(f"Saved a picture as {picture}")
         say(f"Open the replay with: {_view_command(result)}")
-
-
-def load_scenario(source: str, map_file: Path | None, people: int | None) -> "Scenario":
-    scenario = hrsi_sim.Scenario.load(source)
-    scenario = scenario.on_map(map_file) if map_file else scenario
-    return scenario if people is None else scenario.changed({"people.count": people})
 
 
 def _print_encounters(result: "Run") -> None:
@@ -167,8 +159,3 @@ def _view_command(result: "Run") -> str:
     else:
         program = [str(here.relative_to(Path.cwd()) if here.is_relative_to(Path.cwd()) else here)]
     return shlex.join([*program, "view", str(result.path)])
-
-
-def unused(folder: Path) -> Path:
-    numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
-    return next(path for path in itertools.chain([folder], numbered) if not path.exists())

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli.options import SeedOption
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
-from hrsi_sim.cli.run import SeedOption
 
 if TYPE_CHECKING:
     from hrsi_sim.scenes import Density, Scene, SceneModel
@@ -81,7 +81,7 @@ def object_search(
     json: JsonFlag = False,
 ) -> None:
     """Compare ways of choosing views, in the search for a cup."""
-    from hrsi_sim.experiments.object_search import CAMERA
+    from hrsi_sim.missions.object_search import CAMERA
 
     with progress_bar("Searching") as progress:
         table = hrsi_sim.object_search(

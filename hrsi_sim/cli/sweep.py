@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.dataset import SchedulerOption
+from hrsi_sim.cli.options import SchedulerOption
 from hrsi_sim.cli.output import (
     ForceFlag,
     JsonFlag,

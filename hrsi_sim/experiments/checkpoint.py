@@ -17,10 +17,8 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from crowd import GridMap
 from hrsi_sim.events import Event
-from hrsi_sim.experiments.agenda import Cue
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.referee import Plans
-from hrsi_sim.experiments.world import Moment
 from hrsi_sim.files import written_whole
 from hrsi_sim.people.behaviours import BEHAVIOURS
 from hrsi_sim.people.behaviours.stage import Hesitation, Stage
@@ -30,6 +28,8 @@ from hrsi_sim.people.population import Character
 from hrsi_sim.robots.manners import Manner
 from hrsi_sim.robots.patrol import Progress
 from hrsi_sim.sensors.suite import READINGS
+from hrsi_sim.simulator.agenda import Cue
+from hrsi_sim.simulator.world import Moment
 from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.route import Route
 

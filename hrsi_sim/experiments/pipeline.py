@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from hrsi_sim.experiments.perception import Perception
 from hrsi_sim.experiments.referee import Referee, Verdict
-from hrsi_sim.experiments.rover import ControllerFactory, Rover
-from hrsi_sim.experiments.world import Moment, World
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.sensors.mounting import Reading
+from hrsi_sim.simulator.rover import ControllerFactory, Rover
+from hrsi_sim.simulator.world import Moment, World
 from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, FinishedEncounter
 from tracking import Scan, Track

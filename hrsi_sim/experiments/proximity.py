@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hrsi_sim.experiments.world import Moment
+from hrsi_sim.simulator.world import Moment
 
 ZONES = {"intimate": 0.45, "personal": 1.2, "social": 3.6}  # m, Hall (1966)
 TOUCHING = 0.005  # m

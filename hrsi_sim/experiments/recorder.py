@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Judged, Step
-from hrsi_sim.experiments.world import Moment, World
+from hrsi_sim.simulator.world import Moment, World
 from qtc import FinishedEncounter
 from tracking import Scan, Track
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hrsi_sim.experiments.bystanders import label_from_routes
-from hrsi_sim.experiments.world import Moment, World
 from hrsi_sim.people.director import Intention
+from hrsi_sim.simulator.world import Moment, World
 from qtc import Encounter
 
 MEMORY = 70.0  # s; longer than any encounter

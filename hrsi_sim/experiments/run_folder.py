@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.run import Manifest, Run
-from hrsi_sim.experiments.world import World
 from hrsi_sim.files import LOCK, written_whole
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.simulator.world import World
 from qtc import EncounterClassifier
 
 PACKAGES = ("hrsi-sim", "numba", "numpy", "scipy")  # whose versions can change a result

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from crowd import GridMap
 from hrsi_sim.controllers import Situation
 from hrsi_sim.experiments.proximity import ZONES
-from hrsi_sim.experiments.world import World
+from hrsi_sim.simulator.world import World
 
 SIZE = (640, 400)  # pixels
 SCALE = 40.0  # pixels a metre

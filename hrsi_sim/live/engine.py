@@ -8,7 +8,6 @@ import numpy as np
 
 from crowd import GridMap
 from hrsi_sim.controllers import Briefing
-from hrsi_sim.experiments.entrances import Entrances
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.live.course import GATE_RADIUS, Course
 from hrsi_sim.live.pilot import MODES, Pilot
@@ -16,6 +15,7 @@ from hrsi_sim.live.trials import Trial
 from hrsi_sim.live.walker import Walker
 from hrsi_sim.pacing import Pacer
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.simulator.entrances import Entrances
 from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
 from hrsi_sim.usarsim.spawning import Spawner
 from hrsi_sim.world.avatar import AVATAR_RADIUS

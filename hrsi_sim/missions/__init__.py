@@ -1,4 +1,4 @@
-"""The search mission: a robot has to find people who wander through a building."""
+"""Searches: for people who wander through a building, and for an object in an office."""
 
 from hrsi_sim.missions.search import PeopleFound, find_people
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from hrsi_sim.experiments.datasets import ALWAYS_ON
 from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.experiments.rover import Rover
-from hrsi_sim.experiments.scenery import NoRoomError
 from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
 from hrsi_sim.missions.tally import Tally
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.simulator.rover import Rover
+from hrsi_sim.simulator.scenery import NoRoomError
 from tracking import Scan
 
 STRATEGIES = ("coverage", "random", "patrol")

@@ -4,7 +4,7 @@ import selectors
 import socket
 from collections.abc import Callable
 
-from hrsi_sim.experiments.world import World
+from hrsi_sim.simulator.world import World
 from hrsi_sim.usarsim.client import Client
 from hrsi_sim.usarsim.players import AvatarPlayer
 from hrsi_sim.usarsim.spawning import Spawner

@@ -2,8 +2,8 @@
 
 import math
 
-from hrsi_sim.experiments.vehicle import Vehicle
 from hrsi_sim.sensors import Camera
+from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.usarsim.descriptions import describe, find_parts
 from hrsi_sim.usarsim.syntax import Request, ground_truth, message, numbers, result
 from hrsi_sim.usarsim.telemetry import Telemetry

@@ -9,12 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.experiments.world import World
 from hrsi_sim.pacing import Pacer
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.hardware import RobotFile
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.simulator.world import World
 from hrsi_sim.usarsim.hub import LOCAL, STREAM_RATE, Hub, bind
 from hrsi_sim.usarsim.spawning import Spawner
 from hrsi_sim.usarsim.syntax import Request

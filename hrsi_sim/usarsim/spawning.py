@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hrsi_sim.experiments.entrances import Entrances
-from hrsi_sim.experiments.world import World
 from hrsi_sim.scenarios.hardware import Hardware, RobotFile, shipped
 from hrsi_sim.sensors.mounting import Pose
+from hrsi_sim.simulator.entrances import Entrances
+from hrsi_sim.simulator.world import World
 from hrsi_sim.usarsim.players import AvatarPlayer, Player, RobotPlayer
 from hrsi_sim.usarsim.syntax import Request, message, placed, word
 from hrsi_sim.world.avatar import AVATAR_RADIUS

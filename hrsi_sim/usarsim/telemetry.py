@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hrsi_sim.experiments.vehicle import Vehicle
 from hrsi_sim.sensors.bumper import Touch
 from hrsi_sim.sensors.camera import View
 from hrsi_sim.sensors.mounting import PERSON, mounted, relative
 from hrsi_sim.sensors.odometry import Reckoning
+from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.usarsim.descriptions import ENCODERS, LASER, TICK
 from hrsi_sim.usarsim.syntax import ground_truth, located, message, numbers, truncated
 from tracking import Scan

@@ -6,9 +6,9 @@ import shapely
 from hrsi_sim import Scenario, simulate
 from hrsi_sim.clock import DAY, HOUR, Period
 from hrsi_sim.experiments import tables
-from hrsi_sim.experiments.agenda import Agenda
-from hrsi_sim.experiments.world import World
 from hrsi_sim.scenarios.calendar import Calendar
+from hrsi_sim.simulator.agenda import Agenda
+from hrsi_sim.simulator.world import World
 
 FIRE_DOOR = [21, 0.65, 21.2, 1.95]
 MORNING = {

@@ -9,7 +9,6 @@ import numpy as np
 from crowd import GridMap
 from hrsi_sim.controllers import Briefing, Command, Controller, Situation
 from hrsi_sim.events import RobotLog
-from hrsi_sim.experiments.vehicle import Vehicle, robot_stream
 from hrsi_sim.robots.duty import Battery, Duty
 from hrsi_sim.robots.localisation import Localiser
 from hrsi_sim.robots.patrol import Patrol
@@ -17,6 +16,7 @@ from hrsi_sim.robots.shunting import Shunting
 from hrsi_sim.scenarios.scenario import Robot
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.sensors import Camera
+from hrsi_sim.simulator.vehicle import Vehicle, robot_stream
 from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.walls import Walls
 from tracking import Scan, Track

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hrsi_sim.experiments.world import World
+from hrsi_sim.simulator.world import World
 
 PITCH = 0.1  # m between the points that are tried
 SQUEEZE = 0.02  # m of overlap with a wall that contacts undo gently

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from crowd import GridMap
-from hrsi_sim.experiments.search_office import DOOR, SLOTS, TARGET, SearchOffice, Table, things_on
+from hrsi_sim.missions.search_office import DOOR, SLOTS, TARGET, SearchOffice, Table, things_on
 from hrsi_sim.randomness import stream
 from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.scenes import Scene, SceneModel, office_desk

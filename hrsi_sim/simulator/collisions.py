@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crowd import Crowd, GridMap
-from hrsi_sim.experiments.vehicle import Vehicle
+from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.world import physics
 from hrsi_sim.world.avatar import MASS, Avatar
 from hrsi_sim.world.contacts import PUSHING_SPEED

@@ -1,4 +1,4 @@
-"""The simulated half of the pipeline, which ends at the laser scan."""
+"""The simulated half of the pipeline: everything that moves, advanced in fixed steps."""
 
 import warnings
 from typing import NamedTuple
@@ -8,12 +8,6 @@ import shapely
 
 from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.events import Log, RobotLog
-from hrsi_sim.experiments.agenda import Agenda, Cue
-from hrsi_sim.experiments.collisions import Collisions
-from hrsi_sim.experiments.departures import Departures
-from hrsi_sim.experiments.rover import ControllerFactory, Rover
-from hrsi_sim.experiments.scenery import Scenery
-from hrsi_sim.experiments.vehicle import Vehicle
 from hrsi_sim.people.behaviours.stage import Stage
 from hrsi_sim.people.director import Director
 from hrsi_sim.people.errands import Errands
@@ -25,6 +19,12 @@ from hrsi_sim.scenarios.hardware import Hardware
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.sensors.mounting import Surroundings, Things
+from hrsi_sim.simulator.agenda import Agenda, Cue
+from hrsi_sim.simulator.collisions import Collisions
+from hrsi_sim.simulator.departures import Departures
+from hrsi_sim.simulator.rover import ControllerFactory, Rover
+from hrsi_sim.simulator.scenery import Scenery
+from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.world.avatar import FIRST_AVATAR, Avatar
 from hrsi_sim.world.captured_gait import CapturedGait
 from hrsi_sim.world.contacts import Contacts

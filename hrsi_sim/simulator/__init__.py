@@ -1,0 +1,1 @@
+"""Puts people, robots and a calendar into one running world, which ends at the laser scan."""
