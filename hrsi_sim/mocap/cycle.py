@@ -23,7 +23,7 @@ from hrsi_sim.mocap.walks import (
     TOES,
     Walk,
 )
-from hrsi_sim.settings import Chance, Settings
+from hrsi_sim.settings import Chance, Settings, readable_up_to
 
 VERSION = 1
 BUILT_IN = "cmu"
@@ -52,7 +52,7 @@ class GaitCycle(Settings):
     is the stride that the speed asks for, as a share of `stride`.
     """
 
-    gait_version: int
+    gait_version: Annotated[int, readable_up_to(VERSION)]
     walks: tuple[str, ...]  # that it was learned from
     leg_length: Annotated[float, Field(ge=LEGS[0], le=LEGS[1])]  # m, their mean
     thigh: Annotated[float, Field(ge=0.2, le=0.8)]
@@ -159,14 +159,6 @@ class GaitCycle(Settings):
         captured = self.mean + self.scores(phase) @ np.array(self.components)
         pose = (self.standing + swing[..., None] * (captured - self.standing)) * leg[..., None]
         return pose.reshape(*pose.shape[:-1], POINTS, 3)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_version(cls, values: Any) -> Any:
-        version = values.get("gait_version", VERSION) if isinstance(values, dict) else VERSION
-        if version not in (VERSION, str(VERSION)):  # a scenario's values arrive as text
-            raise ValueError(f"this release reads version {VERSION}. Upgrade hrsi-sim to read it")
-        return values
 
     @model_validator(mode="after")
     def _check_counts(self) -> Self:

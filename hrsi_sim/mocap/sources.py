@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from hrsi_sim.mocap.cycle import BUILT_IN, GaitCycle
+from hrsi_sim.mocap.cycle import BUILT_IN, LARGEST_FILE, GaitCycle
 from hrsi_sim.mocap.walks import read_walk
 
 CAPTURES = (".bvh", ".amc", ".asf")
@@ -26,7 +26,7 @@ def names_a_gait(name: str) -> bool:
     path = Path(name)
     if path.suffix.lower() == ".json" and path.is_file():
         with path.open("rb") as file:
-            return b'"gait_version"' in file.read(200).replace(b"\0", b"")
+            return b'"gait_version"' in file.read(LARGEST_FILE).replace(b"\0", b"")
     return path.suffix.lower() in CAPTURES or (name == BUILT_IN and not path.exists())
 
 

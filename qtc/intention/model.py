@@ -13,7 +13,7 @@ from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import observer
 from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.joint import JointChain
-from qtc.intention.streams import QTC_STREAM, Quantiser
+from qtc.intention.streams import QTC_STREAM, Quantiser, Stream, choose_streams, context_of
 from qtc.intention.training import EMISSION_PRIOR
 from qtc.storage import read_document, write_document
 
@@ -70,9 +70,10 @@ class Model:
         return rate > 0 and strangeness > max(threshold, LEAST_STRANGENESS)
 
     def save(self, path: Path, settings: dict[str, Any]) -> None:
+        trained = {"n_states": self.n_states, "context": context_of(self.quantiser.streams)}
         content = {
             "classes": self.classes,
-            "settings": settings | {"n_states": self.n_states},
+            "settings": settings | trained,
             "observer": OBSERVER_SETTINGS,
             "streams": self.quantiser.streams,
             "class_models": [_class_entry(each) for each in self.class_models.values()],
@@ -106,12 +107,9 @@ def _model_from(document: dict[str, Any]) -> Model:
     classes = [str(label) for label in document["classes"]] + [UNKNOWN]
     count, states = len(classes), int(document["settings"]["n_states"])
     check_size(count - 1, states)
-    streams = document["streams"]
-    if len(streams) > 100 or max(map(len, streams.values())) > 10:
-        raise ValueError("it has over 100 streams, or over 10 measures in one")
-    quantiser = Quantiser(streams)
+    quantiser = Quantiser(_in_order(document["streams"], document["settings"]["context"]))
     symbols = sum(quantiser.sizes)
-    if symbols > MAX_SYMBOLS or next(iter(streams.values())) != QTC_STREAM:
+    if symbols > MAX_SYMBOLS or quantiser.streams["qtc"] != QTC_STREAM:
         raise ValueError(
             f"its streams must begin with QTC_C and have at most {MAX_SYMBOLS} symbols"
         )
@@ -129,6 +127,15 @@ def _model_from(document: dict[str, Any]) -> Model:
         raise ValueError("two of its classes have the same name")
     chain = JointChain(start, transitions, emissions, quantiser.sizes, count)
     return Model(models, quantiser, chain, _unpack(document["thresholds"], TAIL_SHARES.shape))
+
+
+def _in_order(stored: dict[str, Stream], context: Any) -> dict[str, Stream]:
+    """The streams in the order of the tables, which a tool that sorts JSON keys does not keep."""
+    return {
+        name: {measure: stored[name][measure] for measure in measures}
+        for name, measures in choose_streams(context).items()
+        if name in stored
+    }
 
 
 def _class_entry(model: ClassModel) -> dict[str, Any]:

@@ -28,6 +28,7 @@ _DIRECTIONS = _angles(12, 28, 48, 70, 95, 120, 142, 158, 171)
 _COUNTED = ("state", "level_motion")  # measures that number cases, and have no neighbours
 
 QTC_STREAM: Stream = {"state": [symbol + 0.5 for symbol in range(80)]}
+# Stored models rely on the order of these streams and of their measures. Add new ones at the end.
 CONTEXT: dict[str, Stream] = {
     "proxemics": {"distance": _PROXEMICS, "time_to_closest": [-1.5, 0, 0.7, 1.4, 2.5, 5]},
     "place": {"ahead": [-1.5, -0.4, 0.4, 1.0, 1.7, 2.6, 3.6], "left": _LANES},
@@ -74,6 +75,12 @@ def choose_streams(context: bool | Sequence[str]) -> dict[str, Stream]:
         if name not in CONTEXT:
             raise ValueError(f"{name!r} is no context. Choose from {', '.join(CONTEXT)}.")
     return {"qtc": QTC_STREAM} | {name: CONTEXT[name] for name in names}
+
+
+def context_of(streams: Mapping[str, Stream]) -> bool | list[str]:
+    """The setting from which `choose_streams` gives these streams."""
+    names = list(streams)[1:]
+    return names == list(CONTEXT) or names or False
 
 
 class Quantiser:

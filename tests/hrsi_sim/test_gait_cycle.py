@@ -11,6 +11,7 @@ from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.mocap import GaitCycle, Walker, read_walk
 from hrsi_sim.mocap.legs import cut, solve_knee
+from hrsi_sim.mocap.sources import names_a_gait
 from hrsi_sim.mocap.validation import errors_of, leave_one_out
 from hrsi_sim.world.captured_gait import CapturedGait
 from hrsi_sim.world.gait import MID_SWING, PHASE, STATURE, Gait
@@ -188,6 +189,13 @@ def test_a_damaged_gait_file_gives_a_walker_or_our_own_error(tmp_path_factory, a
     else:
         walker.walk(1.0, 0.1)
         assert np.isfinite(walker.pose).all()
+
+
+def test_a_gait_file_may_have_its_keys_sorted(tmp_path):
+    path = tmp_path / "gait.json"
+    path.write_text(json.dumps(CMU.model_dump(), sort_keys=True, indent=4))
+    assert names_a_gait(str(path))
+    assert GaitCycle.load(path) == CMU
 
 
 def test_a_gait_of_version_1_still_opens():

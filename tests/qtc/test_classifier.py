@@ -171,6 +171,19 @@ def test_a_saved_model_keeps_its_settings_and_answers(model, tmp_path):
     )
 
 
+@pytest.mark.parametrize("context", [True, False, ["speeds"], ["swerve", "place"]])
+def test_a_model_file_may_have_its_keys_sorted(context, tmp_path):
+    path, walk = tmp_path / "model.json", scene("blocking")
+    model = qtc.EncounterClassifier(context=context, **SMALL).fit(*varied_scenes(1, LABELS[:2]))
+    model.set_params(context=["aim"]).save(path)  # too late to change what it reads
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True, indent=2))
+    loaded = qtc.EncounterClassifier.load(path)
+    assert loaded.context == context
+    np.testing.assert_array_equal(
+        loaded.timeline(walk).probabilities, model.timeline(walk).probabilities
+    )
+
+
 @pytest.fixture(scope="module")
 def document(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.json"
