@@ -167,7 +167,7 @@ class Encounter:
 
     def to_csv(self) -> str:
         """The text of a file from which `read_encounter` gives back the same numbers."""
-        names = ["time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw"]
+        names = ["time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw_rad"]
         width = len(names) - (self.robot_yaw is None)
         lines = [",".join(map(repr, row)) for row in self.rows()[:, :width].tolist()]
         return "\n".join([",".join(names[:width]), *lines, ""]).replace("nan", "")

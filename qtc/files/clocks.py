@@ -11,24 +11,33 @@ from qtc.files.columns import Column
 from qtc.files.options import PER_SECOND, ReadOptions
 from qtc.files.tables import MISSING, Table
 
-# Unix times from 1973 on are at least this large in each unit.
-_UNIX_MAGNITUDES = (("ns", 1e17), ("us", 1e14), ("ms", 1e11))
+FIRST_UNIX_TIME = 1e8  # s, in 1973; what is smaller counts from the start of a recording
 LONGEST_PLAIN_STEP = 4.0  # s between rows; longer steps suggest another unit
 DAY = 86_400.0  # s
 # Spreadsheets count days from 1900. These are 1968 to 2091, with rows under 9 s apart.
 SERIAL_DATES, SERIAL_STEP = (25_000, 70_000), 1e-4
 _FRAME_RATE = re.compile(r"frame\s*rate\W{0,5}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
-_LOCAL_DAY = re.compile(r"\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ]\d{4},? ")
-_TIME_OF_DAY = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?)")
+_LOCAL_DAY = re.compile(r"\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ](\d\d){1,2},? ")
+# pandas writes a duration as a number of days and a time of day.
+_TIME_OF_DAY = re.compile(
+    r"(?:(\d{1,5}) days? )?(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?) ?([AP]M)?", re.IGNORECASE
+)
+_MATLAB_DURATION = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d\d)?) sec")
 
 
 def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -> np.ndarray:
     """Seconds for each row, and NaN where the cell is empty."""
-    if "time" in columns:
-        return _from_time_column(table, columns["time"], options)
+    if column := columns.get("time"):
+        is_text = _is_text(table, column)
+        return _from_text(table, column) if is_text else _from_numbers(table, column, options)
     stated = _FRAME_RATE.search(table.preamble)
     rate = options.frame_rate or (float(stated[1].replace(",", ".")) if stated else None)
     if "frame" in columns:
+        if not rate and not (table.header or options.columns):
+            raise ValueError(
+                f"{table.path} has no header, so it is read as ETH/UCY's frame, id and position. "
+                "Give --frame-rate, or name its columns by number, as in --column time=1."
+            )
         if not rate:
             raise ValueError(
                 f"{table.path} counts frames in {table.title(columns['frame'].index)} but does "
@@ -51,23 +60,36 @@ def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -
     return np.arange(len(table.rows)) / (rate or 1.0)
 
 
-def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.ndarray:
-    if any(":" in row[column.index] for row in table.rows[:20]):
-        cells = table.texts(column.index)
-        # 05/03/2024 could be in March or in May, which does not matter within one day.
-        days = {match[0] for match in map(_LOCAL_DAY.match, cells) if match}
-        if len(days) == 1:
-            cells = [cell.removeprefix(*days) for cell in cells]
-        return _over_midnight(np.array([_from_date(table, *each) for each in enumerate(cells)]))
+def may_count_frames(
+    table: Table, columns: dict[str, Column], options: ReadOptions, times: np.ndarray
+) -> bool:
+    """Whether whole numbers were taken for seconds although nothing says that they are."""
+    column = columns.get("time")
+    if column is None or options.frame_rate or _unit(column, options) or _is_text(table, column):
+        return False
+    known = times[np.isfinite(times)]
+    return bool(((known == np.round(known)) & (known < FIRST_UNIX_TIME)).all())
+
+
+def _unit(column: Column, options: ReadOptions) -> str | None:
+    return options.time_unit or (column.unit if column.unit in PER_SECOND else None)
+
+
+def _is_text(table: Table, column: Column) -> bool:
+    opening = (row[column.index] for row in table.rows[:20])
+    return any(":" in cell or " sec" in cell for cell in opening)
+
+
+def _from_numbers(table: Table, column: Column, options: ReadOptions) -> np.ndarray:
     values = table.numbers(column.index)
-    if unit := options.time_unit or (column.unit if column.unit in PER_SECOND else None):
+    if unit := _unit(column, options):
         return values / PER_SECOND[unit]
     distinct = np.unique(values[np.isfinite(values)])
+    for unit in ("ns", "us", "ms"):
+        if (distinct >= FIRST_UNIX_TIME * PER_SECOND[unit]).all():
+            return values / PER_SECOND[unit]
     if len(distinct) < 2:
         return values
-    for unit, magnitude in _UNIX_MAGNITUDES:
-        if distinct[0] >= magnitude:
-            return values / PER_SECOND[unit]
     if options.frame_rate and (distinct == np.round(distinct)).all():
         return values / options.frame_rate
     step = float(np.median(np.diff(distinct)))
@@ -76,12 +98,22 @@ def _from_time_column(table: Table, column: Column, options: ReadOptions) -> np.
             f"{table.path}: {table.title(column.index)} rises by {step:g} a row, which is long "
             "for seconds. Give --time-unit (s, ms, us or ns), or --frame-rate for frame numbers."
         )
-    if step < SERIAL_STEP and SERIAL_DATES[0] < distinct[0] < SERIAL_DATES[1]:
+    within_a_day = distinct[-1] - distinct[0] < 1
+    if step < SERIAL_STEP and (within_a_day or SERIAL_DATES[0] < distinct[0] < SERIAL_DATES[1]):
         raise ValueError(
-            f"{table.path}: {table.title(column.index)} starts at {distinct[0]:.0f} and rises by "
+            f"{table.path}: {table.title(column.index)} starts at {distinct[0]:g} and rises by "
             f"{step:.2g} a row, as a spreadsheet's dates do. Give --time-unit days, or s."
         )
     return values
+
+
+def _from_text(table: Table, column: Column) -> np.ndarray:
+    cells = table.texts(column.index)
+    # 05/03/2024 could be in March or in May, which does not matter within one day.
+    days = {match[0] for match in map(_LOCAL_DAY.match, cells) if match}
+    if len(days) == 1:
+        cells = [cell.removeprefix(*days) for cell in cells]
+    return _over_midnight(np.array([_from_date(table, *each) for each in enumerate(cells)]))
 
 
 def _over_midnight(times: np.ndarray) -> np.ndarray:
@@ -98,7 +130,14 @@ def _from_date(table: Table, row: int, cell: str) -> float:
         return math.nan
     text = cell.replace(",", ".")
     if clock := _TIME_OF_DAY.fullmatch(text):
-        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3])
+        days, hours, minutes, seconds = (float(part or 0) for part in clock.groups()[:4])
+        if half := clock[5]:
+            if not clock[2]:  # 1:30 PM has no seconds, where 1:30 alone has no hours
+                hours, minutes, seconds = minutes, seconds, 0.0
+            hours = hours % 12 + 12 * (half.upper() == "PM")
+        return days * DAY + hours * 3600 + minutes * 60 + seconds
+    if duration := _MATLAB_DURATION.fullmatch(text):
+        return float(duration[1])
     try:
         moment = datetime.fromisoformat(text.replace("/", "-").removesuffix(" UTC"))
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -36,9 +36,11 @@ _TITLES = {
 _UNIT_SPELLINGS = {
     **{unit: unit for unit in (*METRES, *PER_SECOND, "rad", "deg")},
     **dict.fromkeys(("metres", "meters"), "m"),
+    **dict.fromkeys(("centimetres", "centimeters"), "cm"),
+    **dict.fromkeys(("millimetres", "millimeters"), "mm"),
     **dict.fromkeys(("sec", "secs", "seconds"), "s"),
     **dict.fromkeys(("msec", "millis", "milliseconds"), "ms"),
-    **dict.fromkeys(("µs", "usec", "microseconds"), "us"),
+    **dict.fromkeys(("\u00b5s", "\u03bcs", "usec", "microseconds"), "us"),
     **dict.fromkeys(("nsec", "nanoseconds"), "ns"),
     "degrees": "deg",
     "radians": "rad",
@@ -64,14 +66,32 @@ def is_title(title: str, options: ReadOptions) -> bool:
 
 def find_columns(table: Table, options: ReadOptions) -> dict[str, Column]:
     """The column of each role that the table has."""
-    units = _take_units_row(table) or [_split_unit(title)[1] for title in table.header]
     named = {role: _named_column(table, role, name) for role, name in options.columns.items()}
-    found: dict[str, int] = {}
+    found = _by_titles(table, named) if table.header or named else _headerless_layout(table)
+    if "frame" in named:
+        found.pop("time", None)
+    units = _take_units_row(table, found | named)
+    units = units or [_split_unit(title)[1] for title in table.header]
+    if "time" in found and plain_name(table.header[found["time"]]) == "field_header_stamp":
+        units[found["time"]] = "ns"
+        if not table.numbers(found["time"]).any():  # the publisher left its stamps at zero
+            found["time"] = 0
+    if table.header[:1] == ["time"] and all(each.startswith("field") for each in table.header[1:]):
+        units[0] = "ns"  # when rostopic received the message
+    return {
+        role: Column(index, units[index] if units else None)
+        for role, index in (found | named).items()
+    }
+
+
+def _by_titles(table: Table, named: dict[str, int]) -> dict[str, int]:
+    """The columns of the roles that the user has not named."""
     meanings = [
         (meaning, index)
         for index, title in enumerate(table.header)
         if (meaning := _meaning(title)) and meaning[0] not in named and index not in named.values()
     ]
+    found: dict[str, int] = {}
     ranks: dict[str, int] = {}
     for (role, rank), index in sorted(meanings):
         if role not in found:
@@ -81,20 +101,7 @@ def find_columns(table: Table, options: ReadOptions) -> dict[str, Column]:
                 f"{table.path}: columns {found[role] + 1} and {index + 1} could both be {role}. "
                 f"Choose one with --column {role}={found[role] + 1}."
             )
-    if not table.header and not named:
-        found = _headerless_layout(table)
-    if "frame" in named:
-        found.pop("time", None)
-    if "time" in found and plain_name(table.header[found["time"]]) == "field_header_stamp":
-        units[found["time"]] = "ns"
-        if not table.numbers(found["time"]).any():  # the publisher left its stamps at zero
-            found["time"] = 0
-    if table.header[:1] == ["%time"]:
-        units[0] = "ns"
-    return {
-        role: Column(index, units[index] if units else None)
-        for role, index in (found | named).items()
-    }
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -116,12 +123,11 @@ def _split_unit(title: str) -> tuple[str, str | None]:
     return name, None
 
 
-def _take_units_row(table: Table) -> list[str | None]:
-    """Remove and return a row of units under the header, if there is one."""
+def _take_units_row(table: Table, used: dict[str, int]) -> list[str | None]:
+    """Remove and return a row of units under the header. Other columns may have any unit."""
     words = [plain_name(cell) for cell in table.rows[0]]
-    if len(table.rows) < 2 or not all(word in _UNIT_SPELLINGS for word in words if word):
-        return []
-    if not any(words):
+    stated = {words[index] for index in used.values()} - {""}
+    if len(table.rows) < 2 or not stated or not stated <= _UNIT_SPELLINGS.keys():
         return []
     del table.rows[0], table.lines[0]
     return [_UNIT_SPELLINGS.get(word) for word in words]

@@ -5,6 +5,7 @@ import csv
 import gzip
 import math
 import re
+import warnings
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +25,10 @@ HEADER_SEARCH_LINES, HEADER_SEARCH_CHARACTERS = 200, 50_000
 DELIMITERS = ("\t", ";", ",", "|", " ")  # on a tie, the earlier one wins
 # A row that begins with a spreadsheet's error, such as #N/A or #DIV/0!, is no comment.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|```)")
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "–", "—"})  # noqa: RUF001
+MISSING = frozenset(
+    {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "nan", "null", "none"}
+    | {"#n/a", "<na>", "nat", "<missing>"}  # from spreadsheets, pandas and MATLAB
+)
 _ENCODING_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -47,6 +51,9 @@ class Table:
 
     def error(self, row: int, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}: {problem}")
+
+    def warn(self, row: int, problem: str) -> None:
+        warnings.warn(str(self.error(row, problem)), stacklevel=2)
 
     def title(self, column: int) -> str:
         return f'column "{self.header[column]}"' if self.header else f"column {column + 1}"
@@ -123,7 +130,7 @@ def is_number(cell: str) -> bool:
 @lru_cache(maxsize=4096)
 def plain_name(title: str) -> str:
     """A column's title in lower case, with underscores between its words."""
-    title = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", title)
+    title = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", title).replace("°", " deg ")
     return "_".join(re.findall(r"[^\W_]+", title.lower()))
 
 
@@ -134,19 +141,23 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
     if max(map(len, lines)) > MAX_LINE_LENGTH:
         raise ValueError(f"{path} has a line of over {MAX_LINE_LENGTH:,} characters: no table has.")
     first, header, delimiter = _find_header(lines, is_known)
-    if not header or lines[first - 1].lstrip().startswith(("#", "//")):
+    if not header or lines[first - 1].lstrip().startswith(("#", "//", "% ")):
         # A header in a comment need not be delimited as the rows are.
         first, delimiter = _find_numbers(path, lines, first)
     if not header and first and len(above := _split(lines[first - 1], delimiter)) > 1:
         header = above if any(above) and len(above) == len(_split(lines[first], delimiter)) else []
     cells = _count_words(text) if delimiter == " " else text.count(delimiter)
     if cells > MAX_CELLS:
-        raise ValueError(f"{path} is over the limit of {MAX_CELLS:,} cells. Split it.")
+        raise _too_large(path, MAX_CELLS, "cells")
     rows, numbers = _read_rows(path, lines, first, delimiter, header)
     while not header and len(rows[0]) > 1 and not any(row[-1].strip() for row in rows):
         for row in rows:  # a delimiter ends each row, and would hide the layout
             row.pop()
     return Table(path, header, rows, numbers, "\n".join(lines[:first]))
+
+
+def _too_large(path: Path, limit: int, unit: str) -> ValueError:
+    return ValueError(f"{path} is over the limit of {limit:,} {unit}. Split it.")
 
 
 def _read_text(path: Path) -> str:
@@ -156,13 +167,13 @@ def _read_text(path: Path) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file ({error}).") from None
     if len(data) > MAX_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_BYTES:,} bytes. Split it.")
+        raise _too_large(path, MAX_BYTES, "bytes")
     text = _decode(data)
     if "\0" in text:
         raise ValueError(f"{path} is not a text table. Export it as CSV.")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_ROWS + HEADER_SEARCH_LINES:
-        raise ValueError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
+        raise _too_large(path, MAX_ROWS, "rows")
     if not text.strip():
         raise ValueError(f"{path} is empty.")
     return text.lstrip("\ufeff").rstrip("\x1a")
@@ -172,6 +183,7 @@ def _decode(data: bytes) -> str:
     for mark, encoding in _ENCODING_MARKS:
         if data.startswith(mark):
             return data.decode(encoding, errors="replace")
+    # Without a mark, UTF-16 shows as a zero in nearly every other byte.
     for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
         if data[start:200:2].count(0) > 0.4 * len(data[:200]):
             return data.decode(encoding, errors="replace")
@@ -206,11 +218,11 @@ def _count_words(text: str) -> int:
 def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int, list[str], str]:
     """The index of the line after the header, its titles and its delimiter."""
     best: tuple[int, list[str], str] = (0, [], ",")
-    most = 2
+    most = 2  # one known word could be part of a title
     for index, line in _opening(lines, 0):
         if best[1] and re.match(r'[\s"]*-?\d', line):
             break
-        line = line.strip(" ").lstrip("#/").lstrip(" ")
+        line = line.strip(" ").lstrip("#/%").lstrip(" ")
         for delimiter in reversed(DELIMITERS):
             titles = _split(line, delimiter) if delimiter in line else []
             known = len({title for title in titles if is_known(title)})
@@ -266,7 +278,7 @@ def _read_rows(
             rows.append(row)
             numbers.append(first + reader.line_num)
             if len(rows) * width > MAX_CELLS:
-                raise ValueError(f"{path} is over the limit of {MAX_CELLS:,} cells. Split it.")
+                raise _too_large(path, MAX_CELLS, "cells")
     except csv.Error as error:
         raise ValueError(
             f"{path}, line {first + reader.line_num}: {error}. Look for an unclosed quote above."

@@ -2,22 +2,22 @@
 
 import re
 import unicodedata
-import warnings
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from qtc.encounter import MAX_COORDINATE, Encounter, Trajectory
-from qtc.files.clocks import read_times
+from qtc.files.clocks import may_count_frames, read_times
 from qtc.files.columns import HUMAN, ROBOT, Column, describe_columns, find_columns, is_title
 from qtc.files.options import METRES, ReadOptions
+from qtc.files.speeds import refuse_fast, warn_of_slow
 from qtc.files.tables import Table, plain_name, read_table
 from qtc.storage import PathLike
 
-TOP_SPEED = 12.0  # m/s that neither people nor their robots keep up
 MAX_REPEATED_TIMES = 0.3  # share of rows; beyond it the clock is too coarse to use
 MAX_SECONDS = 1e11
+MOST_RADIANS = 4 * np.pi  # even a yaw that is not wrapped seldom goes further
 
 Agents = dict[str, Trajectory]
 
@@ -82,13 +82,15 @@ def _read_recordings(path: Path, options: ReadOptions) -> dict[str, Agents]:
     if not recordings:
         raise ValueError(f"{path}: no row has a time.")
     if (timeless := np.flatnonzero(np.isnan(times))).size:
-        problem = f"there is no time. {len(timeless)} such rows are left out."
-        warnings.warn(str(table.error(timeless[0], problem)), stacklevel=2)
+        problem = f"there is no time. Such rows are left out, {len(timeless)} in all."
+        table.warn(timeless[0], problem)
     read = _read_wide if wide else _read_long
     result = read(table, columns, options, times, recordings)
-    unit_given = options.length_unit or columns["human_x" if wide else "x"].unit
-    if not unit_given:
-        _check_speeds(path, [agent for agents in result.values() for agent in agents.values()])
+    everyone = [agent for agents in result.values() for agent in agents.values()]
+    if not (options.length_unit or columns["human_x" if wide else "x"].unit):
+        refuse_fast(path, everyone)
+    if may_count_frames(table, columns, options, times):
+        warn_of_slow(path, everyone)
     return result
 
 
@@ -114,12 +116,7 @@ def _read_wide(
     times: np.ndarray,
     recordings: dict[str, np.ndarray],
 ) -> dict[str, Agents]:
-    names = ["human", "robot"]
-    if "agent_1" in columns and "agent_2" in columns:
-        given = [_sole_agent(table, columns[role], recordings) for role in ("agent_1", "agent_2")]
-        first_is_robot = _is_named(given[0], ROBOT)
-        chosen = _plain_id(options.human or options.robot or "")
-        names = given if chosen and chosen in given else names[::-1] if first_is_robot else names
+    names = _pair_names(table, columns, options, recordings)
     first, second = (_positions(table, columns, options, agent) for agent in ("human_", "robot_"))
     yaw = _angles(table, columns.get("robot_yaw") or columns.get("yaw"))
     result = {}
@@ -130,6 +127,22 @@ def _read_wide(
             names[1]: Trajectory(times[rows], second[rows], None if yaw is None else yaw[rows]),
         }
     return result
+
+
+def _pair_names(
+    table: Table,
+    columns: dict[str, Column],
+    options: ReadOptions,
+    recordings: dict[str, np.ndarray],
+) -> list[str]:
+    """The ids of a wide file's two agents. QSRlib's own names count if the user chose by one."""
+    if "agent_1" not in columns or "agent_2" not in columns:
+        return ["human", "robot"]
+    given = [_sole_agent(table, columns[role], recordings) for role in ("agent_1", "agent_2")]
+    chosen = _plain_id(options.human or options.robot or "")
+    if chosen and chosen in given:
+        return given
+    return ["robot", "human"] if _is_named(given[0], ROBOT) else ["human", "robot"]
 
 
 def _sole_agent(table: Table, column: Column, recordings: dict[str, np.ndarray]) -> str:
@@ -219,6 +232,13 @@ def _angles(table: Table, column: Column | None) -> np.ndarray | None:
     if column is None:
         return None
     angles = table.numbers(column.index)
+    if not column.unit and (beyond := np.abs(angles) > MOST_RADIANS).any():
+        row = int(np.argmax(beyond))
+        table.warn(
+            row,
+            f"{angles[row]:g} in {table.title(column.index)} is read as radians. "
+            'End the title in "(deg)" if it is degrees, or else in "(rad)".',
+        )
     return np.radians(angles) if column.unit == "deg" else angles
 
 
@@ -260,27 +280,8 @@ def _without_repeats(
                 f"{problem} Write times with more digits, or name the column that tells agents "
                 "or recordings apart with --column id=TITLE or --column encounter=TITLE.",
             )
-        warnings.warn(str(table.error(row, f"{problem} The first is kept.")), stacklevel=2)
+        table.warn(row, f"{problem} The first is kept.")
     return rows[np.append(True, ~repeated)]
-
-
-def _check_speeds(path: Path, agents: list[Trajectory]) -> None:
-    """Refuse a file whose speeds show that its lengths are not metres."""
-    speeds = []
-    for agent in agents:
-        if len(agent.times) > 1:
-            # Over about a second, so that noise at a high frame rate does not count as speed.
-            stride = int(min(max(1 / np.median(np.diff(agent.times)), 1), len(agent.times) - 1))
-            lengths = np.linalg.norm(agent.xy[stride:] - agent.xy[:-stride], axis=1)
-            speeds.append(lengths / (agent.times[stride:] - agent.times[:-stride]))
-    moving = np.concatenate([[], *speeds])
-    moving = moving[moving > 0]
-    if len(moving) and (speed := float(np.quantile(moving, 0.75))) > TOP_SPEED:
-        unit, word = ("mm", "millimetres") if speed > 250 else ("cm", "centimetres")
-        raise ValueError(
-            f"{path}: walking at {speed:,.0f} m/s suggests that lengths are in {word}. "
-            f"Give --length-unit {unit}, or --length-unit m if the speed is right."
-        )
 
 
 def _robot_id(path: PathLike, agents: Agents, options: ReadOptions, alone: bool = False) -> str:

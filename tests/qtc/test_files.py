@@ -25,6 +25,11 @@ def table(header=HEADER, row="{t},{hx},{hy},{rx},{ry}", scale=1):
     return "\n".join([header, *lines, ""]).lstrip("\n")
 
 
+def in_days(start):
+    rows = np.column_stack([start + TIMES / 86_400, HUMAN, ROBOT]).tolist()
+    return "\n".join([HEADER, *(",".join(map(repr, row)) for row in rows)])
+
+
 CLEAN = table()
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 SAME_AS_CLEAN = {
@@ -47,6 +52,9 @@ SAME_AS_CLEAN = {
     "repeated row": CLEAN + CLEAN.splitlines()[-1],
     "newest first": "\n".join([HEADER, *CLEAN.splitlines()[:0:-1]]),
     "units row": table(HEADER + "\ns,cm,cm,cm,cm", scale=100),
+    "other units in that row": table(HEADER + ",speed\ns,m,m,m,m,m/s", "{t},{hx},{hy},{rx},{ry},1"),
+    "header in a matlab comment": "%" + CLEAN,
+    "the same, between spaces": "% " + CLEAN.replace(",", " "),
     "order, case and extras": table(
         "Robot Y,Note,HumanX,TIME,human-y,ROBOT_X", '{ry},"a, b",{hx},{t},{hy},{rx}'
     ),
@@ -65,6 +73,9 @@ SAME_AS_CLEAN = {
     "unix nanoseconds": table(row="170000000{ns},{hx},{hy},{rx},{ry}"),
     "iso dates": table(row="2024-01-31T12:00:0{t}Z,{hx},{hy},{rx},{ry}"),
     "one local day": table(row="05.03.2024 12:00:0{t},{hx},{hy},{rx},{ry}"),
+    "short year, past noon": table(row="3/5/24 1:00:0{t} PM,{hx},{hy},{rx},{ry}"),
+    "pandas durations": table(row="0 days 00:00:0{t},{hx},{hy},{rx},{ry}"),
+    "matlab durations": table(row="{t} sec,{hx},{hy},{rx},{ry}"),
     "code fence": f"```csv\n{CLEAN}```",
     "time of day": table(row="12:00:0{t},{hx},{hy},{rx},{ry}"),
     "long, over midnight": table("time,id,x,y", "<{t}>,robot,{rx},{ry}\n<{t}>,7,{hx},{hy}")
@@ -97,17 +108,10 @@ SETTLED_BY_OPTIONS = {
         "--frame-rate",
         {"frame_rate": 2, "robot": "2"},
     ),
-    "spreadsheet dates": (
-        "\n".join(
-            [HEADER]
-            + [
-                f"{45356.5 + t / 86400},{h[0]},{h[1]},{r[0]},{r[1]}"
-                for t, h, r in zip(TIMES, HUMAN, ROBOT, strict=True)
-            ]
-        ),
-        "spreadsheet's dates.*--time-unit days",
-        {"time_unit": "days"},
-    ),
+    **{
+        name: (in_days(start), "spreadsheet's dates.*--time-unit days", {"time_unit": "days"})
+        for name, start in (("spreadsheet dates", 45356.5), ("spreadsheet times", 0.5))
+    },
     "obsmat": (
         table("", " {n} 1.0e+00 {hx} 0 {hy} 0 0 0\n {n} 2.0e+00 {rx} 0 {ry} 0 0 0"),
         "--frame-rate",
@@ -158,6 +162,47 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(write, name):
     with pytest.raises(ValueError, match=message):
         qtc.read_encounter(write(text))
     assert_is_the_walk(qtc.read_encounter(write(text), ReadOptions(**options)))
+
+
+def stroll(speed, header=HEADER):
+    return "\n".join([header, *(f"{n},{5 - speed * n},1,{speed * n / 3},0" for n in range(40))])
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_frame_numbers_under_the_title_time_get_a_warning(write, rate):
+    with pytest.warns(UserWarning, match=r"walk\.csv.*m/s.*--frame-rate"):
+        qtc.read_encounter(write(stroll(1.3 / rate)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (stroll(0.3), {}),
+        (stroll(0.001), {}),
+        (stroll(0.1), {"frame_rate": 10}),
+        (stroll(0.1), {"time_unit": "s"}),
+        (stroll(0.1, HEADER.replace("time", "time_s")), {}),
+    ],
+    ids=["slow at 1 Hz", "standing", "frame rate", "time unit", "title"],
+)
+def test_a_true_or_settled_clock_of_whole_numbers_gets_none(write, text, options):
+    assert len(qtc.read_encounter(write(text), ReadOptions(**options)).times) == 40
+
+
+def test_a_yaw_in_degrees_is_converted_or_warned_of(write):
+    def read(title):
+        return qtc.read_encounter(write(table(f"{HEADER},{title}", "{t},{hx},{hy},{rx},{ry},90")))
+
+    assert read("Robot heading (°)").robot_yaw == pytest.approx(np.pi / 2)
+    with pytest.warns(UserWarning, match=r"line 2: 90 .* radians.*\(deg\)"):
+        read("robot_yaw")
+
+
+def test_twelve_o_clock_comes_before_one(write):
+    rows = ["11:59:59 AM,4,1,0,0", "12:00 PM,3,1,0,0", "1:00:00 pm,2,1,0,0"]
+    encounter = qtc.read_encounter(write("\n".join([HEADER, *rows])))
+    assert encounter.times.tolist() == [12 * 3600 - 1, 12 * 3600, 13 * 3600]
 
 
 def test_a_compressed_file(write):
@@ -211,7 +256,7 @@ def test_an_encounter_column_separates_recordings(write):
     assert_is_the_walk(encounters["b"])
 
 
-@pytest.mark.parametrize("cell", ["", "NA", "nan", "#N/A"])
+@pytest.mark.parametrize("cell", ["", "NA", "nan", "#N/A", "<NA>"])
 def test_an_empty_cell_is_a_gap(write, cell):
     encounter = qtc.read_encounter(write(CLEAN.replace("3.5", cell)))
     assert np.isnan(encounter.human_xy).all(axis=1).tolist() == [False, True, False, False]
@@ -230,6 +275,8 @@ def test_an_empty_cell_is_a_gap(write, cell):
         (CLEAN.replace(",", " ").replace("3.5", ""), "line 3: the row has 4 cells"),
         (CLEAN + table(""), "line 6: time goes back from 1.50 s to 0.00 s"),
         (table(row="1,{hx},{hy},{rx},{ry}"), "comes again"),
+        (table(row="1.70964E+18,{hx},{hy},{rx},{ry}"), "more digits"),
+        (table("", "{t},{hx},{hy},{rx}"), "no header.*--column time=1"),
         (table(row="1{n}/01/2024 12:00:0{t},{hx},{hy},{rx},{ry}"), "line 2: .* is not a time"),
         (table(HEADER + ",Human X", "{t},{hx},{hy},{rx},{ry},0"), "could both be human_x"),
         ("x" * 200_000, "line of over"),
