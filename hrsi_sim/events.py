@@ -9,6 +9,8 @@ import numpy as np
 NO_ROBOT = -1
 NOWHERE = (math.nan, math.nan)
 
+Place = Sequence[float] | np.ndarray  # begins with x and y
+
 
 class Event(NamedTuple):
     time: float  # s
@@ -34,16 +36,19 @@ class Log:
         kind: str,
         subject: str = "",
         value: str = "",
-        xy: Sequence[float] | np.ndarray = NOWHERE,
+        xy: Place = NOWHERE,
+        robot: int = NO_ROBOT,
     ) -> None:
-        self.events.append(Event(self.time, kind, subject, value, float(xy[0]), float(xy[1])))
+        self.events.append(
+            Event(self.time, kind, subject, value, float(xy[0]), float(xy[1]), robot)
+        )
 
     def drain(self) -> list[Event]:
         events, self.events = self.events, []
         return events
 
 
-class RobotLog(Log):
+class RobotLog:
     """Writes to the world's log, and marks each event as one robot's."""
 
     def __init__(self, log: Log, robot: int) -> None:
@@ -54,12 +59,5 @@ class RobotLog(Log):
     def now(self) -> float:
         return self._log.time
 
-    def add(
-        self,
-        kind: str,
-        subject: str = "",
-        value: str = "",
-        xy: Sequence[float] | np.ndarray = NOWHERE,
-    ) -> None:
-        event = Event(self.now, kind, subject, value, float(xy[0]), float(xy[1]), self.robot)
-        self._log.events.append(event)
+    def add(self, kind: str, subject: str = "", value: str = "", xy: Place = NOWHERE) -> None:
+        self._log.add(kind, subject, value, xy, self.robot)

@@ -29,6 +29,11 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with written_whole(path) as file:
+        file.write(content)
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system frees the lock when its process dies, so none is ever left stale."""

@@ -1,6 +1,7 @@
 """One stream of random numbers for each component."""
 
 import zlib
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,3 +11,8 @@ def stream(seed: int, component: str) -> np.random.Generator:
     if seed < 0:
         raise ValueError(f"The seed is {seed}. Give a whole number from 0 up.")
     return np.random.default_rng([zlib.crc32(component.encode()), seed])
+
+
+def choose(random: np.random.Generator, odds: Mapping[str, float]) -> str:
+    """One of the names, in proportion to its odds."""
+    return str(random.choice(list(odds), p=np.divide(list(odds.values()), sum(odds.values()))))

@@ -19,7 +19,7 @@ from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Layout
 from hrsi_sim.buildings.levels import level
 from hrsi_sim.buildings.measures import Measures, dead_ends, measure
 from hrsi_sim.files import written_whole
-from hrsi_sim.randomness import stream
+from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.floor import Point
 from hrsi_sim.scenarios.landmarks import Landmarks
 
@@ -92,7 +92,7 @@ def _choose_kind(space: Space, random: np.random.Generator) -> str:
     if space.is_corridor:
         return "corridor"
     odds = next(odds for largest, odds in KINDS.items() if space.box.area <= largest)
-    return str(random.choice(list(odds), p=np.divide(list(odds.values()), sum(odds.values()))))
+    return choose(random, odds)
 
 
 def _draw(layout: Layout, interiors: list[Interior]) -> GridMap:

@@ -18,7 +18,7 @@ from hrsi_sim.checks.expectations import Expectations
 from hrsi_sim.checks.outcomes import Outcome
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.simulation import simulate
-from hrsi_sim.files import locked, written_whole
+from hrsi_sim.files import locked, write_whole
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.series import MOST_SEEDS, Series, Version
 from hrsi_sim.scenarios.yaml_file import read_settings
@@ -88,8 +88,7 @@ def check(
             outcomes += _try(case, folder / EVIDENCE / name, clips)
             if progress:
                 progress(number / len(cases))
-        with written_whole(folder / JUNIT) as xml:
-            xml.write(junit.to_xml(outcomes))
+        write_whole(folder / JUNIT, junit.to_xml(outcomes))
     return outcomes
 
 

@@ -14,8 +14,8 @@ from hrsi_sim.comparison import statistics
 from hrsi_sim.comparison.cases import CASES
 from hrsi_sim.comparison.trial import Trial
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.files import written_whole
-from hrsi_sim.scenarios.yaml_file import explain
+from hrsi_sim.faults import explain
+from hrsi_sim.files import write_whole
 from hrsi_sim.sweeps.tables import to_csv
 from hrsi_sim.workers import Workers
 from qtc import EncounterClassifier
@@ -65,8 +65,7 @@ def compare(
     table = pd.DataFrame([row for batch in pool.gather(tasks, progress) for row in batch])
     result = Comparison(table, statistics.summarise(table), statistics.ratios(table))
     for name, path in paths.items():
-        with written_whole(path) as file:
-            file.write(to_csv(getattr(result, name)))
+        write_whole(path, to_csv(getattr(result, name)))
     return result
 
 
@@ -103,7 +102,7 @@ def _choice(label: str, controller: Any) -> ControllerChoice:
     try:
         return ControllerChoice.model_validate(controller)
     except ValidationError as error:
-        problem = explain(error.errors()[0], ControllerChoice)
+        problem = explain(error, ControllerChoice)
         raise ValueError(f'The controller "{label}": {problem}') from None
 
 

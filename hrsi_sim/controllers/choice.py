@@ -22,6 +22,7 @@ from hrsi_sim.controllers.dynamic_window import DynamicWindow, DynamicWindowSett
 from hrsi_sim.controllers.human_aware import HumanAware, HumanAwareSettings
 from hrsi_sim.controllers.protocol import Briefing, Controller
 from hrsi_sim.controllers.stop_and_wait import StopAndWait, StopAndWaitSettings
+from hrsi_sim.faults import main_fault
 from hrsi_sim.settings import Settings
 
 PATROL = "patrol"
@@ -141,7 +142,7 @@ def _parameters(kind: type) -> Any:
 def _explain(error: ValueError, kind: type) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    fault = main_fault(error)
     key = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden":
         return f"{_unknown(key, list(_parameters(kind).model_fields))}."

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.robots.lookout import WALL_TOLERANCE
+from hrsi_sim.robots.lookout import open_floor_of, pose_of
 from tracking import Scan
 
 X, Y, FIRST_SEEN, LAST_SEEN = range(4)
@@ -26,7 +26,7 @@ class Obstacles:
 
     def __init__(self, grid: GridMap) -> None:
         self.rows = np.empty((0, 4))
-        self._open_floor = grid.clearance > WALL_TOLERANCE + grid.resolution / 2
+        self._open_floor = open_floor_of(grid)
         self._frame = frame_of(grid)
 
     @property
@@ -39,9 +39,7 @@ class Obstacles:
         return self.rows[:, LAST_SEEN] - self.rows[:, FIRST_SEEN]
 
     def update(self, scan: Scan) -> None:
-        if scan.pose is None:
-            raise ValueError("The scan has no pose. Give it the laser's, to compare it to the map.")
-        x, y, yaw = scan.pose
+        x, y, yaw = pose_of(scan)
         fan = (x, y, yaw + scan.angle_min, scan.angle_increment)
         kept = _still_believed(self.rows, scan.ranges, fan, scan.time)
         self.rows = _with_returns(kept, scan.ranges, fan, scan.time, self._open_floor, self._frame)

@@ -15,6 +15,7 @@ from hrsi_sim.controllers.obstacles import BODY_OVERHANG, frame_of
 from hrsi_sim.controllers.protocol import Briefing, Situation
 from hrsi_sim.robots.patrol import WALL_MARGIN
 from hrsi_sim.settings import Settings
+from hrsi_sim.world.spots import spots
 
 REPLANNING_INTERVAL = 0.5  # s
 GOAL_RADIUS = 0.25  # m within which the distance to the goal is taken as straight
@@ -122,8 +123,7 @@ def _corners(grid: GridMap) -> np.ndarray:
     """Points of wall that have mostly open floor around them. Someone may be just behind one."""
     size = 2 * round(CORNER_SIZE / grid.resolution) + 1
     around = ndimage.uniform_filter(grid.free.astype(np.float32), size, mode="constant")
-    rows, columns = np.nonzero(~grid.free & (around > JUTTING))
-    return grid.to_world(np.column_stack([columns, rows]) + 0.5)
+    return spots(grid, ~grid.free & (around > JUTTING), grid.resolution)
 
 
 @njit(cache=True)

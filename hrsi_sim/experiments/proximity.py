@@ -5,11 +5,9 @@ import math
 import numpy as np
 
 from hrsi_sim.simulator.world import Moment
+from hrsi_sim.world.contacts import PARTED, PUSHING_SPEED, TOUCHING
 
 ZONES = {"intimate": 0.45, "personal": 1.2, "social": 3.6}  # m, Hall (1966)
-TOUCHING = 0.005  # m
-PARTED = 0.1  # m, after which another touch is another contact
-PUSHING_SPEED = 0.02  # m/s of the robot towards the person
 
 
 class Proximity:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.run import Manifest, Run
-from hrsi_sim.files import LOCK, written_whole
+from hrsi_sim.files import LOCK, write_whole, written_whole
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.simulator.world import World
 from qtc import EncounterClassifier
@@ -63,8 +63,8 @@ class RunFolder:
                 shutil.rmtree(self.path / table)
         world.site.building.save(self.path / tables.MAP)
         model.save(self.path / tables.MODEL)
-        with written_whole(self.path / tables.SCENARIO) as file:
-            file.write(_resolved(world, Path(tables.MAP)).to_yaml().encode())
+        scenario = _resolved(world, Path(tables.MAP))
+        write_whole(self.path / tables.SCENARIO, scenario.to_yaml().encode())
 
     def reopen(self, run: Run, world: World, seed: int, model: EncounterClassifier) -> None:
         """Make sure that the stored run is the one that is asked for."""
@@ -106,8 +106,7 @@ class RunFolder:
             self._write_manifest()
 
     def _write_manifest(self) -> None:
-        with written_whole(self.path / tables.MANIFEST) as file:
-            file.write(self.manifest.model_dump_json(indent=2).encode())
+        write_whole(self.path / tables.MANIFEST, self.manifest.model_dump_json(indent=2).encode())
 
 
 def _resolved(world: World, map_path: Path | None) -> Scenario:

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-FORMAT = "hrsi-run"
 VERSION = 1
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"

@@ -11,17 +11,16 @@ from pydantic import ValidationError
 from hrsi_sim.controllers import Command, Situation
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.proximity import Proximity
+from hrsi_sim.faults import explain
 from hrsi_sim.learning.frames import Window, draw_frame
 from hrsi_sim.learning.observations import Observer
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import BUILT_IN
-from hrsi_sim.scenarios.yaml_file import explain
+from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN
 from hrsi_sim.settings import Settings
 from qtc import EncounterClassifier
 
 Observation = dict[str, np.ndarray]
 
-ON_DUTY = {"robot.dock": None, "robot.battery": None, "robot.shifts": ()}
 CORRIDOR = {"duration": 120.0, "people.count": 8, "people.reaction_time": (0.3, 0.8)}
 
 
@@ -76,7 +75,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         if not (isinstance(repeat, int) and repeat >= 1):
             raise ValueError(f"repeat is {repeat}. Give a whole number of steps from 1 up.")
         scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
-        self.scenario = scenario.changed({**(settings or {}), **ON_DUTY})
+        self.scenario = scenario.changed({**(settings or {}), **ALWAYS_ON})
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": 1 / (repeat * self.scenario.step)}
         model, robot = model or EncounterClassifier.default(), self.scenario.robot
@@ -90,7 +89,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         try:
             self._rewards = Rewards.model_validate(rewards or {})
         except ValidationError as error:
-            raise ValueError(f"rewards: {explain(error.errors()[0], Rewards)}") from None
+            raise ValueError(f"rewards: {explain(error, Rewards)}") from None
         self._relay: _Relay | None = None
         self._window: Window | None = None
 

@@ -11,6 +11,7 @@ from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.scenarios.site import TURNING_ROOM
 from hrsi_sim.world.robot import RobotModel
 from hrsi_sim.world.route import SHOULDER
+from hrsi_sim.world.spots import spots
 from hrsi_sim.world.walls import Walls
 from tracking import Scan
 
@@ -61,8 +62,8 @@ class Coverage:
         self._doubts += (1 - self._doubts) * -math.expm1(-seconds / FORGETTING)
         if scan.pose is not None:
             x, y, yaw = scan.pose
-            spots = self._swept((x, y), yaw + scan.angle_min, scan.angle_increment, scan.ranges)
-            self._doubts[spots] *= math.exp(-min(seconds, LONGEST_LOOK) / NOTICING)
+            seen = self._swept((x, y), yaw + scan.angle_min, scan.angle_increment, scan.ranges)
+            self._doubts[seen] *= math.exp(-min(seconds, LONGEST_LOOK) / NOTICING)
 
     def choose(self, xy: np.ndarray) -> int:
         try:
@@ -106,6 +107,4 @@ class Coverage:
 
 
 def _floor(grid: GridMap, clearance: float) -> np.ndarray:
-    pitch = max(round(SPOT_PITCH / grid.resolution), 1)
-    rows, columns = np.nonzero(grid.clearance[::pitch, ::pitch] >= clearance)
-    return grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
+    return spots(grid, grid.clearance >= clearance, SPOT_PITCH)

@@ -16,6 +16,7 @@ from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.scenes import Scene, SceneModel, office_desk
 from hrsi_sim.sensors import Camera, CameraModel, Things, Walls
 from hrsi_sim.world.robot import RobotModel
+from hrsi_sim.world.spots import spots
 
 CAMERA = CameraModel(max_range=2.5, dropout=0.05)  # a cup is too small to recognise from farther
 ROBOT = RobotModel()
@@ -152,9 +153,8 @@ def _travel_time(floor: GridMap, start: np.ndarray, end: np.ndarray) -> float:
 
 
 def _standpoints(floor: GridMap, random: np.random.Generator) -> np.ndarray:
-    rows, columns = np.nonzero(floor.largest_region(ROBOT.radius + STANDING_ROOM))
-    chosen = random.choice(len(rows), STANDPOINTS, replace=False)
-    return floor.to_world(np.column_stack([columns, rows])[chosen] + 0.5)
+    points = spots(floor, floor.largest_region(ROBOT.radius + STANDING_ROOM), floor.resolution)
+    return points[random.choice(len(points), STANDPOINTS, replace=False)]
 
 
 def _beliefs(tables: list[Table], model: SceneModel) -> tuple[np.ndarray, _Beliefs]:

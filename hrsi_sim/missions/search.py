@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hrsi_sim.experiments.datasets import ALWAYS_ON
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
 from hrsi_sim.missions.tally import Tally
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import ALWAYS_ON
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.simulator.rover import Rover
 from hrsi_sim.simulator.scenery import NoRoomError
@@ -102,7 +102,7 @@ def find_people(
 def _staged(scenario: Scenario, seed: int, strategy: str) -> Scenario:
     """Nobody seeks the robot out, and its waypoints are the viewpoints that it may choose from."""
     scenario = scenario.changed(
-        {"people.intentions": {}, "airport": None, "other_robots": (), **ALWAYS_ON}
+        {"people.intentions": {}, "calendar": {}, "airport": None, "other_robots": (), **ALWAYS_ON}
     )
     site = Site.prepare(scenario, stream(seed, "site"))
     waypoints = site.waypoints

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hrsi_sim.randomness import choose
 from hrsi_sim.settings import Settings, Weight
 
 INDIFFERENT = "indifferent"
@@ -32,10 +33,8 @@ class Attitudes(Settings):
     obstructive: Weight = 0.0
 
     def draw(self, random: np.random.Generator) -> str:
-        names, weights = zip(*self, strict=True)
-        if not any(weights):
-            return INDIFFERENT
-        return str(random.choice(names, p=np.divide(weights, sum(weights))))
+        odds = dict(self)
+        return choose(random, odds) if any(odds.values()) else INDIFFERENT
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from hrsi_sim.world.route import LEFT, RIGHT, Route
 
 NOTICE_DISTANCE = 8.0  # m
 ENTRY_ROOM = 0.8  # m round a newcomer
+WALL_ROOM = 0.22  # m from a newcomer's centre
 WALKING = 0.3  # m/s
 REST = 25.0  # s before the same person is considered again
 LONGEST_PERFORMANCE = 45.0  # s
@@ -106,7 +107,8 @@ class Director:
             return False
         xy = np.array([stage.route.point(view.along, view.left)])
         others = np.vstack([crowd.positions, stage.route.point(stage.along, stage.left)])
-        if np.hypot(*(others - xy).T).min() < ENTRY_ROOM or crowd.grid.clearance_at(xy)[0] < 0.22:
+        crowded = np.hypot(*(others - xy).T).min() < ENTRY_ROOM
+        if crowded or crowd.grid.clearance_at(xy)[0] < WALL_ROOM:
             return False
         person = int(crowd.add(xy, goal=None, speed=WALKING_SPEEDS[1], stay=True)[0])
         self._begin(time, person, role, behaviour, view, guest=True)

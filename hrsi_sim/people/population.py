@@ -16,6 +16,7 @@ from hrsi_sim.people.attitudes import Attitudes, Intentions, Leaning
 from hrsi_sim.people.errands import Errands
 from hrsi_sim.randomness import stream
 from hrsi_sim.settings import Settings, Span
+from hrsi_sim.world.spots import spots
 
 MOST_PEOPLE = 100_000
 ELBOW_ROOM = 0.6  # m between people when they first appear
@@ -142,12 +143,12 @@ class Population:
     def _room_at_entrance(self, robots: ArrayLike) -> np.ndarray | None:
         """A free spot, so that someone who lingers there does not keep everyone else out."""
         crowd, entrance = self._crowd, self._errands.goals[self._entrance]
-        spots = np.vstack([entrance.centroid.coords, entrance.exterior.coords])
-        free = crowd.grid.clearance_at(spots) >= STANDING_ROOM
-        free[0] = crowd.grid.is_free(spots[0])
-        free &= (cdist(spots, crowd.positions) >= ELBOW_ROOM).all(axis=1)
-        free &= _clear_of(robots, spots, 2 * ELBOW_ROOM)
-        return spots[free.argmax()] if free.any() else None
+        points = np.vstack([entrance.centroid.coords, entrance.exterior.coords])
+        free = crowd.grid.clearance_at(points) >= STANDING_ROOM
+        free[0] = crowd.grid.is_free(points[0])
+        free &= (cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)
+        free &= _clear_of(robots, points, 2 * ELBOW_ROOM)
+        return points[free.argmax()] if free.any() else None
 
     def _character(self, name: str) -> Character:
         if name not in self.characters:
@@ -183,9 +184,8 @@ class Population:
         if count == 0:
             return np.empty((0, 2))
         crowd, grid = self._crowd, self._crowd.grid
-        pitch = math.ceil(ELBOW_ROOM / grid.resolution)
-        rows, columns = np.nonzero(grid.clearance[::pitch, ::pitch] >= STANDING_ROOM)
-        points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
+        pitch = math.ceil(ELBOW_ROOM / grid.resolution) * grid.resolution
+        points = spots(grid, grid.clearance >= STANDING_ROOM, pitch)
         points = points[_clear_of(robots, points, ROBOT_ROOM)]
         points = points[(cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)]
         ways = np.min([crowd.field(goal).distance(points) for goal in self._errands.goals], axis=0)

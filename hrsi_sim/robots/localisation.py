@@ -9,15 +9,14 @@ from scipy.ndimage import binary_dilation, distance_transform_edt
 
 from crowd import GridMap
 from hrsi_sim.settings import Settings
+from hrsi_sim.world.response import Noise
+from hrsi_sim.world.robot import Pose
 from tracking import Scan
 
 UPDATE_AFTER = 0.1  # m or rad of motion; scans from one spot are not independent evidence
 UNEXPLAINED = 0.05  # the likelihood of a return that is far from every mapped wall
 EVIDENCE = 0.4  # of each beam counts, because neighbouring beams err together
 CAUTION = 2.0  # the filter allows for this many times the true odometry noise
-
-Noise = Annotated[float, Field(ge=0, le=1)]
-Pose = tuple[float, float, float]
 
 
 class Localisation(Settings):

@@ -7,13 +7,14 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
+from hrsi_sim.world.robot import Pose
 from tracking import Scan
 
 LOOKOUT_RANGE = 3.0  # m
 WALL_TOLERANCE = 0.08  # m; a return this near a mapped wall is the wall
 
 
-class Sighting(NamedTuple):
+class Outlook(NamedTuple):
     """Unmapped returns in front of the laser. Distances are inf where there is none."""
 
     nearest: float  # m, in any forward direction
@@ -23,30 +24,40 @@ class Sighting(NamedTuple):
 
 class Lookout:
     def __init__(self, grid: GridMap, half_lane: float) -> None:
-        self._open_floor = grid.clearance > WALL_TOLERANCE + grid.resolution / 2
+        self._open_floor = open_floor_of(grid)
         self._origin = grid.origin
         self._resolution = grid.resolution
         self._half_lane = half_lane
 
-    def watch(self, scan: Scan) -> Sighting:
-        if scan.pose is None:
-            raise ValueError("The scan has no pose. Give it the laser's, to compare it to the map.")
+    def watch(self, scan: Scan) -> Outlook:
         origin_x, origin_y, origin_yaw = self._origin
-        x, y = scan.pose[0] - origin_x, scan.pose[1] - origin_y
+        x, y, yaw = pose_of(scan)
+        x, y = x - origin_x, y - origin_y
         cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
-        return Sighting(
+        return Outlook(
             *_watch(
                 scan.ranges,
                 scan.angle_min,
                 scan.angle_increment,
                 cos * x + sin * y,
                 cos * y - sin * x,
-                scan.pose[2] - origin_yaw,
+                yaw - origin_yaw,
                 self._open_floor,
                 self._resolution,
                 self._half_lane,
             )
         )
+
+
+def open_floor_of(grid: GridMap) -> np.ndarray:
+    """The cells in which a return cannot be a mapped wall."""
+    return grid.clearance > WALL_TOLERANCE + grid.resolution / 2
+
+
+def pose_of(scan: Scan) -> Pose:
+    if scan.pose is None:
+        raise ValueError("The scan has no pose. Give it the laser's, to compare it to the map.")
+    return scan.pose
 
 
 @njit(cache=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowd import GridMap, NavigationField
-from hrsi_sim.events import Log
-from hrsi_sim.robots.lookout import Lookout, Sighting
+from hrsi_sim.events import RobotLog
+from hrsi_sim.robots.lookout import Lookout, Outlook
 from hrsi_sim.robots.manners import Driving, Manner
 from hrsi_sim.world.robot import RobotModel, RobotState
 from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, Route
@@ -63,7 +63,7 @@ class Patrol:
         robot: RobotModel,
         driving: Driving,
         random: np.random.Generator,
-        log: Log,
+        log: RobotLog,
         dock: tuple[float, float] | None = None,
     ) -> None:
         """It starts from the dock, or else from the first waypoint."""
@@ -108,10 +108,10 @@ class Patrol:
             self._arrive(state)
         elif progress.stopped_for > progress.manner.patience:
             self.turn_back(state)
-        sighting = self._lookout.watch(scan)
+        outlook = self._lookout.watch(scan)
         if progress.manner.swerves:
-            self._choose_lane(sighting, left, dt)
-        speed = self._safe_speed(sighting, dt)
+            self._choose_lane(outlook, left, dt)
+        speed = self._safe_speed(outlook, dt)
         self._note_blockage(state)
         target = self.route.point(progress.along + LOOK_AHEAD, progress.lane)
         return steer_towards(state, target, speed)
@@ -176,33 +176,33 @@ class Patrol:
         progress.along = progress.stopped_for = 0.0
         progress.lane = progress.wanted_lane = progress.company_for = 0.0
 
-    def _safe_speed(self, sighting: Sighting, dt: float) -> float:
+    def _safe_speed(self, outlook: Outlook, dt: float) -> float:
         progress, manner, robot = self.progress, self.progress.manner, self._robot
-        gap = max(sighting.in_lane + robot.laser_offset - robot.radius - manner.stop_gap, 0.0)
+        gap = max(outlook.in_lane + robot.laser_offset - robot.radius - manner.stop_gap, 0.0)
         speed = min(gap / max(manner.headway, dt), math.sqrt(robot.max_acceleration * gap))
         if speed < CRAWL:
             progress.stopped_for += dt
             return 0.0
         # Waning, not reset: a swinging leg opens the lane for a moment.
         progress.stopped_for = max(progress.stopped_for - 2 * dt, 0.0)
-        if sighting.nearest < manner.courtesy_distance:
+        if outlook.nearest < manner.courtesy_distance:
             progress.company_for += dt
             if progress.company_for < manner.courtesy_time:
                 return 0.0
-        elif sighting.nearest > manner.courtesy_distance + 0.3:
+        elif outlook.nearest > manner.courtesy_distance + 0.3:
             progress.company_for = 0.0
         return min(speed, self.cruise_speed)
 
-    def _choose_lane(self, sighting: Sighting, left: float, dt: float) -> None:
+    def _choose_lane(self, outlook: Outlook, left: float, dt: float) -> None:
         progress = self.progress
         progress.clear_for += dt
-        if sighting.in_lane < SWERVE_DISTANCE:
+        if outlook.in_lane < SWERVE_DISTANCE:
             progress.clear_for = 0.0
-            obstacle = left + sighting.in_lane_left
+            obstacle = left + outlook.in_lane_left
             away = RIGHT if obstacle > progress.lane else LEFT
             berth = self._robot.radius + SWERVE_BERTH
             progress.wanted_lane = obstacle + away * berth
-        elif progress.clear_for > SWERVE_MEMORY and sighting.nearest > 1.0:
+        elif progress.clear_for > SWERVE_MEMORY and outlook.nearest > 1.0:
             progress.wanted_lane = 0.0
         change = progress.wanted_lane - progress.lane
         lane = progress.lane + min(max(change, -SWERVE_RATE * dt), SWERVE_RATE * dt)

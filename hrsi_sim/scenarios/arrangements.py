@@ -12,7 +12,7 @@ from hrsi_sim.scenes.days import Moves
 from hrsi_sim.scenes.nodes import ObjectNode, RootNode, requests_of
 from hrsi_sim.scenes.scene import MOST_OBJECTS
 from hrsi_sim.scenes.vocabulary import ANCHORS, DIRECTIONS, DISTANCES, LONGEST_SIDE, Size, as_word
-from hrsi_sim.settings import Settings
+from hrsi_sim.settings import Settings, readable_up_to
 
 VERSION = 1
 MOST_ARRANGEMENTS = 100
@@ -72,7 +72,7 @@ class _Objects(Settings):
 class Description(_Objects):
     """A file for `hrsi generate scene`."""
 
-    version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
+    version: Annotated[int, readable_up_to(VERSION)] = VERSION
     surface: str = "table"
     size: Size | None = None
 

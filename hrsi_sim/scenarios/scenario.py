@@ -1,7 +1,6 @@
 """Everything that defines an experiment, apart from its seed."""
 
 import os
-import re
 from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -12,6 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.durations import Duration
+from hrsi_sim.faults import explain
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
 from hrsi_sim.robots.localisation import Localisation
@@ -20,9 +20,10 @@ from hrsi_sim.scenarios.airport import Airport
 from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
-from hrsi_sim.scenarios.hardware import Hardware, RobotFile
+from hrsi_sim.scenarios.hardware import Hardware
 from hrsi_sim.scenarios.landmarks import Landmarks, with_names_looked_up
-from hrsi_sim.scenarios.yaml_file import explain, read_settings
+from hrsi_sim.scenarios.overrides import merged, overridden, with_model
+from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Chance, Settings, readable_up_to
 from hrsi_sim.world.furniture import Piece
 from hrsi_sim.world.physics import ContactModel
@@ -34,8 +35,8 @@ LONGEST_LINEAGE = 8  # files that extend each other
 SHORTEST_CHUNK = 120.0  # s; no encounter is longer
 MOST_PIECES = 2000
 MOST_ROBOTS = 32
-ROBOT_MODEL = re.compile(r"(robot|other_robots\.\d+)\.model")
-LISTED_SECTIONS = ("other_robots", "cameras", "lasers")
+# Changes for experiments in which the robot must never go off to its dock.
+ALWAYS_ON: dict[str, Any] = {"robot.dock": None, "robot.battery": None, "robot.shifts": ()}
 
 
 class Robot(Hardware):
@@ -51,7 +52,7 @@ class Robot(Hardware):
     @model_validator(mode="before")
     @classmethod
     def _look_up(cls, values: Any) -> Any:
-        return _with_model(values, Path())
+        return with_model(values, Path())
 
 
 class Item(Settings):
@@ -113,9 +114,9 @@ class Scenario(Settings):
             if "gait" in values:
                 values["gait"] = relative_to(path.parent, values["gait"])
             if "robot" in values:
-                values["robot"] = _with_model(values["robot"], path.parent)
+                values["robot"] = with_model(values["robot"], path.parent)
             if isinstance(others := values.get("other_robots"), list):
-                others[:MOST_ROBOTS] = [_with_model(v, path.parent) for v in others[:MOST_ROBOTS]]
+                others[:MOST_ROBOTS] = [with_model(v, path.parent) for v in others[:MOST_ROBOTS]]
             if "extends" in values:
                 if len(heirs) >= LONGEST_LINEAGE:
                     raise ValueError(
@@ -126,7 +127,7 @@ class Scenario(Settings):
                     find_scenario(str(values.pop("extends")), path.parent), (*heirs, path)
                 )
                 ground = base._off_its_map() if values.keys() & {"map", "floor"} else {}
-                values = _merged(_overridden(base.model_dump(exclude={"name"}), ground), values)
+                values = merged(overridden(base.model_dump(exclude={"name"}), ground), values)
             return {"name": path.stem} | values
 
         return read_settings(path, cls, complete)._with_landmarks()
@@ -156,9 +157,9 @@ class Scenario(Settings):
     def changed(self, settings: dict[str, Any]) -> Self:
         """A copy with other values, such as `{"people.count": 5}`."""
         try:
-            return self.model_validate(_overridden(self.model_dump(), settings))
+            return self.model_validate(overridden(self.model_dump(), settings))
         except ValidationError as error:
-            raise ValueError(f"{self.name}: {explain(error.errors()[0], type(self))}") from None
+            raise ValueError(f"{self.name}: {explain(error, type(self))}") from None
 
     def to_yaml(self) -> str:
         values = self.model_dump(mode="json")
@@ -225,49 +226,3 @@ def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
         f"{folder / source}: there is no such scenario file. "
         f"Give a YAML file, or one of the built-in scenarios: {', '.join(names)}."
     )
-
-
-def _with_model(robot: Any, folder: Path) -> Any:
-    """A robot's values, over those of the file that they name."""
-    if not (isinstance(robot, dict) and "model" in robot):
-        return robot
-    own = {key: value for key, value in robot.items() if key != "model"}
-    return _merged(RobotFile.load(str(robot["model"]), folder).values(), own)
-
-
-def _overridden(values: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    """A robot's model comes first, so that the other settings can change it."""
-    for name in sorted(settings, key=lambda name: not ROBOT_MODEL.fullmatch(name)):
-        *parents, key = name.split(".")
-        section: Any = values
-        for parent in parents:
-            if isinstance(section, list | tuple):
-                if not (parent.isdecimal() and int(parent) < len(section)):
-                    raise ValueError(f"{name}: there is no item {parent}. Count from 0.")
-                section = section[int(parent)]
-                continue
-            if not isinstance(section.get(parent), dict) and parent not in LISTED_SECTIONS:
-                section[parent] = {}
-            section = section.setdefault(parent, {})
-        if not isinstance(section, dict):
-            raise ValueError(f"{name}: give the number of an item and one of its keys.")
-        if ROBOT_MODEL.fullmatch(name):
-            section |= RobotFile.load(str(settings[name])).values()
-        else:
-            section[key] = settings[name]
-    return values
-
-
-def _merged(base: Any, own: Any) -> Any:
-    """Sections merge key by key. Lists, and proportions that belong together, are replaced."""
-    if not (isinstance(base, dict) and isinstance(own, dict)):
-        return own
-    return base | {
-        key: value if _stands_alone(key, value) else _merged(base.get(key), value)
-        for key, value in own.items()
-    }
-
-
-def _stands_alone(key: str, value: Any) -> bool:
-    names_a_controller = key == "controller" and isinstance(value, dict) and "name" in value
-    return key in ("intentions", "attitudes") or names_a_controller

@@ -9,15 +9,18 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from crowd import GridMap, NavigationField
+from crowd.map_files import OCCUPIED
 from hrsi_sim.randomness import stream
 from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.world.clutter import clutter
-from hrsi_sim.world.furniture import OCCUPIED, furnished
+from hrsi_sim.world.furniture import furnished
+from hrsi_sim.world.spots import spots
 
 NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
 CANDIDATE_PITCH = 0.4  # m
 TURNING_ROOM = 0.25  # m beyond the robot's radius, at a chosen waypoint
+PLACE_ROOM = 0.2  # m from walls, at a given place
 WAYPOINT_COUNT = 5
 PLACE_COUNT = 12
 OUT_OF_THE_WAY = 1.5  # m from the robot's routes, where possible, for a chosen place
@@ -123,7 +126,7 @@ def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> N
     places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
     stops = {f"waypoint {n}": xy for n, xy in enumerate(scenario.robot.waypoints, 1)}
     stops |= {"the dock": scenario.robot.dock} if scenario.robot.dock else {}
-    for points, radius in (places, 0.2), (stops, scenario.robot.body.radius + WALL_MARGIN):
+    for points, radius in (places, PLACE_ROOM), (stops, scenario.robot.body.radius + WALL_MARGIN):
         field = None
         for name, xy in points.items():
             subject = f"{scenario.name}: {name}, at {list(xy)},"
@@ -155,9 +158,7 @@ def _neighbourhood(
     roomy = grid.clearance >= body.radius + TURNING_ROOM
     if not len(anchors):
         roomy &= grid.largest_region(body.radius + 2 * WALL_MARGIN)
-    pitch = max(round(CANDIDATE_PITCH / grid.resolution), 1)
-    rows, columns = np.nonzero(roomy[::pitch, ::pitch])
-    points = grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5).round(3)
+    points = spots(grid, roomy, CANDIDATE_PITCH).round(3)
     if len(points):
         centre = anchors[0] if len(anchors) else points[random.integers(len(points))]
         points = points[planning_field(grid, body, centre).distance(points) < NEIGHBOURHOOD]

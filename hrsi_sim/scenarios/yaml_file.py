@@ -1,8 +1,6 @@
 """Reads settings from YAML, and points at the line of whatever is wrong with them."""
 
-import difflib
 import gc
-import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +8,8 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
+
+from hrsi_sim.faults import Place, explain, main_fault
 
 LARGEST_FILE = 1_000_000  # bytes
 DEEPEST_NESTING = 20
@@ -19,7 +19,6 @@ MERGE_KEY = "<<"
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 Model = TypeVar("Model", bound=BaseModel)
-Place = tuple[str | int, ...]
 
 
 def read_settings(
@@ -31,30 +30,8 @@ def read_settings(
     try:
         return model.model_validate(complete(document.values))
     except ValidationError as error:
-        # A misspelt key also shows as a missing one, and is the better thing to report.
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise ValueError(f"{document.locate(fault['loc'])}: {explain(fault, model)}") from None
-
-
-def explain(fault: Any, model: type[BaseModel]) -> str:
-    """One of pydantic's errors as a sentence."""
-    place = fault["loc"]
-    name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
-    if fault["type"] == "extra_forbidden":
-        keys = _keys_at(model, place[:-1])
-        if nearest := difflib.get_close_matches(str(place[-1]), keys, n=1):
-            return f'unknown key "{name}". Did you mean "{nearest[0]}"?'
-        return f'unknown key "{name}". The keys here are {", ".join(keys)}.'
-    if fault["type"] == "missing":
-        return f"{name} is missing. Add it."
-    value = f"{fault['input']!r:.60}"
-    if fault["type"] == "model_type":
-        return f'{name or "the file"} is {value}. It should hold "key: value" lines.'
-    advice = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    advice += "" if advice.endswith((".", "?")) else "."
-    if isinstance(fault["input"], dict) and fault["type"] == "value_error":
-        return f"in {name}, {advice}" if name else advice
-    return f"{name} is {value}; {advice}"
+        where = document.locate(main_fault(error)["loc"])
+        raise ValueError(f"{where}: {explain(error, model)}") from None
 
 
 @contextmanager
@@ -67,20 +44,6 @@ def _without_collection() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
-    for part in place:
-        if part in model.model_fields:
-            model = _model_within(model.model_fields[str(part)].annotation) or model
-    return list(model.model_fields)
-
-
-def _model_within(annotation: Any) -> type[BaseModel] | None:
-    inner = typing.get_args(annotation)
-    if not inner and isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_model_within, inner)), None)
 
 
 class _Document:

@@ -10,6 +10,7 @@ from pydantic import Field
 from hrsi_sim.sensors.mounting import Mount, Name, SensorModel, Surroundings, Things, mounted
 from hrsi_sim.settings import Chance
 from hrsi_sim.world.response import Rate, distort
+from hrsi_sim.world.robot import Pose
 from hrsi_sim.world.walls import Walls
 
 WALL_TOLERANCE = 0.05  # m; what hangs on a wall is not behind it
@@ -43,7 +44,7 @@ class View(NamedTuple):
     time: float  # s
     pan: float  # rad
     sightings: list[Sighting]  # the nearest first
-    mount: tuple[float, float, float]  # the camera on the robot, with its pan
+    mount: Pose  # the camera on the robot, with its pan
 
     def positions(self, pose: Sequence[float]) -> np.ndarray:
         """Where the sightings are on the map, if the robot is at `pose`."""
@@ -108,7 +109,7 @@ class Camera:
         return self.see(around.time, around.pose, around.things, around.walls)
 
     def in_view(
-        self, eye: tuple[float, float, float], things: Things, walls: Walls | None = None
+        self, eye: Pose, things: Things, walls: Walls | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rows, true distances and true bearings of what a camera at `eye` can see."""
         model = self.model

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.world.response import Curve, Rate
+from hrsi_sim.world.robot import Pose
 from hrsi_sim.world.walls import Walls
 
 PERSON = "person"
@@ -26,7 +27,6 @@ def _check_name(name: str) -> str:
 Name = Annotated[str, AfterValidator(_check_name)]  # fit to be sent as one word
 Offset = Annotated[float, Field(ge=-10, le=10)]
 Mount = tuple[Offset, Offset, Offset]  # m ahead, m to the left, rad anticlockwise
-Pose = tuple[float, float, float]
 
 
 class SensorModel(Settings):

@@ -3,15 +3,13 @@
 import cmath
 import math
 from collections.abc import Iterator, Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
-from hrsi_sim.sensors.mounting import Name, Pose, SensorModel, Surroundings, mounted, relative
-from hrsi_sim.world.response import distort
-
-Noise = Annotated[float, Field(ge=0, le=1)]
+from hrsi_sim.sensors.mounting import Name, SensorModel, Surroundings, mounted, relative
+from hrsi_sim.world.response import Noise, distort
+from hrsi_sim.world.robot import Pose
 
 
 class OdometryModel(SensorModel):

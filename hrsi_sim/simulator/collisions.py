@@ -75,9 +75,8 @@ class Collisions:
         self.touched = {key: at for key, at in self.touched.items() if time < at + PARTED_FOR}
         key = vehicle.number, kind, id
         motions = vehicle.wanted_velocity, complex(*vehicle.velocity)
-        pushes = max((motion * way.conjugate()).real for motion in motions) > PUSHING_SPEED * abs(
-            way
-        )
+        towards = max((motion * way.conjugate()).real for motion in motions)
+        pushes = towards > PUSHING_SPEED * abs(way)
         if pushes and key not in self.touched:
             vehicle.log.add("contact", kind, id, vehicle.state)
         if pushes or key in self.touched:

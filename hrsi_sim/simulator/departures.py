@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from crowd import Choose, Counter, Crowd, Go, Leave, Queue, Wait
+from crowd.itineraries import Step
 from hrsi_sim.scenarios.airport import Airport, Counters, Flight
 
 PARTY_SIZES, PARTY_ODDS = (1, 2, 3, 4), (0.6, 0.28, 0.07, 0.05)
@@ -57,7 +58,7 @@ class Departures:
         airport, random = self._airport, self.random
         gate, seats = airport.gates[flight.gate], self._seats[flight.gate]
         called, closes = max(boards - airport.gate_call, 0.0), boards + airport.boarding_time
-        to_gate = [Go(seats), Wait(until=(max(boards, 0.0), closes))]
+        to_gate: list[Step] = [Go(seats), Wait(until=(max(boards, 0.0), closes))]
         to_gate += [*_queue((gate.desk,)), Leave(gate.door)]
         sitting = [Wait(until=(0.9 * called, called))]
         lounging = [Choose([Go(lounge) for lounge in self._lounges])] if self._lounges else []
@@ -77,12 +78,14 @@ class Departures:
 
         now, sizes = np.zeros(is_through.sum()), sizes[is_through]
         if called > 0 and self._lounges:
-            browsing = [Wait((0.0, called)), *self._shopping, *lounging]
+            browsing: list[Step] = [Wait((0.0, called)), *self._shopping, *lounging]
             self._let_in(self._lounges, now, sizes, [*browsing, *sitting, *to_gate])
         else:
             self._let_in([seats], now, sizes, to_gate[1:])
 
-    def _let_in(self, areas: list, times: np.ndarray, sizes: np.ndarray, steps: list) -> None:
+    def _let_in(
+        self, areas: list[shapely.Polygon], times: np.ndarray, sizes: np.ndarray, steps: list[Step]
+    ) -> None:
         choices = self.random.integers(len(areas), size=len(times))
         for choice in np.unique(choices):
             here = choices == choice
@@ -95,7 +98,7 @@ def _party_sizes(passengers: int, random: np.random.Generator) -> np.ndarray:
     return np.diff(np.unique(totals), prepend=0)
 
 
-def _queue(rows: tuple[Counters, ...]) -> list:
+def _queue(rows: tuple[Counters, ...]) -> list[Step]:
     counters = []
     for row in rows:
         for number in range(row.count):
@@ -104,5 +107,5 @@ def _queue(rows: tuple[Counters, ...]) -> list:
     return [Queue(counters)] if counters else []
 
 
-def _sometimes(steps: list, share: float) -> list:
+def _sometimes(steps: list[Step], share: float) -> list[Step]:
     return [Choose([steps, []], [share, 1 - share])]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hrsi_sim.simulator.world import World
+from hrsi_sim.world.spots import spots
 
 PITCH = 0.1  # m between the points that are tried
 SQUEEZE = 0.02  # m of overlap with a wall that contacts undo gently
@@ -46,6 +47,4 @@ class Entrances:
     @cached_property
     def _floor(self) -> np.ndarray:
         grid = self._world.site.grid
-        pitch = max(round(PITCH / grid.resolution), 1)
-        rows, columns = np.nonzero(grid.largest_region()[::pitch, ::pitch])
-        return grid.to_world(np.column_stack([columns, rows]) * pitch + 0.5)
+        return spots(grid, grid.largest_region(), PITCH)

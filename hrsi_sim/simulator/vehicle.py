@@ -11,6 +11,7 @@ from hrsi_sim.robots.duty import Duty
 from hrsi_sim.scenarios.hardware import Hardware
 from hrsi_sim.sensors.mounting import Reading, Sensor, Surroundings
 from hrsi_sim.world.laser import Laser
+from hrsi_sim.world.physics import Body
 from hrsi_sim.world.response import is_due
 from hrsi_sim.world.robot import RobotState, drive, slide
 from hrsi_sim.world.walls import Walls
@@ -99,15 +100,21 @@ class Vehicle:
         else:
             self.state = drive(self.body, self.state, self.command, dt)
 
-    def launch(self, dt: float) -> tuple[float, ...]:
+    def launch(self, dt: float) -> Body:
         """Roll, and give its row in a table of bodies as of the start of the step."""
         x, y = self.state[:2]
         self.roll(dt)
         velocity = self.shoved or ((self.state.x - x) / dt, (self.state.y - y) / dt)
         body, wanted = self.body, self.wanted_velocity
-        return (
-            *(x, y, *velocity, body.radius, body.mass, wanted.real, wanted.imag, 0.0, 0.0, 0.0),
-            *(RESPONSE, body.max_acceleration, self.shoved is not None, False),
+        return Body(
+            *(x, y, *velocity),
+            radius=body.radius,
+            mass=body.mass,
+            wanted_x=wanted.real,
+            wanted_y=wanted.imag,
+            response=RESPONSE,
+            grip=body.max_acceleration,
+            touched=self.shoved is not None,
         )
 
     def land(

@@ -32,7 +32,7 @@ from hrsi_sim.world.furniture import furniture_legs
 from hrsi_sim.world.gait import Gait
 from hrsi_sim.world.physics import ContactModel
 from hrsi_sim.world.premises import Premises
-from hrsi_sim.world.robot import RobotState
+from hrsi_sim.world.robot import Pose, RobotState
 from tracking import Scan
 
 THINKING_INTERVAL = 0.5  # s between decisions about what to do next
@@ -168,7 +168,7 @@ class World:
         self._sense(moment, dt)
         return moment, self.rover.scan
 
-    def add_robot(self, hardware: Hardware, pose: tuple[float, float, float]) -> Vehicle:
+    def add_robot(self, hardware: Hardware, pose: Pose) -> Vehicle:
         """Bring in a guest: a robot without a patrol, which does as it is told."""
         log = RobotLog(self.log, len(self.rovers) + self._admit())
         guest = Vehicle(hardware, RobotState(*pose), self.laser.walls, self._seed, log)
@@ -177,7 +177,7 @@ class World:
         self.vehicles.append(guest)
         return guest
 
-    def add_avatar(self, pose: tuple[float, float, float]) -> Avatar:
+    def add_avatar(self, pose: Pose) -> Avatar:
         place = complex(*pose[:2])
         self.avatars.append(Avatar(FIRST_AVATAR + self._admit(), place, place, pose[2]))
         return self.avatars[-1]

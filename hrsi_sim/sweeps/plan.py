@@ -19,7 +19,7 @@ from hrsi_sim.reports.metrics import Metric, measure
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.series import Seeds, Series, Version
 from hrsi_sim.scenarios.yaml_file import read_settings
-from hrsi_sim.workers import Parcel
+from hrsi_sim.workers.parcels import Parcel
 from qtc import EncounterClassifier
 
 MOST_POINTS = 2_000

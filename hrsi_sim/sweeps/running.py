@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from hrsi_sim.files import locked, written_whole
+from hrsi_sim.files import locked, write_whole
 from hrsi_sim.reports.metrics import METRICS
 from hrsi_sim.scenarios.series import Version
 from hrsi_sim.sweeps import plot, tables
 from hrsi_sim.sweeps.plan import Trial, read_sweep
-from hrsi_sim.workers import Failure, Workers
+from hrsi_sim.workers import Workers
+from hrsi_sim.workers.outcomes import Failure
 
 RESULTS, RUNS, SUMMARY, PLOT = "finished-runs", "runs.csv", "summary.csv", "plot.png"
 
@@ -71,9 +72,9 @@ def sweep(
                     progress((len(results) + len(errors)) / len(trials))
         runs = _table(trials, results, errors)
         summary = tables.summarise(runs, list(plan.vary))
-        _write(folder / RUNS, tables.to_csv(runs))
-        _write(folder / SUMMARY, tables.to_csv(summary))
-        _write(folder / PLOT, plot.draw(summary, list(plan.vary), plan.plot))
+        write_whole(folder / RUNS, tables.to_csv(runs))
+        write_whole(folder / SUMMARY, tables.to_csv(summary))
+        write_whole(folder / PLOT, plot.draw(summary, list(plan.vary), plan.plot))
     spent = sum(result.cpu_seconds for result in results.values())
     return SweepResult(folder, runs, summary, plan.plot, skipped, spent)
 
@@ -109,7 +110,7 @@ def _read(path: Path) -> _Stored:
 
 def _store(folder: Path, trial: Trial, outcome: dict[str, Any]) -> _Stored:
     stored = _Stored(settings=trial.settings, seed=trial.seed, **outcome)
-    _write(folder / RESULTS / f"{trial.key}.json", stored.model_dump_json().encode())
+    write_whole(folder / RESULTS / f"{trial.key}.json", stored.model_dump_json().encode())
     return stored
 
 
@@ -125,8 +126,3 @@ def _table(
         ],
         axis=1,
     )
-
-
-def _write(path: Path, content: bytes) -> None:
-    with written_whole(path) as file:
-        file.write(content)

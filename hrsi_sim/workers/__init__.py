@@ -7,9 +7,6 @@ from typing import TypeVar
 
 from hrsi_sim.workers import cluster, local
 from hrsi_sim.workers.outcomes import Failure, attempt
-from hrsi_sim.workers.parcels import Parcel
-
-__all__ = ["Failure", "Parcel", "Workers"]
 
 MOST_PROCESSES = 512
 

@@ -4,6 +4,8 @@ import cmath
 import math
 from dataclasses import dataclass
 
+from hrsi_sim.world.physics import Body
+
 FIRST_AVATAR = 1_000_000_000  # ids from here on are never the crowd's
 AVATAR_RADIUS = 0.22  # m
 MASS = 70.0  # kg
@@ -35,15 +37,21 @@ class Avatar:
         self.target = self.position + velocity * (2 / FREQUENCY if self.hindered_for else dt)
         self.yaw = cmath.phase(velocity) if velocity else self.yaw
 
-    def launch(self, dt: float) -> tuple[float, ...]:
+    def launch(self, dt: float) -> Body:
         """Its row in a table of bodies, at the start of a step."""
         if not self.hindered_for:
             way = self.target - self.position
             self.velocity = way / max(dt, abs(way) / TOP_SPEED)
-        return (
+        return Body(
             *(self.position.real, self.position.imag, self.velocity.real, self.velocity.imag),
-            *(AVATAR_RADIUS, MASS, 0.0, 0.0, self.target.real, self.target.imag),
-            *(FREQUENCY / 2, 2 * FREQUENCY, STRENGTH / MASS, self.hindered_for > 0, False),
+            radius=AVATAR_RADIUS,
+            mass=MASS,
+            anchor_x=self.target.real,
+            anchor_y=self.target.imag,
+            gain=FREQUENCY / 2,
+            response=2 * FREQUENCY,
+            grip=STRENGTH / MASS,
+            touched=self.hindered_for > 0,
         )
 
     def land(

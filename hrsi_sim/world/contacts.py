@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from crowd import Crowd
-from hrsi_sim.events import Log
+from hrsi_sim.events import RobotLog
 from hrsi_sim.world.robot import RobotState
 
 TOUCHING = 0.005  # m between two surfaces
@@ -19,7 +19,7 @@ PUSHING_SPEED = 0.02  # m/s of the robot towards the person
 class Contacts:
     STATE = ("touching", "next_look")
 
-    def __init__(self, crowd: Crowd, radius: float, log: Log) -> None:
+    def __init__(self, crowd: Crowd, radius: float, log: RobotLog) -> None:
         self.touching: int | None = None
         self.next_look = 0.0  # s
         self._crowd = crowd

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from crowd import GridMap
+from crowd.map_files import OCCUPIED
 from hrsi_sim.settings import Settings
 
-OCCUPIED = 100
 Side = Annotated[float, Field(ge=0.1, le=20)]
 
 

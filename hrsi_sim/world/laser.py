@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.world.response import Curve, Rate, distort
+from hrsi_sim.world.robot import Pose
 from hrsi_sim.world.walls import Walls
 from tracking import Scan
 
@@ -71,7 +72,7 @@ class LaserModel(Settings):
     def angle_increment(self) -> float:
         return self.field_of_view / (self.beams - 1)
 
-    def scan(self, time: float, ranges: np.ndarray, pose: tuple[float, float, float]) -> Scan:
+    def scan(self, time: float, ranges: np.ndarray, pose: Pose) -> Scan:
         """Wrap ranges from this scanner as a scan."""
         return Scan(
             time=time,
@@ -110,7 +111,7 @@ class Laser:
         angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
         self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
 
-    def scan(self, time: float, pose: tuple[float, float, float], discs: np.ndarray) -> Scan:
+    def scan(self, time: float, pose: Pose, discs: np.ndarray) -> Scan:
         """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
         model = self.model
         increment = model.angle_increment
@@ -134,7 +135,7 @@ class Laser:
 def cast(
     walls: Walls,
     discs: np.ndarray,
-    pose: tuple[float, float, float],
+    pose: Pose,
     directions: np.ndarray,
     increment: float,
     max_range: float,

@@ -17,12 +17,35 @@ SHORTEST_SHARE = 0.05  # of a sub-step; it is cut short to end where a contact b
 DRIVEN_LEAP = 0.01  # s, the longest for which a drive goes without acting
 HARD_CORE = 0.25  # share of a radius that no wall enters, however hard the blow
 
-# The columns of a table of bodies. A drive steers towards the velocity WANTED + GAIN * (ANCHOR -
-# position), at the rate RESPONSE, by up to GRIP m/s². It acts once the body has been TOUCHED.
-# PASSIVE bodies ignore walls and each other.
+
+class Body(NamedTuple):
+    """A row in a table of bodies.
+
+    Once it has been touched, its drive steers it towards the velocity
+    wanted + gain * (anchor - position).
+    """
+
+    x: float  # m
+    y: float
+    vx: float  # m/s
+    vy: float
+    radius: float  # m
+    mass: float  # kg
+    wanted_x: float = 0.0  # m/s
+    wanted_y: float = 0.0
+    anchor_x: float = 0.0  # m
+    anchor_y: float = 0.0
+    gain: float = 0.0  # 1/s
+    response: float = 0.0  # 1/s at which the drive closes the gap in velocity
+    grip: float = 0.0  # m/s² that the drive can give; 0 for none
+    touched: bool = False
+    passive: bool = False  # such bodies ignore walls and each other
+
+
+# Its columns, for the kernels.
 X, Y, VX, VY, RADIUS, MASS, WANTED_X, WANTED_Y, ANCHOR_X, ANCHOR_Y = range(10)
 GAIN, RESPONSE, GRIP, TOUCHED, PASSIVE = range(10, 15)
-COLUMNS = 15
+COLUMNS = len(Body._fields)
 
 
 class ContactModel(Settings):
@@ -53,6 +76,14 @@ class Ground(NamedTuple):
         return cls(np.ascontiguousarray(inside, np.float32), frame)
 
 
+class Law(NamedTuple):
+    """A contact model as the kernels read it."""
+
+    stiffness: float  # N/m
+    damping: float  # N s/m
+    least_force: float  # N; negative where the damper may pull
+
+
 class Blows(NamedTuple):
     """What came of one step."""
 
@@ -68,7 +99,7 @@ def advance(
     count = len(bodies)
     impulses, pairs = np.zeros((count, 2)), np.zeros((count, count + 1), np.bool_)
     rate = max(model.rate, FINENESS * model.needed_rate(bodies[:, MASS].min(initial=math.inf)))
-    law = (model.stiffness, model.damping, -math.inf if pulls else 0.0)
+    law = Law(model.stiffness, model.damping, -math.inf if pulls else 0.0)
     substeps = _advance(bodies, *ground, law, 1 / min(rate, HIGHEST_RATE), dt, impulses, pairs)
     return Blows(impulses / dt, pairs, substeps)
 
@@ -128,7 +159,7 @@ def _advance(
     bodies: np.ndarray,
     distances: np.ndarray,
     frame: tuple[float, ...],
-    law: tuple[float, float, float],
+    law: Law,
     substep: float,
     dt: float,
     impulses: np.ndarray,
@@ -164,7 +195,7 @@ def _press(
     bodies: np.ndarray,
     distances: np.ndarray,
     frame: tuple[float, ...],
-    law: tuple[float, float, float],
+    law: Law,
     substep: float,
     forces: np.ndarray,
     pairs: np.ndarray,
@@ -197,7 +228,7 @@ def _press(
             leap = min(leap, crossing)
             if gap > 0:
                 continue
-            force = max(-law[0] * gap - law[1] * parting, law[2])
+            force = max(-law.stiffness * gap - law.damping * parting, law.least_force)
             if other == count and distance < HARD_CORE * reach and parting < 0:
                 force = max(force, -parting * body[MASS] / substep)
             touching = pairs[row, other] = True

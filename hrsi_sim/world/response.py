@@ -15,6 +15,7 @@ def _check_curve(points: Points) -> Points:
 
 
 Curve = Annotated[Points, Field(max_length=1000), AfterValidator(_check_curve)]
+Noise = Annotated[float, Field(ge=0, le=1)]  # one standard deviation
 Rate = Annotated[float, Field(ge=0.01, le=1000)] | None  # Hz; None reads at every step
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from hrsi_sim.settings import Settings
 
 Length = Annotated[float, Field(ge=0.01, le=5)]  # m
+Pose = tuple[float, float, float]  # x, y and yaw
 
 
 class RobotModel(Settings):
@@ -43,7 +44,7 @@ class RobotState(NamedTuple):
     speed: float = 0.0  # m/s
     turn_rate: float = 0.0  # rad/s
 
-    def ahead(self, distance: float) -> tuple[float, float, float]:
+    def ahead(self, distance: float) -> Pose:
         """The pose that lies `distance` ahead."""
         x, y, yaw = self[:3]
         return x + distance * math.cos(yaw), y + distance * math.sin(yaw), yaw

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
+from hrsi_sim.world.robot import Pose
 
 LONGEST_LEAP = 255  # cells; what a byte holds
 NUDGE = 1e-7  # cells; carries a ray over the edge that it has reached
@@ -25,9 +26,7 @@ class Walls:
         ):
             _measure_free_rectangles(view.copy(), leaps)
 
-    def cast(
-        self, pose: tuple[float, float, float], directions: np.ndarray, max_range: float
-    ) -> np.ndarray:
+    def cast(self, pose: Pose, directions: np.ndarray, max_range: float) -> np.ndarray:
         """Distance to the first wall along each unit direction, given in the frame of `pose`.
 
         It is inf where no wall stands within `max_range`, or the ray leaves the map.

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from hrsi_sim.events import Log
+from hrsi_sim.events import Log, RobotLog
 from hrsi_sim.robots.manners import Driving
 from hrsi_sim.robots.patrol import Patrol
 from hrsi_sim.world.laser import Laser, LaserModel
@@ -22,7 +22,7 @@ def patrol(room, legs, seconds, **driving):
     """States of a robot that goes to and fro between (1, 3) and (11, 3)."""
     random = np.random.default_rng(0)
     waypoints = np.array([(1.0, 3.0), (11.0, 3.0)])
-    driver = Patrol(room, waypoints, SCITOS, Driving(**PLAIN | driving), random, Log())
+    driver = Patrol(room, waypoints, SCITOS, Driving(**PLAIN | driving), random, RobotLog(Log(), 0))
     laser, states = Laser(LaserModel(), Walls(room), random), [driver.start()]
     for _ in range(round(seconds / 0.1)):
         scan = laser.scan(0.0, states[-1].ahead(SCITOS.laser_offset), legs)

@@ -10,7 +10,9 @@ import pytest
 
 from hrsi_sim import Scenario, make_dataset
 from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.workers import Failure, Parcel, Workers
+from hrsi_sim.workers import Workers
+from hrsi_sim.workers.outcomes import Failure
+from hrsi_sim.workers.parcels import Parcel
 
 
 def die_once(mark):

@@ -1,5 +1,6 @@
 """Going the robot's way, faster or slower than it."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -61,7 +62,7 @@ class Overtaking:
             side=side,
             speed=speed,
             berth=random.uniform(robot.least_berth, widest),
-            cut_in_at=random.uniform(1.0, 2.5) if variant == "cutting_in" else 100.0,
+            cut_in_at=random.uniform(1.0, 2.5) if variant == "cutting_in" else math.inf,
             hesitation=Hesitation.perhaps(random),
         )
 
