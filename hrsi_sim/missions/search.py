@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +10,21 @@ from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
 from hrsi_sim.missions.tally import Tally
 from hrsi_sim.randomness import stream
-from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import ALWAYS_ON
+from hrsi_sim.scenarios.scenario import ALWAYS_ON, ScenarioLike, as_scenario
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.simulator.rover import Rover
-from hrsi_sim.simulator.scenery import NoRoomError
 from tracking import Scan
 
 STRATEGIES = ("coverage", "random", "patrol")
 LOOKING_INTERVAL = 0.45  # s
 HEAD_START = 45.0  # s; at first everyone is on the way to somewhere, and would walk past the robot
+# Nobody seeks the robot out, and nobody comes or goes.
+UNDISTURBED: dict[str, Any] = {
+    "people.intentions": {},
+    "calendar": {},
+    "airport": None,
+    "other_robots": (),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +51,7 @@ class PeopleFound:
 
 
 def find_people(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     seed: int = 0,
     duration: float | str | None = None,
     *,
@@ -59,24 +65,14 @@ def find_people(
     """
     if strategy not in STRATEGIES:
         raise ValueError(f"There is no strategy {strategy!r}. Choose from {', '.join(STRATEGIES)}.")
+    scenario = as_scenario(scenario).changed(UNDISTURBED | ALWAYS_ON)
     if not scenario.people.count:
         raise ValueError(
             f"{scenario.name}: there is nobody to find. Set people.count, or --people."
         )
-    limit = (
-        scenario.changed({"duration": duration}).duration
-        if duration is not None
-        else scenario.duration
-    )
-    try:
-        pipeline = Pipeline(_staged(scenario, seed, strategy), seed, model=None)
-    except NoRoomError as error:
-        if strategy == "patrol":
-            raise
-        raise ValueError(
-            f'{scenario.name}: the routes of a "{strategy}" search cross the whole floor, and '
-            'leave no room for the scenes. Use the strategy "patrol", or furniture instead.'
-        ) from error
+    if duration is not None:
+        scenario = scenario.changed({"duration": duration})
+    pipeline, limit = Pipeline(scenario, seed, model=None), scenario.duration
     world = pipeline.world
     guide = None if strategy == "patrol" else _Guide(world.site, world.rover, strategy, seed)
     while world.time < HEAD_START:
@@ -99,29 +95,18 @@ def find_people(
     return PeopleFound(len(people), tuple(times), limit, distance, tally.false_reports)
 
 
-def _staged(scenario: Scenario, seed: int, strategy: str) -> Scenario:
-    """Nobody seeks the robot out, and its waypoints are the viewpoints that it may choose from."""
-    scenario = scenario.changed(
-        {"people.intentions": {}, "calendar": {}, "airport": None, "other_robots": (), **ALWAYS_ON}
-    )
-    site = Site.prepare(scenario, stream(seed, "site"))
-    waypoints = site.waypoints
-    if strategy != "patrol":
-        viewpoints = choose_viewpoints(site.grid, scenario.robot.body, waypoints[0])
-        waypoints = viewpoints if len(viewpoints) > 1 else waypoints
-    return scenario.changed({"places": site.places, "robot.waypoints": waypoints.tolist()})
-
-
 class _Guide:
     """Tells the robot which viewpoint to drive to. The driving is the scenario's own."""
 
     def __init__(self, site: Site, rover: Rover, strategy: str, seed: int) -> None:
         self._rover = rover
-        self._viewpoints = site.waypoints
+        viewpoints = choose_viewpoints(site.grid, rover.body, site.waypoints[0])
+        self._viewpoints = viewpoints if len(viewpoints) > 1 else site.waypoints
+        rover.patrol.set_waypoints(self._viewpoints)
         self._random = stream(seed, "search")
         self._coverage = None
         if strategy == "coverage":
-            self._coverage = Coverage(site.grid, site.building, rover.body, site.waypoints)
+            self._coverage = Coverage(site.grid, site.building, rover.body, self._viewpoints)
         self._target = -1
         self._turns_back = 0
         self._next_look = 0.0  # s

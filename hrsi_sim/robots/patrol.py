@@ -73,7 +73,7 @@ class Patrol:
         self._driving = driving
         self._log = log
         self._lookout = Lookout(grid, robot.radius + LANE_MARGIN)
-        self._fields = [planning_field(grid, robot, waypoint) for waypoint in waypoints]
+        self.set_waypoints(waypoints)
         start = waypoints[0] if dock is None else np.array(dock)
         self._dock_field = planning_field(grid, robot, start)
         self.progress = Progress(Manner.draw(driving, random))
@@ -91,6 +91,10 @@ class Patrol:
     def start(self) -> RobotState:
         """At the start of the route, facing the way to go."""
         return RobotState(*self.route.point(0.0), self.route.heading(0.0))
+
+    def set_waypoints(self, waypoints: np.ndarray) -> None:
+        """The present route stands until it ends, or until `head_for` is called."""
+        self._fields = [planning_field(self._grid, self._robot, each) for each in waypoints]
 
     def set_homing(self, homing: bool, state: RobotState) -> None:
         """Break off to go to the dock, or take the patrol up again."""

@@ -216,6 +216,14 @@ class Scenario(Settings):
         return self
 
 
+ScenarioLike = Scenario | str | os.PathLike[str]
+
+
+def as_scenario(source: ScenarioLike) -> Scenario:
+    """The scenario itself, or the one that a file or a built-in name stands for."""
+    return source if isinstance(source, Scenario) else Scenario.load(source)
+
+
 def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
     names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
     if (folder / source).is_file():

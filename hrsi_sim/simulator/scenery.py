@@ -29,10 +29,6 @@ SMALLEST_PIECE, LARGEST_PIECE = 0.1, 20.0  # m
 SAME_SPOT = 0.1  # m; someone who moves less stays the same person
 
 
-class NoRoomError(ValueError):
-    """A scene does not fit between the walls and the ways that it must leave open."""
-
-
 class Scenery:
     """Each day's arrangement follows from the seed alone, so a checkpoint needs only the day."""
 
@@ -117,7 +113,7 @@ def _days_of(
     try:
         layout = lay_out(root.surface, requests_of(root), random, ground)
     except ValueError as error:
-        raise NoRoomError(
+        raise ValueError(
             f'{scenario.name}, scene "{name}": {error} A scene keeps off walls and furniture, and '
             f"{margin:.2f} m from the robot's routes and from the way to each place."
         ) from None

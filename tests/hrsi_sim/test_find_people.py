@@ -6,7 +6,8 @@ import pytest
 
 from crowd import GridMap
 from hrsi_sim import Scenario, find_people
-from hrsi_sim.missions import PeopleFound
+from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.missions import PeopleFound, search
 from hrsi_sim.missions.coverage import Coverage
 from hrsi_sim.missions.tally import Tally
 from hrsi_sim.world.laser import Laser, LaserModel
@@ -60,9 +61,7 @@ def test_those_never_found_count_as_the_limit():
 
 def test_the_command_gives_the_librarys_result(hrsi):
     _, out, _ = hrsi("find-people", "--duration", 30, "--seed", 2, "--json")
-    assert (
-        tuple(json.loads(out)["times"]) == find_people(Scenario.load("search"), 2, 30).times != ()
-    )
+    assert tuple(json.loads(out)["times"]) == find_people("search", 2, 30).times != ()
 
 
 @pytest.mark.parametrize("arguments", [("--people", 0), ("--strategy", "x"), ("--duration", "x")])
@@ -70,7 +69,7 @@ def test_bad_arguments_are_refused(hrsi, arguments):
     assert hrsi("find-people", *arguments)[0] == 2
 
 
-def test_a_search_that_leaves_no_room_for_a_scene_names_one_that_does():
+def test_every_strategy_searches_the_same_world(monkeypatch):
     seats = {"area": (3, 3, 6, 6), "objects": {"table": {"at": "center"}}}
     lounge = Scenario(
         floor={"rooms": [[0, 0, 9, 8]]},
@@ -78,7 +77,18 @@ def test_a_search_that_leaves_no_room_for_a_scene_names_one_that_does():
         people={"count": 1},
         robot={"waypoints": [(2, 1), (7, 1)]},
         scenes={"seats": seats},
+        dynamicness=0.5,
     )
-    with pytest.raises(ValueError, match='Use the strategy "patrol"'):
-        find_people(lounge, duration=1)
-    assert find_people(lounge, duration=1, strategy="patrol").people == 1
+    worlds = []
+
+    def watched(*arguments, **options):
+        pipeline = Pipeline(*arguments, **options)
+        worlds.append(pipeline.world)
+        return pipeline
+
+    monkeypatch.setattr(search, "Pipeline", watched)
+    for strategy in search.STRATEGIES:
+        find_people(lounge, duration=1, strategy=strategy)
+    first, *others = (world.crowd.grid.free for world in worlds)
+    assert first.sum() < worlds[0].site.grid.free.sum()
+    assert [np.array_equal(first, other) for other in others] == [True, True]
