@@ -1,6 +1,7 @@
 """Writes a run folder, so that it opens whenever the writing stops."""
 
 import shutil
+import tempfile
 import warnings
 from importlib import metadata
 from pathlib import Path
@@ -74,7 +75,7 @@ class RunFolder:
         )
         if not np.array_equal(run.grid.free, world.site.building.free):
             difference = "another map"
-        elif run.classes != list(model.classes_):
+        elif not _holds(self.path / tables.MODEL, model):
             difference = "another model"
         if difference:
             raise ValueError(
@@ -116,6 +117,17 @@ def _resolved(world: World, map_path: Path | None) -> Scenario:
     for number, waypoints in enumerate(site.other_waypoints):
         points[f"other_robots.{number}.waypoints"] = waypoints.tolist()
     return world.scenario.changed({"map": map_path, "floor": None, **points})
+
+
+def _holds(path: Path, model: EncounterClassifier) -> bool:
+    """Whether the file was written from this model, or read into it. Reading rounds a little."""
+    return _as_stored(model) in (path.read_bytes(), _as_stored(EncounterClassifier.load(path)))
+
+
+def _as_stored(model: EncounterClassifier) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="hrsi-") as folder:
+        model.save(path := Path(folder, tables.MODEL))
+        return path.read_bytes()
 
 
 def _first_difference(

@@ -11,6 +11,8 @@ import pytest
 
 from hrsi_sim import Run, Scenario, simulate
 from hrsi_sim.experiments import simulation, tables
+from qtc import Dataset, EncounterClassifier
+from tests.test_stored import STORED
 
 # Everything that has a state is in play: doors, visitors, attitudes, battery and localisation.
 BUSY = Scenario.load("month").changed(
@@ -39,13 +41,13 @@ def assert_same_tables(run, other):
         pd.testing.assert_frame_equal(run.table(name), other.table(name), check_exact=True)
 
 
-def interrupt(folder, at):
+def interrupt(folder, at, model=None):
     def press_ctrl_c(done):
         if done * BUSY.duration > at:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        simulate(BUSY, 2, out=folder, resume=True, progress=press_ctrl_c)
+        simulate(BUSY, 2, out=folder, resume=True, model=model, progress=press_ctrl_c)
 
 
 def test_a_run_resumed_from_every_checkpoint_equals_an_unbroken_one(unbroken, tmp_path):
@@ -109,6 +111,18 @@ def test_resuming_with_other_settings_is_refused(tmp_path):
         simulate(BUSY, 3, out=tmp_path, resume=True)
     with pytest.raises(ValueError, match=r"begun with people\.count 6, not 7"):
         simulate(BUSY.changed({"people.count": 7}), 2, out=tmp_path, resume=True)
+
+
+def test_resuming_with_another_model_of_the_same_classes_is_refused(tmp_path):
+    stored = Dataset.load(STORED / "dataset-1")
+    updated = EncounterClassifier.default()
+    updated.partial_fit(stored.encounters[:2], stored.labels[:2])
+    interrupt(tmp_path, 130, updated)
+    with pytest.raises(ValueError, match="begun with another model"):
+        simulate(BUSY, 2, out=tmp_path, resume=True, model=EncounterClassifier.default())
+    interrupt(tmp_path, 250, updated)
+    interrupt(tmp_path, 370)
+    assert Run.open(tmp_path).simulated_seconds == 360
 
 
 def test_a_checkpoint_can_build_only_known_records(tmp_path):
