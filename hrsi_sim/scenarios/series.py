@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from hrsi_sim.durations import Duration
 from hrsi_sim.mocap.sources import relative_to
+from hrsi_sim.scenarios.overrides import ROBOT_MODEL
 from hrsi_sim.scenarios.scenario import Scenario, find_scenario
 from hrsi_sim.settings import Settings, readable_up_to
 
@@ -50,6 +51,9 @@ class Series(Settings):
             scenario = scenario.on_map(folder / str(changes.pop("map")))
         if "gait" in changes:
             changes["gait"] = relative_to(folder, changes["gait"])
+        for name in filter(ROBOT_MODEL.fullmatch, changes):
+            if (path := folder / str(changes[name])).is_file():
+                changes[name] = path
         return scenario.changed(changes)
 
     def model_path(self, folder: Path) -> Path | None:

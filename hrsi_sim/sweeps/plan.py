@@ -103,6 +103,8 @@ def _shown(name: str, given: Any, scenario: Scenario) -> Any:
     """A number where the setting is one, so that `10min` and `1h` share an axis. Or else text."""
     value: Any = scenario.model_dump(mode="json")
     for part in name.split("."):
+        if isinstance(value, list):
+            value = {str(index): item for index, item in enumerate(value)}
         value = value.get(part) if isinstance(value, dict) else None
     if isinstance(given, str):
         number = value[0] if isinstance(value, list) and value else value  # a span of no width

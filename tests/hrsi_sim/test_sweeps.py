@@ -142,3 +142,18 @@ def test_a_bad_file_is_refused_before_anything_runs(hrsi, write, tmp_path, old, 
 
 def test_text_stays_text_in_a_spreadsheet():
     assert to_csv(pd.DataFrame({"name": ["=1+1"], "value": [-1]})) == b"name,value\n'=1+1,-1\n"
+
+
+def test_a_robot_file_is_found_beside_the_sweep_file(write):
+    file = write("{scenario: corridor, seeds: 1, vary: {robot.model: [cart.yaml, p2at]}}")
+    file.with_name("cart.yaml").write_text("body: {radius: 0.21}")
+    radii = [trial.parcel.scenario.robot.body.radius for trial in read_sweep(file)[1]]
+    assert radii == pytest.approx([0.21, 0.25], abs=0.003)
+
+
+def test_a_second_robots_setting_is_shown_as_a_number(write):
+    varied = "other_robots.0.body.max_speed"
+    file = write(
+        f"{{scenario: office, seeds: 1, set: {{other_robots: [{{}}]}}, vary: {{{varied}: [1]}}}}"
+    )
+    assert read_sweep(file)[1][0].settings == {varied: 1.0}
