@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that `hrsi --help` loads neither numba nor Qt.
 """
 
+import io
 import sys
 import warnings
 
@@ -71,6 +72,8 @@ app.add_typer(generate.app, name="generate")
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and turn bad input into one message and exit code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's name may not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(), kernel_cache():
         warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
         try:

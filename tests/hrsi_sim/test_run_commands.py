@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -96,3 +97,10 @@ def test_a_file_in_place_of_a_folder_is_named_and_kept(hrsi, tmp_path, command):
 def test_drive_refuses_a_theme_before_it_prepares(hrsi):
     code, _, errors = hrsi("drive", "office", "--theme", "sepia")
     assert (code, errors.strip()) == (2, 'Error: There is no theme "sepia". Use light or dark.')
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    (tmp_path / "a.yaml").write_text("{extends: corridor, name: 廊下}", "utf-8")
+    command = [sys.executable, "-m", "hrsi_sim", "scenario", tmp_path / "a.yaml"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"name: \u5eca\u4e0b" in printed
