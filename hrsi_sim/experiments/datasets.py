@@ -11,6 +11,7 @@ import numpy as np
 from hrsi_sim.experiments.staging import BUSY, QUIET, Company, Example, Shift
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import ScenarioLike, as_scenario
 from hrsi_sim.workers import Workers
 from hrsi_sim.workers.parcels import Parcel
 from qtc import Dataset
@@ -23,7 +24,7 @@ Row = tuple[Example, str, int]  # with its map and its shift's seed
 
 def make_dataset(
     count: int,
-    scenarios: Sequence[Scenario] | None = None,
+    scenarios: ScenarioLike | Sequence[ScenarioLike] | None = None,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     *,
@@ -47,10 +48,11 @@ def make_dataset(
         raise ValueError(f"The count is {count}. Ask for 1 to {MOST_ENCOUNTERS:,} encounters.")
     if out is not None:
         Dataset.check_destination(out, force)
-    scenarios = scenarios or [Scenario.load(name) for name in SCENARIOS]
-    shifts = max(math.ceil(count / SHIFT), min(len(scenarios), count))
+    if isinstance(scenarios, Scenario | str | os.PathLike):
+        scenarios = [scenarios]
+    parcels = Parcel.pack([as_scenario(each) for each in scenarios or SCENARIOS])
+    shifts = max(math.ceil(count / SHIFT), min(len(parcels), count))
     seeds = stream(seed, "shifts").integers(2**31, size=shifts).tolist()
-    parcels = Parcel.pack(list(scenarios))
     tasks = [
         partial(
             _stage,

@@ -1,5 +1,6 @@
 """Turns the steps of a pipeline into rows of tables."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -35,6 +36,9 @@ class Recorder:
             name: NEVER if interval is None else max(round(interval / step), 1)
             for name, interval in intervals.items()
         }
+        # A slow laser may not scan at the very step of a row, so its next scan stands in.
+        rates = (robot.laser.rate or math.inf for robot in world.scenario.robots)
+        self._scan_steps = [max(1 / (rate * step) - 1e-6, 1) for rate in rates]
         self._waiting: dict[str, list[Any]] = {name: [] for name in BUILDERS}
         self._batches: dict[str, list[Columns]] = {name: [] for name in BUILDERS}
         self._added = 0
@@ -83,9 +87,9 @@ class Recorder:
         if steps % every["robot"] == 0:
             row = (time, number, *step.moment.robot, *step.believed[:3], step.battery)
             waiting["robot"].append(row)
-        if step.tracks and steps % every["tracks"] == 0:
+        if step.tracks and steps % every["tracks"] < self._scan_steps[number]:
             waiting["tracks"].append((time, number, step.tracks))
-        if step.scan is not None and steps % every["scans"] == 0:
+        if step.scan is not None and steps % every["scans"] < self._scan_steps[number]:
             waiting["scans"].append((number, step.scan))
         if step.readings and self._world.scenario.record.readings:
             for name, reading in step.readings.items():

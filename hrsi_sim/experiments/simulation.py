@@ -17,6 +17,7 @@ from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.files import locked
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import ScenarioLike, as_scenario
 from hrsi_sim.sensors import Sensor
 from qtc import EncounterClassifier
 
@@ -25,7 +26,7 @@ CHECKPOINT_INTERVAL = 3.0  # s of the wall clock, at the least; it changes no re
 
 
 def simulate(
-    scenario: Scenario,
+    scenario: ScenarioLike,
     seed: int = 0,
     duration: float | str | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -42,6 +43,7 @@ def simulate(
     `force` replaces an earlier run, and `resume` carries on with one that was interrupted.
     `progress` is called with the fraction done. `sensors` of your own go on the first robot.
     """
+    scenario = as_scenario(scenario)
     if out is None:
         return _simulate_temporarily(scenario, seed, duration, model, progress, sensors)
     folder = RunFolder(Path(out))

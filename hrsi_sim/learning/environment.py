@@ -1,6 +1,5 @@
 """The pipeline behind Gymnasium's `reset` and `step`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from hrsi_sim.faults import explain
 from hrsi_sim.learning.frames import Window, draw_frame
 from hrsi_sim.learning.observations import Observer
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN
+from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN, ScenarioLike, as_scenario
 from hrsi_sim.settings import Settings
 from qtc import EncounterClassifier
 
@@ -59,7 +58,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
 
     def __init__(
         self,
-        scenario: Scenario | str | os.PathLike[str] = "office",
+        scenario: ScenarioLike = "office",
         *,
         settings: Mapping[str, Any] | None = None,
         observe: Sequence[str] = ("scan", "tracks"),
@@ -74,8 +73,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
             raise ValueError(f'render_mode is {render_mode!r}. Use "rgb_array" or "human".')
         if not (isinstance(repeat, int) and repeat >= 1):
             raise ValueError(f"repeat is {repeat}. Give a whole number of steps from 1 up.")
-        scenario = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
-        self.scenario = scenario.changed({**(settings or {}), **ALWAYS_ON})
+        self.scenario = as_scenario(scenario).changed({**(settings or {}), **ALWAYS_ON})
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": 1 / (repeat * self.scenario.step)}
         model, robot = model or EncounterClassifier.default(), self.scenario.robot

@@ -80,6 +80,11 @@ def test_the_same_seed_gives_the_same_encounters():
     assert first.details["intention_start"] != other.details["intention_start"]
 
 
+@pytest.mark.parametrize("given", ["hall", ["hall"], Scenario.load("hall")])
+def test_one_scenario_or_its_name_will_do(given):
+    assert list(make_dataset(1, given).details["map"]) == ["hall"]
+
+
 def test_a_map_with_no_room_is_refused():
     cupboard = Scenario(floor={"rooms": [[0, 0, 5, 1.6]]})
     with pytest.raises(ValueError, match="no encounter can be staged"):

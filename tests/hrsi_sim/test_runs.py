@@ -106,6 +106,20 @@ def test_the_scenario_chooses_what_is_recorded():
     assert run.scan_at(5) is None
 
 
+@pytest.mark.parametrize(
+    ("rate", "step", "interval", "rows"), [(7, 0.05, 0.1, 70), (5, 0.1, 0.5, 20), (10, 0.1, 1, 10)]
+)
+def test_a_slow_laser_is_recorded_as_often_as_is_asked_or_it_scans(rate, step, interval, rows):
+    changes = {"robot.laser.rate": rate, "step": step, "record.scans": interval}
+    run = simulate(Scenario.load("corridor").changed(changes), duration=10)
+    assert len(run.table("scans")) == rows
+
+
+def test_a_name_stands_for_its_scenario():
+    named, loaded = (simulate(each, duration=5) for each in ("corridor", Scenario.load("corridor")))
+    pd.testing.assert_frame_equal(named.table("truth"), loaded.table("truth"))
+
+
 def test_an_empty_building_has_no_encounters():
     run = simulate(Scenario.load("office").changed({"people.count": 0}), duration=120)
     assert run.table("truth").empty
