@@ -1,15 +1,33 @@
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
+import yaml
 
-from hrsi_sim import Scenario
+from hrsi_sim import Scenario, generate_map
+from hrsi_sim.checks.running import CheckFile
+from hrsi_sim.cli import app
+from hrsi_sim.scenarios.arrangements import Description
+from hrsi_sim.scenarios.hardware import RobotFile
+from hrsi_sim.scenarios.landmarks import Landmarks
+from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.sweeps.plan import SweepFile
 from tests.readers_data import GIVEN
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+YAML_KINDS = {  # by the first of these keys that it has
+    "checks": CheckFile,
+    "vary": SweepFile,
+    "body": RobotFile,
+    "places_version": Landmarks,
+    "extends": Scenario,
+    "objects": Description,
+}
 
 
 def blocks(page, language):
@@ -39,11 +57,39 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, request):
     assert any(not name.startswith("__") for name in made.keys() - given.keys())
 
 
-@pytest.mark.parametrize("name", ["scenarios.md", "long-term.md"])
-def test_the_scenarios_on_a_page_load(name, tmp_path):
-    (text,) = blocks(ROOT / "docs" / name, "yaml")
-    (tmp_path / "page.yaml").write_text(text, "utf-8")
-    assert Scenario.load(tmp_path / "page.yaml").name == "page"
+def hrsi_commands():
+    for page in PAGES:
+        for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+            if line.startswith("hrsi "):
+                words = shlex.split(line.split(" > ")[0], comments=True)[1:]
+                yield pytest.param(words, id=f"{page.name}: {words[0]}")
+
+
+@pytest.mark.parametrize("words", list(hrsi_commands()))
+def test_a_command_on_a_page_is_understood(words):
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command, words = command.commands[words[0]], words[1:]
+    assert command.make_context("hrsi", words).params
+
+
+YAML_BLOCKS = [pytest.param(text, id=page.name) for page in PAGES for text in blocks(page, "yaml")]
+
+
+@pytest.mark.parametrize("text", YAML_BLOCKS)
+def test_the_yaml_on_a_page_loads(text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    generate_map(5, 0).save("building.yaml")
+    Scenario.load("office").changed({"gait": "cmu"}).gait.save("gait.json")
+    Path("carts").mkdir()
+    Path("carts/cart.yaml").write_text("name: Cart")
+    keys = yaml.safe_load(text).keys()
+    kind = next((kind for key, kind in YAML_KINDS.items() if key in keys), Scenario)
+    needs_ground = kind is Scenario and not keys & {"extends", "map", "floor"}
+    path = Path("page.yaml")
+    path.write_text("extends: office\n" * needs_ground + text, "utf-8")
+    loaded = Scenario.load(path) if kind is Scenario else read_settings(path, kind)
+    assert loaded.model_fields_set >= keys - {"extends"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
