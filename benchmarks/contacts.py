@@ -1,13 +1,13 @@
 """Restitution against its analytic value, and what the safeguard saves a careless driver from.
 
-python benchmarks/contacts.py [--minutes 5]
+python -m benchmarks.contacts [--minutes 5]
 """
 
-import argparse
 import math
 from collections import Counter
 
 import numpy as np
+import typer
 
 from hrsi_sim import ContactModel, Discs, Scenario
 from hrsi_sim.live import Live
@@ -45,17 +45,14 @@ def careless_drive(name: str, mode: str, seconds: int, seed: int) -> Counter[str
     return tally
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=5.0, help="in each scenario and mode")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+def main(minutes: float = 5.0, seed: int = 0) -> None:
+    """The careless driver has so many minutes in each scenario and mode."""
     for rate in 1000, 2000, 10_000:
         error, momentum = np.max([two_discs(ratio, rate) for ratio in RATIOS], axis=0)
         print(f"{rate:6} Hz: restitution within {error:.2%}, momentum within {momentum:.0e} kg m/s")
     for mode in "direct", "safeguarded":
-        seconds = round(options.minutes * 60)
-        total = sum((careless_drive(n, mode, seconds, options.seed) for n in SCENARIOS), Counter())
+        seconds = round(minutes * 60)
+        total = sum((careless_drive(n, mode, seconds, seed) for n in SCENARIOS), Counter())
         print(
             f"{mode}: {total['metres']:.0f} m, into walls and furniture {total['wall']} times "
             f"and people {total['person']} times"
@@ -63,4 +60,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -1,12 +1,12 @@
 """Does a patrol get harder with a building's difficulty? `python -m benchmarks.difficulty`."""
 
-import argparse
 import math
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
+import typer
 from scipy.stats import spearmanr
 
 from hrsi_sim import Scenario
@@ -63,24 +63,15 @@ def patrol(difficulty: int, seed: int, seconds: float, folder: Path) -> dict[str
     return {"difficulty": difficulty, "seed": seed, **asdict(building.measures), **outcomes}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30, help="buildings at each level")
-    parser.add_argument("--first-seed", type=int, default=100, help="tuning used others")
-    parser.add_argument("--seconds", type=float, default=300.0, help="of each patrol")
-    parser.add_argument("--levels", type=int, nargs="+", default=DIFFICULTIES)
-    parser.add_argument("--csv", type=Path, help="store a row for each run here")
-    given = parser.parse_args()
-    seeds = range(given.first_seed, given.first_seed + given.seeds)
+def main(seeds: int = 30, first_seed: int = 100, seconds: float = 300.0) -> None:
+    """Patrol so many buildings at each level. Tuning used other seeds."""
     rows = []
     with tempfile.TemporaryDirectory() as folder, progress_bar("Patrolling") as progress:
-        for difficulty in given.levels:
-            for seed in seeds:
-                rows.append(patrol(difficulty, seed, given.seconds, Path(folder)))
-                progress(len(rows) / (len(given.levels) * len(seeds)))
+        for difficulty in DIFFICULTIES:
+            for seed in range(first_seed, first_seed + seeds):
+                rows.append(patrol(difficulty, seed, seconds, Path(folder)))
+                progress(len(rows) / (len(DIFFICULTIES) * seeds))
     runs = pd.DataFrame(rows)
-    if given.csv:
-        runs.to_csv(given.csv, index=False)
     print_table(
         ["level", *(title for title, _ in COLUMNS.values()), *OUTCOMES.values()],
         (
@@ -99,4 +90,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

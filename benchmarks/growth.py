@@ -1,6 +1,6 @@
 """How time and memory grow from an input of the usual size to one ten times as large.
 
-    python benchmarks/growth.py
+python -m benchmarks.growth
 
 Time is the least of three runs. Memory is the peak that Python and numpy allocate.
 """

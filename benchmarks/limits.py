@@ -1,6 +1,6 @@
 """How quickly input past each limit is refused, under a 2 GB cap on the address space.
 
-    python benchmarks/limits.py
+python -m benchmarks.limits
 
 Exits with 1 if any input is accepted, takes over 2 s, or gets an error that is not ours.
 """

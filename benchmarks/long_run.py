@@ -26,9 +26,8 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def cost(out: Annotated[Path, typer.Option()], duration: str = "30d") -> None:
     """CPU time, disk use and peak memory of the built-in month. Needs Linux."""
-    simulate(
-        Scenario.load("month").changed({"calendar.first_time": "12:20"}), duration=600
-    )  # compiles
+    at_noon = Scenario.load("month").changed({"calendar.first_time": "12:20"})
+    simulate(at_noon, duration=600)  # compiles
     process = subprocess.Popen(
         [*HRSI, "run", "month", "--duration", duration, "--out", out, "--force"]
     )

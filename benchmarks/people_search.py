@@ -1,27 +1,25 @@
 """Three ways to search generated buildings for people: `python -m benchmarks.people_search`."""
 
-import argparse
 import tempfile
 from pathlib import Path
 
 import pandas as pd
+import typer
 
 from hrsi_sim import Scenario, find_people, generate_map
 from hrsi_sim.cli.output import print_table, say
 from hrsi_sim.missions.search import STRATEGIES
 
+LEVELS = (2, 5, 8)
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=12, help="buildings at each level")
-    parser.add_argument("--first-seed", type=int, default=0, help="tuning used 1000 and up")
-    parser.add_argument("--levels", type=int, nargs="+", default=[2, 5, 8])
-    given = parser.parse_args()
+
+def main(seeds: int = 12, first_seed: int = 0) -> None:
+    """Search so many buildings at each level. Tuning used seeds from 1000."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "map.yaml")
-        for level in given.levels:
-            for seed in range(given.first_seed, given.first_seed + given.seeds):
+        for level in LEVELS:
+            for seed in range(first_seed, first_seed + seeds):
                 generate_map(level, seed).save(path, force=True)
                 scenario = Scenario.load("search").on_map(path)
                 for strategy in STRATEGIES:
@@ -54,4 +52,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

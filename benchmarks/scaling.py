@@ -1,8 +1,8 @@
 """What a robot-month costs a worker, the scheduler and the machine that collects the results.
 
-python -m benchmarks.scaling RUN [--scheduler tcp://HOST:PORT] [--json]
+python -m benchmarks.scaling RUN [--json]
 
-RUN is a finished run of the built-in month.
+RUN is a finished run of the built-in month. The scheduler and its worker run on 127.0.0.1.
 """
 
 import pickle
@@ -18,6 +18,7 @@ from hrsi_sim import Run, sweep
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table
 from hrsi_sim.reports.metrics import measure
 from hrsi_sim.sweeps.plan import read_sweep
+from tests.hrsi_sim.cluster import one_worker_cluster
 
 TASKS = 50
 
@@ -57,8 +58,10 @@ def task_costs(scheduler: str) -> dict[str, float]:
         }
 
 
-def main(run: Path, scheduler: str | None = None, json: JsonFlag = False) -> None:
-    costs = run_costs(Run.open(run)) | (task_costs(scheduler) if scheduler else {})
+def main(run: Path, json: JsonFlag = False) -> None:
+    costs = run_costs(Run.open(run))
+    with tempfile.TemporaryDirectory() as folder, one_worker_cluster(Path(folder)) as cluster:
+        costs |= task_costs(cluster.address)
     if json:
         print_json(costs)
     else:

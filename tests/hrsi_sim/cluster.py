@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -52,3 +53,14 @@ class Cluster:
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
         self.processes.append(subprocess.Popen(command, cwd=self.folder, env=environment))
         return self.processes[-1]
+
+
+@contextmanager
+def one_worker_cluster(folder):
+    cluster = Cluster(folder)
+    try:
+        cluster.start()
+        cluster.add_worker()
+        yield cluster
+    finally:
+        cluster.stop()

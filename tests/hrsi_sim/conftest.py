@@ -4,7 +4,7 @@ import shapely
 
 import hrsi_sim
 from crowd import GridMap
-from tests.hrsi_sim.cluster import Cluster
+from tests.hrsi_sim.cluster import one_worker_cluster
 
 
 @pytest.fixture(scope="session")
@@ -33,10 +33,5 @@ def staged():
 def cluster(tmp_path_factory):
     """A Dask scheduler with one worker."""
     pytest.importorskip("distributed", reason="needs the extra [cluster]")
-    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
-    try:
-        cluster.start()
-        cluster.add_worker()
+    with one_worker_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
         yield cluster
-    finally:
-        cluster.stop()

@@ -1,0 +1,95 @@
+"""The commands behind the figures in the docs, by benchmark."""
+
+from pathlib import Path
+
+from benchmarks.default_model import SETS
+
+Command = tuple[str | Path, ...]  # a module and its arguments
+TEST_MAPS = ("willow", "g4s_office", "stata_basement")
+VALIDATION_MAPS = ("dis_b1", "collection_museum", "aachen_umic")
+CONTROLLERS = ("stop-and-wait", "dynamic-window", "human-aware,use_intentions=no", "human-aware")
+SEARCH_OPTIONS = ("--tables=3", "--field-of-view=0.4", "--desks=3", "--misplaced=0.2")
+LEARNING = ("--generations=12", "--candidates=24", "--seconds=120", "--tests=30")
+
+
+def timings(out: Path) -> dict[str, list[Command]]:
+    """Those that need the machine to themselves."""
+    plain = (
+        "start_up",
+        "pipeline",
+        "qtc_speed",
+        "crowd_speed",
+        "tracking_speed",
+        "limits",
+        "growth",
+    )
+    return {
+        **{name: [(f"benchmarks.{name}",)] for name in plain},
+        "viewer": [("benchmarks.viewer", "--runs", out / "viewer")],
+        "month": [
+            ("benchmarks.long_run", "cost", "--out", out / "3-days", "--duration=3d"),
+            ("benchmarks.long_run", "cost", "--out", out / "month"),
+            ("benchmarks.scaling", out / "month"),
+            ("hrsi_sim", "report", out / "month", "--json", "--force"),
+        ],
+    }
+
+
+def accuracies(data: Path, out: Path) -> dict[str, list[Command]]:
+    """Those that time nothing, the longest first."""
+    crowd = ("benchmarks.crowd_validation", data, "--out")
+    search = ("hrsi_sim", "object-search", "--seed=2")
+    sweep = ("hrsi_sim", "sweep", "examples/localisation_sweep.yaml", "--workers=1")
+    return {
+        "classifier": _classifier(data, out),
+        "crowd_validation": [
+            (*crowd, out / "crowd"),
+            *((*crowd, out / f"crowd-{dt}", "--quick", "--dt", dt) for dt in ("0.1", "0.02")),
+        ],
+        "controllers": [("hrsi_sim", "compare", *CONTROLLERS, "--episodes=500", "--by-case")],
+        "difficulty": [("benchmarks.difficulty",)],
+        "people_search": [("benchmarks.people_search",)],
+        "object_search": [
+            (*search, "--trials=400"),
+            *((*search, "--trials=200", option) for option in SEARCH_OPTIONS),
+        ],
+        "tracking": [
+            ("benchmarks.tracking_accuracy", data / "laser"),
+            ("benchmarks.tracking_realism", data / "laser"),
+            ("benchmarks.tracking_realism", data / "laser", "--walks", "6"),
+        ],
+        "localisation": [(*sweep, "--out", out / "localisation", "--force")],
+        "kills": [("benchmarks.long_run", "kills")],
+        "learning": [("examples.learn_to_drive", *LEARNING)],
+        "contacts": [("benchmarks.contacts",)],
+        "periodic": [("benchmarks.periodic", data / "periodic")],
+        "gait": [("benchmarks.gait", *sorted(data.glob("cmu-walk/*.bvh")))],
+    }
+
+
+def _classifier(data: Path, out: Path) -> list[Command]:
+    def stage(folder: Path, count: int, seed: int, maps: tuple[str, ...]) -> list[Command]:
+        # A missing map is named all the same, so that the command says that it is missing.
+        files = (min(data.glob(f"maps/{m}/*.yaml"), default=data / "maps" / m) for m in maps)
+        options = (f"--count={count}", f"--seed={seed}", *(f"--map={file}" for file in files))
+        return [] if folder.exists() else [("hrsi_sim", "dataset", *options, "--out", folder)]
+
+    accuracy, test, validation = "benchmarks.qtc_accuracy", out / "test", out / "validation"
+    sets = [out / name for name in SETS]
+    return [
+        *stage(test, 600, 1000, TEST_MAPS),
+        *stage(validation, 1200, 500, VALIDATION_MAPS),
+        ("benchmarks.default_model", out, "--out", out / "rebuilt.json"),
+        ("benchmarks.default_model", out, "--no-generated", "--out", out / "before.json"),
+        *(
+            ("hrsi_sim", "evaluate", each, *model)
+            for each in (test, validation, data / "lincoln")
+            for model in ((), ("--model", out / "rebuilt.json"), ("--model", out / "before.json"))
+        ),
+        (accuracy, "simulated", test),
+        (accuracy, "boosting", test, *sets),
+        (accuracy, "unknown", test, sets[0]),
+        (accuracy, "ablation", validation, sets[0]),
+        (accuracy, "false-alarms"),
+        (accuracy, "lincoln", data / "lincoln"),
+    ]
