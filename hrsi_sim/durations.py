@@ -10,6 +10,7 @@ from hrsi_sim.settings import Ordered, Widened
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 LONGEST = 1e9  # s; beyond it, a clock in float64 soon stops resolving a microsecond
+NEVER = ("never", "none", "no", "off", "false")
 PART = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(ms|min|[smhdw])\s*")
 
 
@@ -26,6 +27,10 @@ def _parse_delay(value: object) -> float:
     return 0.0 if _seconds(value) == 0 else parse_duration(value)
 
 
+def _none_if_never(value: object) -> object:
+    return None if str(value).strip().lower() in NEVER else value
+
+
 def _seconds(value: object) -> float:
     text = str(value).strip().lower()
     try:
@@ -38,4 +43,5 @@ def _seconds(value: object) -> float:
 
 Duration = Annotated[float, BeforeValidator(parse_duration)]  # s
 Delay = Annotated[float, BeforeValidator(_parse_delay)]  # s, which may be none
+Interval = Annotated[Duration | None, BeforeValidator(_none_if_never)]  # s
 DelaySpan = Annotated[tuple[Delay, Delay], Widened, Ordered]

@@ -1,12 +1,15 @@
 """Says what is wrong with a setting, in the user's words and not in pydantic's."""
 
 import difflib
+import re
 import typing
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 Place = tuple[str | int, ...]  # the keys and indices that lead to a value
+SUBJECT = re.compile(r"^(Input|Tuple|List|Dictionary|String|Value) should")
+ASIDES = re.compile(r" after validation|, unable to (parse|interpret) .*")
 
 
 def main_fault(error: ValidationError) -> Any:
@@ -20,27 +23,42 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
     place = fault["loc"]
     name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
     if fault["type"] == "extra_forbidden":
-        keys = _keys_at(model, place[:-1])
-        if nearest := difflib.get_close_matches(str(place[-1]), keys, n=1):
-            return f'unknown key "{name}". Did you mean "{nearest[0]}"?'
-        return f'unknown key "{name}". The keys here are {", ".join(keys)}.'
+        return f'unknown key "{name}". {_remedy(str(place[-1]), _model_at(model, place[:-1]))}'
     if fault["type"] == "missing":
         return f"{name} is missing. Add it."
     value = f"{fault['input']!r:.60}"
-    if fault["type"] == "model_type":
+    if fault["type"] in ("model_type", "dict_type"):
         return f'{name or "the file"} is {value}. It should hold "key: value" lines.'
-    advice = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if fault["type"] in ("tuple_type", "list_type"):
+        return f"{name} is {value}. It should be a list, as in [a, b]."
+    advice = SUBJECT.sub("it should", fault["msg"].removeprefix("Value error, "))
+    advice = ASIDES.sub("", advice)
     advice += "" if advice.endswith((".", "?")) else "."
     if isinstance(fault["input"], dict) and fault["type"] == "value_error":
         return f"in {name}, {advice}" if name else advice
     return f"{name} is {value}; {advice}"
 
 
-def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
+def _remedy(key: str, model: type[BaseModel]) -> str:
+    sections = [
+        f'"{section}"'
+        for section, field in model.model_fields.items()
+        if (inner := _model_within(field.annotation)) and key in inner.model_fields
+    ]
+    keys = [*model.model_fields, *getattr(model, "SHORTHANDS", ())]
+    nearest = difflib.get_close_matches(key, keys, n=1, cutoff=0.8 if sections else 0.6)
+    if sections and not nearest:
+        return f"It belongs under {' or '.join(sections)}. Check its indent."
+    if nearest:
+        return f'Did you mean "{nearest[0]}"?'
+    return f"The keys here are {', '.join(keys)}."
+
+
+def _model_at(model: type[BaseModel], place: Place) -> type[BaseModel]:
     for part in place:
         if part in model.model_fields:
             model = _model_within(model.model_fields[str(part)].annotation) or model
-    return list(model.model_fields)
+    return model
 
 
 def _model_within(annotation: Any) -> type[BaseModel] | None:

@@ -1,4 +1,4 @@
-"""Writing that leaves a file whole or absent, never in between, by one process at a time."""
+"""Finding the files that settings name, and writing ours whole, by one process at a time."""
 
 import os
 from collections.abc import Iterator
@@ -9,6 +9,11 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 
 LOCK = ".lock"
+
+
+def beside(folder: Path, name: str | os.PathLike[str]) -> Path:
+    """The path that a file in `folder` means by a name, which may begin with ~."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111, which raises for an unknown user
 
 
 @contextmanager

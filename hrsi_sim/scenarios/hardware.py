@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
+from hrsi_sim.files import beside
 from hrsi_sim.robots.duty import Battery
 from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.sensors.suite import Sensors
@@ -31,7 +32,7 @@ class RobotFile(Hardware):
     @classmethod
     def load(cls, source: str | os.PathLike[str], folder: Path = Path()) -> Self:
         """Read a YAML file, or a shipped robot such as "p2at"."""
-        path = folder / source
+        path = beside(folder, source)
         if not path.is_file():
             if str(source).lower() not in shipped():
                 raise FileNotFoundError(

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Sized
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
 from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.durations import Duration
+from hrsi_sim.durations import Duration, Interval
 from hrsi_sim.faults import explain
+from hrsi_sim.files import beside
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
 from hrsi_sim.robots.localisation import Localisation
@@ -42,6 +43,8 @@ ALWAYS_ON: dict[str, Any] = {"robot.dock": None, "robot.battery": None, "robot.s
 class Robot(Hardware):
     """The key `model` names a robot file, from which the hardware is taken."""
 
+    SHORTHANDS: ClassVar = ("model",)  # keys that are resolved before the rest is checked
+
     waypoints: Annotated[tuple[Point, ...], Field(max_length=MOST_PLACES)] = ()
     controller: ControllerChoice = ControllerChoice()
     driving: Driving = Driving()  # of the controller "patrol"
@@ -65,10 +68,10 @@ class Item(Settings):
 class Record(Settings):
     """Seconds between the rows that a run keeps. None keeps no rows of that table."""
 
-    truth: Duration | None = 0.1
-    robot: Duration | None = 0.1
-    tracks: Duration | None = 0.1
-    scans: Duration | None = 0.1
+    truth: Interval = 0.1
+    robot: Interval = 0.1
+    tracks: Interval = 0.1
+    scans: Interval = 0.1
     readings: bool = True  # all that the other sensors read, or nothing
     chunk: Annotated[Duration, Field(ge=SHORTEST_CHUNK, le=DAY)] = 600.0  # s in each file
 
@@ -78,6 +81,8 @@ class Scenario(Settings):
 
     Places and waypoints that are left out are the map's own, or are chosen from its free space.
     """
+
+    SHORTHANDS: ClassVar = ("extends",)
 
     version: Annotated[int, readable_up_to(VERSION)] = VERSION
     name: str = "scenario"
@@ -110,7 +115,7 @@ class Scenario(Settings):
             if not isinstance(values, dict):
                 return values
             if isinstance(values.get("map"), str):
-                values["map"] = (path.parent / values["map"]).absolute()
+                values["map"] = beside(path.parent, values["map"]).absolute()
             if "gait" in values:
                 values["gait"] = relative_to(path.parent, values["gait"])
             if "robot" in values:
@@ -226,11 +231,11 @@ def as_scenario(source: ScenarioLike) -> Scenario:
 
 def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
     names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
-    if (folder / source).is_file():
-        return folder / source
+    if (path := beside(folder, source)).is_file():
+        return path
     if str(source) in names:
         return BUILT_IN / f"{source}.yaml"
     raise FileNotFoundError(
-        f"{folder / source}: there is no such scenario file. "
+        f"{path}: there is no such scenario file. "
         f"Give a YAML file, or one of the built-in scenarios: {', '.join(names)}."
     )

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from hrsi_sim.durations import Duration
+from hrsi_sim.files import beside
 from hrsi_sim.mocap.sources import relative_to
 from hrsi_sim.scenarios.overrides import ROBOT_MODEL
 from hrsi_sim.scenarios.scenario import Scenario, find_scenario
@@ -48,13 +49,13 @@ class Series(Settings):
         source = str(changes.pop("scenario", self.scenario))
         scenario = Scenario.load(find_scenario(source, folder))
         if changes.get("map") is not None:
-            scenario = scenario.on_map(folder / str(changes.pop("map")))
+            scenario = scenario.on_map(beside(folder, str(changes.pop("map"))))
         if "gait" in changes:
             changes["gait"] = relative_to(folder, changes["gait"])
         for name in filter(ROBOT_MODEL.fullmatch, changes):
-            if (path := folder / str(changes[name])).is_file():
+            if (path := beside(folder, str(changes[name]))).is_file():
                 changes[name] = path
         return scenario.changed(changes)
 
     def model_path(self, folder: Path) -> Path | None:
-        return self.model and folder / self.model
+        return self.model and beside(folder, self.model)

@@ -159,3 +159,36 @@ def test_the_schema_accepts_our_scenarios_and_catches_a_misspelling(hrsi):
         validator.validate(yaml.safe_load(text))
     assert not validator.is_valid({"robot": {"battery": {"runtme": "5h"}}})
     assert not validator.is_valid({"calendar": {"visitors": [{"per_hour": 1, "dys": "mon"}]}})
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("extend: office", 'Did you mean "extends"'),
+        ("robot: {modle: p2at}", 'Did you mean "model"'),
+        ("people:\ncount: 4", 'line 2.*belongs under "people"'),
+        ("robot: {max_speed: 1}", 'belongs under "body"'),
+        ("robot: {waypoints: 3}", "should be a list"),
+        ("people: {count: many}", r"valid integer\.$"),
+    ],
+)
+def test_a_slip_gets_the_advice_that_mends_it(tmp_path, text, advice):
+    (tmp_path / "a.yaml").write_text(text)
+    with pytest.raises(ValueError, match=advice):
+        Scenario.load(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize("word", ["null", "never", "no", "None", "off"])
+def test_each_way_of_saying_no_keeps_no_scans(tmp_path, word):
+    (tmp_path / "a.yaml").write_text(f"extends: office\nrecord: {{scans: {word}}}")
+    assert Scenario.load(tmp_path / "a.yaml").record.scans is None
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "cart.yaml").write_text("name: Cart")
+    (tmp_path / "base.yaml").write_text("map: ~/lab.yaml\nrobot: {model: ~/cart.yaml}")
+    (tmp_path / "a.yaml").write_text("extends: ~/base.yaml")
+    scenario = Scenario.load(tmp_path / "a.yaml")
+    assert (scenario.map, scenario.robot.name) == (tmp_path / "lab.yaml", "Cart")
