@@ -1,33 +1,22 @@
-"""Labelled encounters, and the folders and index files that hold them."""
+"""Labelled encounters, to train on and to score against."""
 
-import csv
-import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from qtc.encounter import Encounter
+from qtc.files.listings import Listing, Progress, read_class_folders, read_index, write_index
 from qtc.files.options import ReadOptions
-from qtc.files.tables import MISSING, Table, is_number, plain_name, read_table
-from qtc.files.trajectories import read_encounter, read_encounters
+from qtc.files.tables import plain_name
 from qtc.storage import PathLike, read_document, replacing, write_document
 from qtc.windows import Windows
 
 VERSION = 1
-MEASURES = ("duration", "least_distance", "least_time_to_collision")
-RESERVED_COLUMNS = ("file", "label", "truth_file", *MEASURES)
-TRAJECTORY_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
-KNOWN_DETAILS = ("intention_start", "variant")  # which training and scoring look for
-_FILE_TITLES = ("file", "path", "filename", "file_name")
-# A spreadsheet would run the first four, and the table reader would strip or skip the others.
-_NEEDS_GUARD = re.compile(r"[=+\-@'#%\s]|//")
-
-Progress = Callable[[float], None]
 
 
 class Dataset:
@@ -82,12 +71,13 @@ class Dataset:
         report = progress or (lambda _: None)
         if (path / "dataset.json").is_file():
             read_document(path / "dataset.json", "data set", VERSION)
-            dataset = _read_index(path / "index.csv", options, label_column, report)
+            listing = read_index(path / "index.csv", options, label_column, report)
         elif path.is_dir() and not (path / "index.csv").is_file():
-            dataset = _read_class_folders(path, options, report)
+            listing = read_class_folders(path, options, report)
         else:
             index = path / "index.csv" if path.is_dir() else path
-            dataset = _read_index(index, options, label_column, report)
+            listing = read_index(index, options, label_column, report)
+        dataset = cls(*listing)
         if not dataset:
             raise ValueError(
                 f"{path} holds no labelled encounter. Give a folder from `hrsi dataset`, an index "
@@ -112,6 +102,7 @@ class Dataset:
         )
 
     def subset(self, indices: Iterable[int]) -> "Dataset":
+        """The encounters at these places, with all that is known of them."""
         chosen = list(indices)
         return Dataset(
             [self.encounters[index] for index in chosen],
@@ -144,18 +135,10 @@ class Dataset:
         """Write a folder with `dataset.json`, `index.csv` and a CSV file for each encounter."""
         path = Path(path)
         self.check_destination(path, force)
-        details = {name: v for name, v in self.details.items() if name not in RESERVED_COLUMNS}
+        listing = Listing(self.encounters, self.labels, self.details, self.truths)
         with replacing(path) as draft:
             draft.mkdir()
-            files = _write_encounters(draft, "encounters", self.encounters)
-            columns: dict[str, Sequence[Any]] = {"file": files, "label": self.labels, **details}
-            if self.truths is not None:
-                columns["truth_file"] = _write_encounters(draft, "truths", self.truths)
-            measured = [each.measures() if each else {} for each in self.encounters]
-            columns |= {name: [row.get(name) for row in measured] for name in MEASURES}
-            with (draft / "index.csv").open("w", encoding="utf-8", newline="") as index:
-                rows = [columns, *zip(*columns.values(), strict=True)]
-                csv.writer(index).writerows([_to_cell(value) for value in row] for row in rows)
+            write_index(draft / "index.csv", listing)
             write_document(draft / "dataset.json", "data set", VERSION, {"count": len(self)})
 
     @staticmethod
@@ -170,11 +153,6 @@ class Dataset:
             raise FileExistsError(f"{path} already holds a data set. Give --force to replace it.")
 
 
-def _composed(text: str) -> str:
-    """macOS keeps an accent apart from its letter, which would make two classes of one."""
-    return unicodedata.normalize("NFC", text)
-
-
 def _warn_of_lookalikes(path: Path, labels: list[str]) -> None:
     spellings: dict[str, str] = {}
     for label in dict.fromkeys(labels):
@@ -185,97 +163,3 @@ def _warn_of_lookalikes(path: Path, labels: list[str]) -> None:
                 "Spell them alike if they are one.",
                 stacklevel=3,
             )
-
-
-def _write_encounters(root: Path, folder: str, encounters: list[Encounter | None]) -> list[str]:
-    (root / folder).mkdir()
-    files = []
-    for number, encounter in enumerate(encounters):
-        files.append(f"{folder}/{number:06d}.csv" if encounter else "")
-        if encounter:
-            (root / files[-1]).write_text(encounter.to_csv(), encoding="utf-8")
-    return files
-
-
-def _to_cell(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, str) and (_NEEDS_GUARD.match(value) or is_number(value)):
-        return "'" + value
-    return str(value)
-
-
-def _from_cell(cell: str) -> Any:
-    if cell.startswith("'"):
-        return cell[1:]
-    if re.fullmatch(r"-?(0|[1-9]\d{0,30})", cell):
-        return int(cell)
-    if re.fullmatch(r"-?(\d+[.,]\d+([eE][-+]?\d+)?|\d[eE][-+]\d+|inf)", cell):
-        return float(cell.replace(",", "."))
-    return {"": None, "true": True, "false": False}.get(cell.lower(), cell)
-
-
-def _read_index(
-    path: Path, options: ReadOptions | None, label_column: str, progress: Progress
-) -> Dataset:
-    wanted = plain_name(label_column)
-    table = read_table(path, lambda title: plain_name(title) in (*_FILE_TITLES, "label", wanted))
-    titles = [plain_name(title) for title in table.header]
-    file_title = next((title for title in _FILE_TITLES if title in titles), None)
-    if file_title is None or wanted not in titles:
-        raise ValueError(
-            f"{path} is not an index of encounters: it needs the columns file and {label_column}."
-        )
-    labels = [_composed(label) for label in table.texts(titles.index(wanted))]
-    rows = [row for row, label in enumerate(labels) if label.lower() not in MISSING - {"none"}]
-    encounters, truths = [], []
-    for done, row in enumerate(rows, 1):
-        encounters.append(_read_listed(table, row, titles.index(file_title), options))
-        if "truth_file" in titles:
-            truths.append(_read_listed(table, row, titles.index("truth_file"), options))
-        progress(done / len(rows))
-    details = {
-        titles[column] if titles[column] in KNOWN_DETAILS else title.removeprefix("'"): [
-            _from_cell(_composed(table.rows[row][column].strip())) for row in rows
-        ]
-        for column, title in enumerate(table.header)
-        if title and titles[column] not in (file_title, wanted, *RESERVED_COLUMNS)
-    }
-    if "intention_start" in titles:
-        seconds = table.only(rows).numbers(titles.index("intention_start")).tolist()
-        details["intention_start"] = [None if math.isnan(each) else each for each in seconds]
-    details["file"] = [table.rows[row][titles.index(file_title)].strip() for row in rows]
-    labels = [labels[row].removeprefix("'") for row in rows]
-    return Dataset(encounters, labels, details, truths or None)
-
-
-def _read_listed(
-    table: Table, row: int, column: int, options: ReadOptions | None
-) -> Encounter | None:
-    name = table.rows[row][column].strip()
-    if not name:
-        return None
-    file = table.path.parent / name.replace("\\", "/")
-    if not file.is_file():
-        raise table.error(row, f"there is no file {name!r}. Paths start at the index's folder.")
-    return read_encounter(file, options)
-
-
-def _read_class_folders(root: Path, options: ReadOptions | None, progress: Progress) -> Dataset:
-    files = [
-        file.relative_to(root)
-        for file in sorted(root.glob("*/**/*"))
-        if file.suffix.lower() in TRAJECTORY_SUFFIXES and file.is_file()
-    ]
-    files = [file for file in files if not any(part.startswith((".", "__")) for part in file.parts)]
-    encounters, sources = [], []
-    for done, file in enumerate(files, 1):
-        for encounter in read_encounters(root / file, options).values():
-            encounters.append(encounter)
-            sources.append(file)
-        progress(done / len(files))
-    details = {
-        "file": [file.as_posix() for file in sources],
-        "folder": [_composed("/".join(file.parts[1:-1])) for file in sources],  # a person or a day
-    }
-    return Dataset(encounters, [_composed(file.parts[0]) for file in sources], details)

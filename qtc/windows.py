@@ -1,5 +1,6 @@
 """Labelled encounters cut into pieces of one length, for other kinds of predictor."""
 
+import math
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -38,9 +39,9 @@ class Windows:
         step: float,
     ) -> "Windows":
         resampling = Smoothing(step=step, width=0.0)
-        if not (length >= step and stride >= step):
+        if not (step <= length < math.inf and step <= stride < math.inf):
             raise ValueError(
-                f"length ({length} s) and stride ({stride} s) must be at least {step}."
+                f"length ({length} s) and stride ({stride} s) must be finite and at least {step}."
             )
         frames, hop = round(length / step) + 1, round(stride / step)
         rows = []

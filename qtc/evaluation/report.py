@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from qtc.dataset import Dataset, Progress
+from qtc.dataset import Dataset
 from qtc.encounter import Encounter
 from qtc.evaluation.metrics import calibration, confusion, label_scores
 from qtc.evaluation.rule import GeometricRule
+from qtc.files.listings import Progress
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.online import Timeline
 
@@ -50,7 +51,7 @@ def evaluate(
     seen = [(each, true) for each, true in zip(timelines, dataset.labels, strict=True) if each]
     result = {
         "count": len(dataset),
-        "missed": predicted.count(MISSED),
+        "missed": dataset.encounters.count(None),
         **label_scores(dataset.labels, predicted),
         "confusion": confusion(dataset.labels, predicted),
         **{name: label_scores(dataset.labels, answers[name]) for name in list(answers)[1:]},

@@ -260,23 +260,24 @@ def _read_rows(
     body = lines[first:]
     if delimiter == " ":
         body = [line.replace("\t", " ").strip() for line in body]
-    reader = csv.reader(
-        ("\n" if _is_comment(line) else line + "\n" for line in body),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=False,
+    next_row = 0  # the line that begins it; on later ones, a # is inside a quoted cell
+    uncommented = (
+        "\n" if index == next_row and _is_comment(line) else line + "\n"
+        for index, line in enumerate(body)
     )
+    reader = csv.reader(uncommented, delimiter=delimiter, skipinitialspace=True)
     rows, numbers = [], []
     width = len(header)
     try:
         for row in reader:
+            next_row = reader.line_num
             if row == header or not "".join(row).strip():
                 continue
             width = width or len(row)
             if len(row) != width:
-                row = _fit_row(row, width, delimiter, f"{path}, line {first + reader.line_num}")
+                row = _fit_row(row, width, delimiter, f"{path}, line {first + next_row}")
             rows.append(row)
-            numbers.append(first + reader.line_num)
+            numbers.append(first + next_row)
             if len(rows) * width > MAX_CELLS:
                 raise _too_large(path, MAX_CELLS, "cells")
     except csv.Error as error:

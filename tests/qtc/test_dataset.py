@@ -27,6 +27,13 @@ def test_a_data_set_loads_as_it_was_saved(tmp_path):
     assert "least_time_to_collision" in index
 
 
+def test_text_that_looks_like_something_else_stays_text(tmp_path):
+    texts = ["NA", "null", "?", "none", "true", "1,5", "first line\n# second"]
+    qtc.Dataset([None] * len(texts), texts, {"note": texts}).save(tmp_path / "set")
+    loaded = qtc.Dataset.load(tmp_path / "set")
+    assert loaded.labels == loaded.details["note"] == texts
+
+
 def test_saving_replaces_only_a_data_set_and_only_when_forced(tmp_path):
     qtc.Dataset([WALK, WALK], "ab").save(tmp_path / "set")
     with pytest.raises(FileExistsError, match="--force"):
@@ -70,6 +77,8 @@ def test_windows_have_one_length_and_carry_labels(tmp_path):
     assert set(windows.states[-1]) == {41}
     windows.save(tmp_path / "windows.npz")
     assert np.load(tmp_path / "windows.npz")["labels"].tolist() == ["a"] * 5 + ["c"] * 5
+    with pytest.raises(ValueError, match=r"length \(inf s\)"):
+        qtc.Dataset([WALK], "a").windows(np.inf)
 
 
 def test_an_index_from_a_spreadsheet_keeps_its_classes_and_times(tmp_path):

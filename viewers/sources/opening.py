@@ -11,7 +11,7 @@ import numpy as np
 
 import qtc
 from qtc import Dataset, Encounter, EncounterClassifier, ReadOptions, State, StateSequence
-from qtc.dataset import TRAJECTORY_SUFFIXES
+from qtc.files.listings import TRAJECTORY_SUFFIXES
 from tracking import recordings
 from viewers.sources.base import Source
 from viewers.sources.datasets import DatasetSource
