@@ -34,6 +34,10 @@ def replacing(path: Path) -> Iterator[Path]:
             path.replace(former)
         draft.replace(path)
         shutil.rmtree(former, ignore_errors=True)
+    except OSError as error:
+        if error.filename in (draft, str(draft)):  # a name that would mean nothing to the user
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)

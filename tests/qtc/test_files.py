@@ -1,3 +1,4 @@
+import errno
 import gzip
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 import qtc
 from qtc import ReadOptions
 from qtc.files import tables
+from qtc.storage import replacing
 
 TIMES = np.array([0.0, 0.5, 1.0, 1.5])
 HUMAN = np.array([[4.0, 1.25], [3.5, 1.25], [3.0, 1.125], [2.5, 1.0]])
@@ -301,6 +303,14 @@ def test_a_saved_encounter_reads_back_exactly(tmp_path):
     saved = qtc.Encounter(TIMES / 7 + 1.7e9, human, ROBOT / 3, TIMES / 9)
     saved.save(tmp_path / "walk.csv")
     np.testing.assert_array_equal(qtc.read_encounter(tmp_path / "walk.csv").rows(), saved.rows())
+
+
+def test_a_failed_write_names_the_file_and_keeps_the_old_one(write):
+    path = write(CLEAN)
+    with pytest.raises(OSError, match=r"walk\.csv"), replacing(path) as draft:
+        draft.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device", str(draft))
+    assert [each.read_text() for each in path.parent.iterdir()] == [CLEAN]
 
 
 SAMPLES = [text for text in SAME_AS_CLEAN.values() if isinstance(text, str)]
