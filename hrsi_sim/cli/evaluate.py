@@ -16,7 +16,7 @@ from hrsi_sim.cli.output import (
     say,
 )
 
-PLOTS = ("confusion.svg", "accuracy.svg")
+PLOTS = CONFUSION, ACCURACY = ("confusion.svg", "accuracy.svg")
 COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positions"}
 
 
@@ -75,17 +75,17 @@ def _draw(report: dict[str, Any], folder: Path) -> None:
 
     rows, curve = report["confusion"], report["before_closest"]
     counts = [list(row.values()) for row in rows.values()]
-    pictures = (
-        viewers.plot_confusion(counts, list(rows), list(next(iter(rows.values())))),
-        viewers.plot_accuracy(
-            [-row["seconds"] for row in curve],
-            {"model": [row["accuracy"] for row in curve]},
-            "seconds from the closest approach",
-        ),
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    for picture, name in zip(pictures, PLOTS, strict=True):
-        picture.save(folder / name, force=True)
+    answers = list(next(iter(rows.values())))
+    viewers.plot_confusion(counts, list(rows), answers).save(folder / CONFUSION, force=True)
+    if not curve:
+        (folder / ACCURACY).unlink(missing_ok=True)  # it would be of other data
+        note(f"Warning: no encounter was seen by its closest approach, so there is no {ACCURACY}.")
+        return
+    viewers.plot_accuracy(
+        [-row["seconds"] for row in curve],
+        {"model": [row["accuracy"] for row in curve]},
+        "seconds from the closest approach",
+    ).save(folder / ACCURACY, force=True)
 
 
 def _print_classes(report: dict[str, Any]) -> None:

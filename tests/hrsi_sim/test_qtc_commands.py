@@ -65,6 +65,15 @@ def test_train_then_evaluate(hrsi, folders, tmp_path):
     assert "blocking" in (tmp_path / "plots" / "confusion.svg").read_text()
 
 
+def test_encounters_that_begin_at_their_closest_are_still_scored(hrsi, tmp_path):
+    scene("passing_left").between(start=3.5).save(tmp_path / "set" / "passing_left" / "late.csv")
+    code, output, errors = hrsi(
+        "evaluate", tmp_path / "set", "--plot", tmp_path / "plots", "--json"
+    )
+    assert (code, json.loads(output)["count"], "no accuracy.svg" in errors) == (0, 1, True)
+    assert [path.name for path in (tmp_path / "plots").iterdir()] == ["confusion.svg"]
+
+
 def test_train_can_carry_on_from_the_default_model(hrsi, folders, tmp_path):
     model = tmp_path / "model.json"
     assert hrsi("train", folders, "--out", model, "--update", "default", "--epochs", 2)[0] == 0
