@@ -183,6 +183,7 @@ def _encode_steps(
         b = _sign(ux * rx + uy * ry, b, take, keep)
         c = _sign(uy * hx - ux * hy, c, take, keep)
         d = _sign(ux * ry - uy * rx, d, take, keep)
+        # The signs, from -1 to 1, are digits in base 3 counted from the middle state.
         symbols[step] = first_long + 40 + 27 * a + 9 * b + 3 * c + d
         if short_beyond < math.inf:
             ux, uy = (
@@ -196,7 +197,7 @@ def _encode_steps(
 
 @njit(cache=True, inline="always")
 def _sign(value: float, previous: int, take: float, keep: float) -> int:
-    if take == keep:
+    if take == keep:  # without hysteresis, no step has to wait for the one before
         return int(value > take) - int(value < -take)
     if value * previous > keep:
         return previous

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from qtc.arrays import as_times
 from qtc.encoder import GAP, Calculus, StateSequence
 from qtc.encounter import Trajectory
-from qtc.smoothing import Smoothing
+from qtc.smoothing import TIME_TOLERANCE, Smoothing
 
 Placed = tuple[int, np.ndarray]  # an agent's first frame on the common clock, and its positions
 
@@ -68,7 +68,7 @@ def _on_one_clock(
     placed = []
     for agent in agents:
         own = agent.times - origin
-        start, stop = np.searchsorted(clock, own[0] - 1e-5), np.searchsorted(clock, own[-1] + 1e-5)
+        start, stop = np.searchsorted(clock, [own[0] - TIME_TOLERANCE, own[-1] + TIME_TOLERANCE])
         xy = agent.xy
         if smoothing or stop - start != len(own):
             xy = (smoothing or Smoothing(width=0.0)).positions(own, xy, clock[start:stop])

@@ -49,5 +49,5 @@ KINDS = {
 
 
 def kind_of(name: str) -> str:
-    """ "Cup 2" is a cup."""
+    """The name without its number: "Cup 2" is a cup."""
     return re.split(r"[\s_-]*\d", name.strip().lower(), maxsplit=1)[0] or name

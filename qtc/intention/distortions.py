@@ -9,6 +9,9 @@ MAX_BEND = 0.6  # 1/m, the curvature that a straight corridor may be given
 MAX_EXTENSION = 4.0  # s at each end
 MAX_VEER = 0.5  # rad/s of someone walking on
 EXTENSION_STEP = 0.1  # s
+LOOK_BACK = 1.0  # s over which the motion that is carried on is measured
+LEAST_DRIVE = 0.2  # m; a robot that drives less has no course to bend
+SHORTEST_BEND, BEND_RANGE = 5, 15  # m, of the wavelength of a winding course
 FAR = 4.5  # m; an encounter that begins or ends beyond this was cut by its distance
 
 
@@ -53,14 +56,12 @@ def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray
     last, earlier = rows[-1], rows[-1]
     for row in rows[::-1]:
         earlier = row
-        if abs(last[0] - row[0]) > 1.0:
+        if abs(last[0] - row[0]) > LOOK_BACK:
             break
     span = last[0] - earlier[0]
     human, robot = complex(last[1], last[2]), complex(last[3], last[4])
-    walked, driven = (
-        human - complex(earlier[1], earlier[2]),
-        robot - complex(earlier[3], earlier[4]),
-    )
+    walked = human - complex(earlier[1], earlier[2])
+    driven = robot - complex(earlier[3], earlier[4])
     facing = np.exp(1j * last[5]) if math.isfinite(last[5]) else driven * span
     unseen = ((human - robot) * facing.conjugate()).real < 0 or abs(human - robot) > FAR
     parting = ((human - robot) * (walked - driven).conjugate()).real > 0
@@ -70,13 +71,8 @@ def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray
         human += walked * EXTENSION_STEP / abs(span)
         robot += driven * EXTENSION_STEP / abs(span)
         row[0] = last[0] + math.copysign((index + 1) * EXTENSION_STEP, span)
-        row[1], row[2], row[3], row[4], row[5] = (
-            human.real,
-            human.imag,
-            robot.real,
-            robot.imag,
-            last[5],
-        )
+        row[1], row[2], row[3], row[4] = human.real, human.imag, robot.real, robot.imag
+        row[5] = last[5]
     return added
 
 
@@ -84,12 +80,12 @@ def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray
 def bend(rows: np.ndarray, strength: float, length: float, phase: float) -> None:
     """Make the robot's general course a winding one. The three draws are from 0 to 1."""
     driven = complex(rows[-1, 3] - rows[0, 3], rows[-1, 4] - rows[0, 4])
-    if not abs(driven) > 0.2:
+    if not abs(driven) > LEAST_DRIVE:
         return
     points = (rows[:, 1:5:2] + 1j * rows[:, 2:5:2]) * abs(driven) / driven
     # The inside of a bend must not fold over.
     curvature = strength * min(MAX_BEND, 0.5 / (np.abs(points.imag).max() + 1e-9))
-    wavenumber = math.tau / (5 + 15 * length)
+    wavenumber = math.tau / (SHORTEST_BEND + BEND_RANGE * length)
     start, stations = points.real.min(), 64
     spacing = (points.real.max() - start) / (stations - 2)
     along = start + spacing * np.arange(stations)

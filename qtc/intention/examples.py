@@ -19,6 +19,7 @@ MAX_ROBOT_NOISE = 0.01  # m
 LONGER_SHARE, LATE_SHARE, BENT_SHARE, YAWLESS_SHARE = 0.5, 0.4, 0.6, 0.4
 WAITING_SHARE = 0.08
 LEAD_TIME = 1.0  # s before the closest approach that a late start still shows
+EVEN_SHARE, DECISIVE_SHARE, LAST_SHARE = 0.4, 0.3, 0.3  # of an example's weight in the loss
 LONG_AGO = -1000.0  # s, the start of an intention that is older than the encounter
 REACTION_TIME = 0.3  # s after an intention begins in which nothing can show it
 
@@ -110,6 +111,6 @@ def _weights(times: np.ndarray, shown_from: float, decisive: float) -> np.ndarra
     first = min(int(np.searchsorted(times, shown_from)), len(times) - 1)
     near = np.exp(-0.5 * ((times[first:] - max(decisive, times[first])) / LEAD_TIME) ** 2) + 1e-9
     weights = np.zeros(len(times))
-    weights[first:] = 0.4 / len(near) + 0.3 * near / near.sum()
-    weights[-1] += 0.3
+    weights[first:] = EVEN_SHARE / len(near) + DECISIVE_SHARE * near / near.sum()
+    weights[-1] += LAST_SHARE
     return weights

@@ -158,11 +158,9 @@ class _Teacher:
 
     def thresholds(self, chain: JointChain, examples: list[Example]) -> np.ndarray:
         """The strangeness that each of `TAIL_SHARES` of ordinary encounters exceeds."""
-        strangeness = [
-            chain.strangeness(chain.filter(symbols, chain.first_belief()))
-            for each in self._some(examples, SAMPLE_SIZE)
-            for symbols in [self._quantiser.symbols(each.frames())]
-        ]
+        sample = self._some(examples, SAMPLE_SIZE)
+        sequences = (self._quantiser.symbols(each.frames()) for each in sample)
+        strangeness = [chain.strangeness(chain.filter(s, chain.first_belief())) for s in sequences]
         return np.quantile(strangeness, 1 - TAIL_SHARES)
 
     def _lesson(self, example: Example) -> Lesson:

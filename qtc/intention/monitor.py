@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from qtc.states import State
 
 Row = tuple[float, ...]  # as in `Encounter.rows`
 SNAPSHOT_VERSION = 1
+RECENT_ROWS, SHORTEST_SPAN = 8, 0.5  # rows and s over which a lost person's velocity is measured
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,6 +95,10 @@ class _Open:
             self.least = self.furthest = distance
         elif distance > self.furthest:
             self.furthest, self.parting = distance, len(self.rows)
+
+    @property
+    def duration(self) -> float:
+        return self.rows[-1][0] - self.rows[0][0]
 
     def paths(self) -> Encounter:
         rows = np.array(self.rows, dtype=np.float64)
@@ -188,7 +194,7 @@ class EncounterMonitor:
         return {
             track: each.paths()
             for track, each in self._open.items()
-            if each.rows[-1][0] - each.rows[0][0] >= self.settings.min_duration
+            if each.duration >= self.settings.min_duration
         }
 
     def snapshot(self) -> dict[str, np.ndarray]:
@@ -210,10 +216,8 @@ class EncounterMonitor:
         self._time, self._finished = float(snapshot["time"]), int(snapshot["finished"])
         tracks, rows = iter(snapshot["tracks"].tolist()), map(tuple, snapshot["rows"].tolist())
         opened = [
-            _Open(
-                [next(tracks) for _ in range(track_count)], [next(rows) for _ in range(row_count)]
-            )
-            for track_count, row_count in snapshot["sizes"]
+            _Open(list(islice(tracks, track_count)), list(islice(rows, row_count)))
+            for track_count, row_count in snapshot["sizes"].tolist()
         ]
         self._open = {each.tracks[-1]: each for each in opened}
 
@@ -224,7 +228,7 @@ class EncounterMonitor:
         for new in self._open.values():
             first = new.rows[0]
             # A tracker may start the new track while it still coasts the old one.
-            recent = lost.rows[0][0] < first[0] > last[0] - settings.lost_after / 2
+            recent = first[0] > max(lost.rows[0][0], last[0] - settings.lost_after / 2)
             if not recent or new.rows[-1][0] < self._time:
                 continue
             seen = next(row for row in new.rows if row[0] > last[0])
@@ -242,7 +246,7 @@ class EncounterMonitor:
     def _report(self, ended: list[_Open]) -> list[FinishedEncounter]:
         finished = []
         for each in ended:
-            if each.rows[-1][0] - each.rows[0][0] >= self.settings.min_duration:
+            if each.duration >= self.settings.min_duration:
                 finished.append(self._classify(each))
                 self._finished += 1
         return finished
@@ -273,6 +277,6 @@ def _as_list(values: ArrayLike) -> list:
 
 
 def _expected_position(rows: list[Row], gap: float) -> tuple[float, float]:
-    earlier, last = rows[max(len(rows) - 8, 0)], rows[-1]
-    share = gap / max(last[0] - earlier[0], 0.5)
+    earlier, last = rows[max(len(rows) - RECENT_ROWS, 0)], rows[-1]
+    share = gap / max(last[0] - earlier[0], SHORTEST_SPAN)
     return last[1] + share * (last[1] - earlier[1]), last[2] + share * (last[2] - earlier[2])

@@ -6,6 +6,8 @@ from enum import IntEnum, auto
 import numpy as np
 from numba import njit
 
+from qtc.smoothing import TIME_TOLERANCE
+
 STEP = 0.1  # s between frames
 MAX_GAP = 2.6  # s; a longer gap is not bridged, and smoothing starts again after it
 QUICK_MEMORY = 6  # frames over which a line is fitted for the present velocity
@@ -17,6 +19,8 @@ HEADING_MEMORY = 0.35  # m of travel
 STANDING_SPEED = 0.2  # m/s
 LANE_HALF_WIDTH = 0.55  # m
 HOLDING_DISTANCE, HOLDING_SPEED = 2.3, 0.6  # m and m/s within which a person lingers in the way
+REVERSING = -0.95  # the cosine between the robot's yaw and its motion below which it backs
+OVERTAKEN_SPEED, ONCOMING_SPEED = 0.08, -0.15  # m/s ahead; between them, a person stands
 FIRST_STEPS = 1.55  # s
 PARTED_BY = 2.5  # m beyond their least distance at which the two have parted
 
@@ -83,6 +87,8 @@ class Observer:
 
     def push(self, rows: np.ndarray) -> np.ndarray:
         """The (frames, measures) that these rows complete."""
+        if rows.shape[1:] != (6,):  # the kernel checks no bounds
+            raise ValueError(f"rows has shape {rows.shape}. Give (n, 6), as from Encounter.rows.")
         return _observe(rows, self._memory)
 
 
@@ -91,23 +97,19 @@ def _observe(rows: np.ndarray, memory: np.ndarray) -> np.ndarray:
     frames = np.empty((_most_frames(rows, memory), _MEASURES))
     count = 0
     for row in rows:
-        if math.isnan(row[1] + row[2] + row[3] + row[4]):
+        if _is_gap(row):
             continue
         last = memory[_LAST_ROW:]
         if math.isnan(memory[_ORIGIN_TIME]) or row[0] - last[0] > MAX_GAP:
             _restart(row, memory)
         span = row[0] - last[0]
-        while memory[_TICK] * STEP <= row[0] - memory[_ORIGIN_TIME] + 1e-5:
+        while memory[_TICK] * STEP <= row[0] - memory[_ORIGIN_TIME] + TIME_TOLERANCE:
             late = row[0] - memory[_ORIGIN_TIME] - memory[_TICK] * STEP
-            back = late / span if late > 1e-5 else 0.0
-            human_x, human_y = (
-                row[1] - back * (row[1] - last[1]),
-                row[2] - back * (row[2] - last[2]),
-            )
-            robot_x, robot_y = (
-                row[3] - back * (row[3] - last[3]),
-                row[4] - back * (row[4] - last[4]),
-            )
+            back = late / span if late > TIME_TOLERANCE else 0.0
+            human_x = row[1] - back * (row[1] - last[1])
+            human_y = row[2] - back * (row[2] - last[2])
+            robot_x = row[3] - back * (row[3] - last[3])
+            robot_y = row[4] - back * (row[4] - last[4])
             _follow(memory, _QUICK, human_x, human_y, QUICK_MEMORY)
             _follow(memory, _STEADY, human_x, human_y, STEADY_MEMORY)
             _follow(memory, _ROBOT, robot_x, robot_y, QUICK_MEMORY)
@@ -124,11 +126,16 @@ def _observe(rows: np.ndarray, memory: np.ndarray) -> np.ndarray:
     return frames[:count]
 
 
+@njit(cache=True, inline="always")
+def _is_gap(row: np.ndarray) -> bool:
+    return not math.isfinite(row[1] + row[2] + row[3] + row[4])
+
+
 @njit(cache=True)
 def _most_frames(rows: np.ndarray, memory: np.ndarray) -> int:
     seconds, before = 0.0, memory[_LAST_ROW]
     for row in rows:
-        if not math.isnan(row[1] + row[2] + row[3] + row[4]):
+        if not _is_gap(row):
             seconds += min(abs(row[0] - before), MAX_GAP)
             before = row[0]
     return int(seconds / STEP) + 2
@@ -174,7 +181,7 @@ def _face(memory: np.ndarray, yaw: float) -> None:
     vx, vy = memory[_ROBOT + 2], memory[_ROBOT + 3]
     speed = _length(vx, vy)
     if min(speed, _length(memory[_ROBOT_STEADY + 2], memory[_ROBOT_STEADY + 3])) > DRIVING_SPEED:
-        reversing = vx * math.cos(yaw) + vy * math.sin(yaw) < -0.95 * speed
+        reversing = vx * math.cos(yaw) + vy * math.sin(yaw) < REVERSING * speed
         kept, ahead = math.exp(-speed * STEP / HEADING_MEMORY), -STEP if reversing else STEP
         x, y = kept * x + ahead * vx, kept * y + ahead * vy
     memory[_FACING], memory[_FACING + 1], memory[_YAW] = x, y, yaw
@@ -260,7 +267,8 @@ def _note_events(before: np.ndarray, frame: np.ndarray) -> None:
         frame[Measure.FIRST_HEADING.value] = heading
     if ahead * before[Measure.AHEAD.value] < 0 and before[Measure.LEVEL_MOTION.value] == 0:
         forward = speed * math.cos(heading)
-        motion = 4 if ahead > 0 else 3 if forward > 0.08 else 2 if forward > -0.15 else 1
+        left_behind = 3 if forward > OVERTAKEN_SPEED else 2 if forward > ONCOMING_SPEED else 1
+        motion = 4 if ahead > 0 else left_behind
         frame[Measure.LEVEL_SIDE.value], frame[Measure.LEVEL_MOTION.value] = left, motion
     across = speed * abs(math.sin(heading)) > STANDING_SPEED
     if left * before[Measure.LEFT.value] < 0 and ahead > 0 and across:

@@ -70,6 +70,8 @@ CONTEXT: dict[str, Stream] = {
 
 def choose_streams(context: bool | Sequence[str]) -> dict[str, Stream]:
     """The QTC_C stream with all of the context, none, or the named parts."""
+    if isinstance(context, str):
+        raise ValueError(f"context is {context!r:.40}. Give True, False or a list of names.")
     names = list(CONTEXT) if context is True else list(context or ())
     for name in names:
         if name not in CONTEXT:

@@ -12,7 +12,8 @@ EMISSION_PRIOR = 0.5  # frames
 FIRST_STAY = 0.9  # chance of keeping a state, before training
 BATCH_SIZE = 32
 LEARNING_RATE = 0.05
-GAINS = (3, 3, 0.15)  # on that for start, transitions and emissions, of which a frame adds many
+WARM_UP = 20  # steps over which that rate rises; it then falls evenly to zero
+GAINS = (3, 3, 0.15)  # on the rate for start, transitions and emissions, of which a frame adds many
 DECAY = 0.02  # of the weights towards where they began, for each unit of learning rate
 DOUBT = 0.03  # share of each label that is spread over all classes, as some labels are wrong
 
@@ -40,7 +41,7 @@ def refine(
     draw: Callable[[int], list[Lesson]],
     lessons: int,
     progress: Callable[[float], None],
-    rate: float = LEARNING_RATE,
+    rate: float,
 ) -> None:
     """Raise the probability of the right class at every frame, with Adam.
 
@@ -53,7 +54,8 @@ def refine(
     steps = math.ceil(lessons / BATCH_SIZE)
     for step in range(1, steps + 1):
         _, slopes = chain.gradient(draw(BATCH_SIZE), DOUBT)
-        size = rate * min(step / 20, 1 - (step - 1) / steps)
+        size = rate * min(step / WARM_UP, 1 - (step - 1) / steps)
+        # Adam's usual decays: 0.9 for the mean of the slopes, and 0.999 for their square.
         unbiased = size * math.sqrt(1 - 0.999**step) / (1 - 0.9**step)
         parts = zip(chain.tables, slopes, anchors, means, squares, GAINS, strict=True)
         for table, slope, anchor, mean, square, gain in parts:

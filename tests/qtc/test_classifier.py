@@ -46,6 +46,16 @@ def test_online_equals_batch_and_sees_no_future(model):
     assert model.predict_proba([walk.between(end=2)])[0] == pytest.approx(timeline.at(2))
 
 
+@pytest.mark.parametrize("lost", [np.nan, np.inf])
+def test_online_carries_on_after_a_lost_position(model, lost):
+    walk, online = scene("passing_left"), model.online()
+    walk.human_xy[5] = lost
+    for observation in zip(walk.times, walk.human_xy, walk.robot_xy, strict=True):
+        online.update(*observation)
+    assert str(online.state) == "++++"
+    assert model.classes_[online.probabilities.argmax()] == "passing_left"
+
+
 def test_the_next_state_of_a_crossing_follows_from_geometry(model):
     walk, online = scene("crossing_left"), model.online()
     online.push(walk.between(end=2.5).rows())
@@ -114,9 +124,8 @@ def test_plain_qtc_with_baum_welch_alone_is_bayes_rule_over_the_hmms():
     for hmm in hmms:
         hmm.start = hmm.start @ hmm.transitions  # the joint chain starts before the first frame
     likelihoods = np.exp([hmm.score([timeline.states - 1])[0] for hmm in hmms])
-    assert timeline.at() == pytest.approx(
-        likelihoods / likelihoods.sum(), abs=2e-3
-    )  # half precision
+    half_precision = 2e-3
+    assert timeline.at() == pytest.approx(likelihoods / likelihoods.sum(), abs=half_precision)
 
 
 def test_the_gradient_of_refinement_matches_finite_differences():
@@ -220,5 +229,7 @@ def test_mistakes_are_named(model):
         qtc.EncounterClassifier().predict([scene("blocking")])
     with pytest.raises(ValueError, match="put a single one in a list"):
         model.predict(scene("blocking"))
+    with pytest.raises(ValueError, match=r"shape \(3, 5\)"):
+        model.online().push(np.zeros((3, 5)))
     with pytest.raises(ValueError, match="1 encounters, 2 labels"):
         qtc.EncounterClassifier().fit([scene("blocking")], ["a", "b"])
