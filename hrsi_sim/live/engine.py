@@ -2,6 +2,7 @@
 
 import math
 import os
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from hrsi_sim.live.pilot import MODES, Pilot
 from hrsi_sim.live.trials import Trial
 from hrsi_sim.live.walker import Walker
 from hrsi_sim.pacing import Pacer
+from hrsi_sim.rendering import furniture_outlines
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.simulator.entrances import Entrances
 from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
@@ -70,9 +72,10 @@ class Live:
     def time(self) -> float:
         return self._world.time
 
-    @property
+    @cached_property
     def grid(self) -> GridMap:
-        return self._world.site.grid
+        """The building, with any clutter that the robot's map lacks."""
+        return self._world.site.as_it_is(self.scenario, self._seed)[1]
 
     @property
     def name(self) -> str:
@@ -117,8 +120,10 @@ class Live:
 
     @property
     def fixtures(self) -> list[np.ndarray]:
+        """The outlines of the doors and furniture that are there now."""
         present, fixtures = self._world.premises.present, self.scenario.calendar.fixtures
-        return [np.array(each.shape) for name, each in fixtures.items() if present[name]]
+        doors = [np.array(each.shape) for name, each in fixtures.items() if present[name]]
+        return doors + furniture_outlines(self.scenario, self._world.scenery)
 
     def encounter(self) -> tuple[int, Encounter] | None:
         """The track and paths of the closest encounter under way. A walker is shown their own."""

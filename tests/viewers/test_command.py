@@ -6,12 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from PIL import Image
 
 import hrsi_sim
 from hrsi_sim import rendering
+from hrsi_sim.live import Live
+from viewers.driving.session import DrivenSource
 
 ROOT = Path(__file__).parents[2]
 
@@ -72,6 +76,33 @@ def test_following_live_gives_the_run_that_simulating_gives(opened, corridor, st
     seen = user.session.table.sort_values("id")[expected.columns].reset_index(drop=True)
     assert len(user.listed()) == len(expected) > 3
     pd.testing.assert_frame_equal(seen, expected, check_dtype=False)
+
+
+@pytest.fixture(scope="module")
+def furnished():
+    """Nobody is about, so the laser meets only things. Midnight comes after 5 s."""
+    scenario = hrsi_sim.Scenario.load(ROOT / "examples" / "coffee_break.yaml")
+    seats = scenario.scenes["seats"].model_dump() | {"moves": {"dynamic": 1}}
+    things = {"scenes": {"seats": seats}, "furniture": [{"at": (5, 6)}], "dynamicness": 0.5}
+    return scenario.changed(things | {"people.count": 0, "calendar.first_time": "23:59:55"})
+
+
+def unexplained_share(source, time):
+    """Of the scan's returns, those that lie on nothing that is drawn."""
+    frame = source.frame(time, None)
+    points, drawn = frame.scan.points(), shapely.union_all([*map(shapely.Polygon, frame.fixtures)])
+    apart = ~shapely.dwithin(drawn, shapely.points(points), 0.1)
+    return np.mean(apart & (source.grid.clearance_at(points) > 0.1))
+
+
+def test_the_laser_meets_only_what_a_replay_draws_on_either_day(furnished):
+    source = rendering.open_source(hrsi_sim.simulate(furnished, seed=1, duration=12))
+    assert max(unexplained_share(source, time) for time in (4.0, 11.0, 2.0)) < 0.005
+    assert not np.allclose(*(np.vstack(source.furniture(time)) for time in (4.0, 11.0)), atol=0.2)
+
+
+def test_the_laser_meets_only_what_a_driver_sees(furnished):
+    assert unexplained_share(DrivenSource(Live(furnished, seed=1)), 0.0) < 0.005
 
 
 @pytest.mark.parametrize(

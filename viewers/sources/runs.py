@@ -103,7 +103,8 @@ class RunSource(Source):
         if robot:
             poses, radii = np.roll(poses, -robot, axis=0), np.roll(radii, -robot)
         bodies = block.people.bodies(time), block.tracks[robot].bodies(time)
-        return Frame(poses, *bodies, scan, self._legs(scan), self._present(time), radii)
+        fixtures = self._present(time) + self.furniture(time)
+        return Frame(poses, *bodies, scan, self._legs(scan), fixtures, radii)
 
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
@@ -183,7 +184,7 @@ class RunSource(Source):
 
     @cached_property
     def _detector(self) -> LegDetector:
-        grid = self.grid
+        grid = self.run.grid  # the map that the robot had
         return LegDetector(StaticMap(grid.free, grid.resolution, grid.origin) if grid else None)
 
     def _legs(self, scan: Scan | None) -> np.ndarray:
