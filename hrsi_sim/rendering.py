@@ -67,8 +67,8 @@ def open_source(
     import viewers
 
     if isinstance(what, str | os.PathLike):
-        path = Path(what)
-        if path.name == tables.MANIFEST or (path / tables.MANIFEST).is_file():
+        path = Path(what)  # its `exists` raises on written states too long for a file's name
+        if path.name == tables.MANIFEST or os.path.lexists(path / tables.MANIFEST):
             what = Run.open(path if path.is_dir() else path.parent)
         elif _is_scenario(path):
             what = Scenario.load(what)
@@ -100,7 +100,7 @@ def _is_scenario(path: Path) -> bool:
     """A YAML file, or the name of a built-in scenario that no file has."""
     if path.suffix.lower() in (".yaml", ".yml"):
         return not is_recording(path)
-    return not path.exists() and (BUILT_IN / f"{path}.yaml").is_file()
+    return not os.path.lexists(path) and os.path.lexists(BUILT_IN / f"{path}.yaml")
 
 
 class _Furnishings:

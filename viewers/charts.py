@@ -38,6 +38,8 @@ def plot_confusion(
             f"The counts have shape {table.shape}. Give a row for each of {len(true_labels)} true "
             f"labels and a column for each of {len(predicted_labels)} predicted ones."
         )
+    if not (np.isfinite(table) & (table >= 0)).all():
+        raise ValueError("A count is negative, infinite or NaN. Give numbers from 0 up.")
     if max(table.shape) > MOST_CLASSES:
         raise ValueError(f"There are {max(table.shape)} classes, and {MOST_CLASSES} can be drawn.")
     application()
@@ -58,6 +60,8 @@ def plot_accuracy(
     curves = {name: np.asarray(values, dtype=float) for name, values in accuracies.items()}
     if not (x.ndim == 1 and x.size and all(y.shape == x.shape for y in curves.values())):
         raise ValueError(f"The times have shape {x.shape}. Give one accuracy for each time.")
+    if not np.isfinite(x).all():
+        raise ValueError("A time is infinite or NaN. For a gap, make the accuracy NaN instead.")
     application()
     chart = _Accuracy(Session(theme=theme), x, curves, x_label)
     settle(chart, ACCURACY_SIZE)

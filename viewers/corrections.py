@@ -87,10 +87,10 @@ class Corrections(QObject):
         return len(dataset)
 
     def check_destination(self, path: Path) -> None:
-        if source := self._session.source.path:
-            inner, outer = path.resolve(), source.resolve()
-            if inner.is_relative_to(outer) or outer.is_relative_to(inner):
-                raise ValueError(f"Saving as {path} would change {source}. Choose another folder.")
+        for origin in self._session.source.origins:
+            written, read = path.resolve(), origin.resolve()
+            if written.is_relative_to(read) or read.is_relative_to(written):
+                raise ValueError(f"Saving as {path} would change {origin}. Choose another folder.")
 
     def _chosen_row(self) -> int:
         if self._session.row is None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from viewers.pictures import FORMATS, Picture, check_destination, settle, write_picture
+from viewers.pictures import FORMATS, Picture, check_destination, check_size, settle, write_picture
 from viewers.runtime import application
 from viewers.session import Session
 from viewers.sources.opening import open_source
@@ -25,7 +25,6 @@ SIZES = {
     "encounters": (640, 480),
 }
 SMALLEST_WINDOW, SMALLEST_PANEL = (1024, 600), (420, 240)
-MOST_PIXELS = 8192  # on a side
 
 
 def save(
@@ -104,14 +103,3 @@ def _check_panel(panel: str | None, known: Iterable[str]) -> None:
     names = list(known)
     if panel is not None and panel not in names:
         raise ValueError(f'There is no panel "{panel}" here. Choose from {", ".join(names)}.')
-
-
-def check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
-    if not 0.25 <= scale <= 8:
-        raise ValueError(f"The scale is {scale}. Give 0.25 to 8.")
-    if size[0] < smallest[0] or size[1] < smallest[1] or max(size) * scale > MOST_PIXELS:
-        raise ValueError(
-            f"The size is {size[0]}x{size[1]} at a scale of {scale:g}. Give at least "
-            f"{smallest[0]}x{smallest[1]} (a scale under 1 makes a smaller file), and at most "
-            f"{MOST_PIXELS} pixels on a side."
-        )

@@ -9,10 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from viewers.exports import check_size
 from viewers.painting import LEFT, RIGHT, brush, draw_curve, draw_disc, draw_text, pen
 from viewers.panels.canvas import Canvas
-from viewers.pictures import FORMATS, Picture, check_destination, settle
+from viewers.pictures import FORMATS, Picture, check_destination, check_size, settle
 from viewers.runtime import application, show_until_closed
 from viewers.theme import find_theme
 

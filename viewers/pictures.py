@@ -14,6 +14,7 @@ from qtc.storage import replacing, well_formed
 from viewers.panels.canvas import Canvas
 
 DOTS_PER_INCH = 96
+MOST_PIXELS = 8192  # on a side
 LAYOUT_PASSES = 3  # a legend that wraps moves the plot above it, which then fits its contents
 
 
@@ -86,6 +87,7 @@ class Picture:
     def save(self, path: str | os.PathLike[str], scale: float = 2.0, force: bool = False) -> None:
         """Write a PNG, SVG or PDF file, as its name says. `force` replaces one that exists."""
         check_destination(Path(path), FORMATS, force)
+        _check_scale(scale)
         write_picture(self.widget, Path(path), scale)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -104,10 +106,25 @@ def check_destination(path: Path, suffixes: Collection[str], force: bool) -> Non
         raise FileExistsError(f"{path} exists. Choose another name, or replace it with --force.")
 
 
+def check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
+    _check_scale(scale)
+    if size[0] < smallest[0] or size[1] < smallest[1] or max(size) * scale > MOST_PIXELS:
+        raise ValueError(
+            f"The size is {size[0]}x{size[1]} at a scale of {scale:g}. Give at least "
+            f"{smallest[0]}x{smallest[1]} (a scale under 1 makes a smaller file), and at most "
+            f"{MOST_PIXELS} pixels on a side."
+        )
+
+
 def write_picture(widget: QWidget, path: Path, scale: float = 1.0) -> None:
     contents = FORMATS[path.suffix.lower()](widget, scale)
     with replacing(path) as draft:
         draft.write_bytes(contents)
+
+
+def _check_scale(scale: float) -> None:
+    if not 0.25 <= scale <= 8:
+        raise ValueError(f"The scale is {scale}. Give 0.25 to 8.")
 
 
 @contextmanager

@@ -64,6 +64,7 @@ class Window(QMainWindow):
         session = self.session
         row, time = session.row, session.time
         session.play(False)
+        session.failure = None  # another part may have been unreadable
         with self._working("Exporting") as progress:
             check_destination(path, SUFFIXES, force=True)  # the file dialog has asked
             if path.suffix.lower() in FRAME_RATES:

@@ -133,7 +133,7 @@ def test_it_expects_to_be_blocked_at_the_door_at_night(findings):
 
 
 def test_the_page_is_self_contained_and_a_name_stays_text(findings, weeks):
-    page = (weeks.path / "report.html").read_text()
+    page = (weeks.path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in page
     assert "&lt;script&gt;$x^$" in page
     sources = re.findall(r'(?:src|href)="(.{5})', page)

@@ -58,6 +58,7 @@ class ScriptedRun:
         times = np.arange(1, 401) / 10
         truth = pd.concat(_walk(person, times) for person in PEOPLE).sort_values("time")
         robot = pd.DataFrame(robot_xy(times), columns=["x", "y"])
+        robot = robot.assign(believed_x=robot["x"], believed_y=robot["y"], believed_yaw=0.0)
         spread = {"var_x": 0.001, "cov_xy": 0.0, "var_y": 0.001}
         door = {"kind": "fixture", "subject": "door", "value": ["present", "absent"]}
         self.tables = {

@@ -50,6 +50,10 @@ def test_a_run_is_saved_as_a_picture(qapp, hrsi, stored, tmp_path):
     assert Image.open(tmp_path / "a.png").size == (1920, 1080)
 
 
+def test_written_states_may_be_longer_than_the_name_of_a_file(qapp, hrsi, tmp_path):
+    assert hrsi("view", "--save", tmp_path / "a.png", "--", "-0-0 +0+0 " * 40)[0] == 0
+
+
 def test_a_clip_covers_the_times_asked_for(qapp, stored, tmp_path):
     rendering.save_clip(stored, tmp_path / "a.gif", 20.0, 20.3)
     assert Image.open(tmp_path / "a.gif").n_frames == 4

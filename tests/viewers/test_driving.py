@@ -182,6 +182,14 @@ def test_a_course_times_trials_from_the_first_command_and_compares_them(qtbot, t
     assert [row[key] for key in ("mode", "trials", "completed", "commands")] == ["direct", 2, 1, 2]
 
 
+def test_restarting_keeps_the_zoom(qtbot):
+    player = Player(qtbot)
+    player.hold(0, Key.Key_Minus)
+    zoomed = player.canvas.projection.scale[0]
+    player.hold(0, Key.Key_R)
+    assert player.canvas.projection.scale[0] == pytest.approx(zoomed)
+
+
 def test_a_trial_of_the_first_version_opens():
     (trial,) = read_trials(Path(__file__).parents[1] / "stored").itertuples()
     assert (trial.mode, trial.completed, trial.seconds, trial.commands) == ("direct", True, 6.6, 1)

@@ -87,6 +87,31 @@ def test_charts_of_an_evaluation_show_its_numbers(tmp_path):
     assert {"HMM", "100%"} <= accuracy and any("<before>" in text for text in accuracy)
 
 
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda path: viewers.plot("-0-0").save(path, scale=0), "0.25 to 8"),
+        (lambda path: viewers.plot_confusion([[np.nan]], ["a"], ["a"]).save(path), "from 0 up"),
+        (lambda path: viewers.plot_accuracy([np.nan], {"a": [1]}).save(path), "A time is"),
+    ],
+)
+def test_a_picture_of_bad_numbers_is_refused(tmp_path, draw, message):
+    with pytest.raises(ValueError, match=message):
+        draw(tmp_path / "a.png")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_part_that_could_not_be_read_does_not_stop_a_video_of_another(user, run, tmp_path):
+    run.table = lambda *_: (tmp_path / "missing.parquet").read_bytes()
+    user.session.seek(39.0)
+    assert user.session.failure
+    del run.table
+    user.session.select(0)
+    user.session.set_speed(30)
+    user.window.export(user.viewer.timeline, tmp_path / "a.gif")
+    assert (tmp_path / "a.gif").exists()
+
+
 def test_the_window_exports_a_video_and_returns_to_its_moment(user, tmp_path):
     user.session.seek(4.0)
     user.session.set_speed(30)

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 import qtc
-from tests.viewers.scenes import person_xy
+from tests.viewers.scenes import person_xy, robot_xy
 from viewers.dialogs import Button
 
 TRUE_LABEL = 4  # the column of the list
@@ -64,6 +64,14 @@ def test_an_end_can_move_beyond_what_the_run_recorded(user):
     assert user.session.episode.span[1] == pytest.approx(9.5)
     user.control("Z")
     assert user.session.episode.span == (2.0, 8.0)
+
+
+def test_a_lengthened_encounter_keeps_to_the_pose_that_the_robot_believed(opened, run):
+    run.tables["robot"][["y", "yaw"]] += 0.4
+    paths = opened(run).session.source.paths(0, 1.0, 9.5)
+    assert paths.times[[0, -1]].tolist() == [1.0, 9.5]
+    assert paths.robot_xy == pytest.approx(robot_xy(paths.times))
+    assert not paths.robot_yaw.any()
 
 
 def test_typing_a_label_stops_the_clock(user, monkeypatch):
@@ -127,6 +135,14 @@ def test_the_source_is_never_saved_over(opened, user, tmp_path, save_as, dialogs
         again.control("S")
         assert "would change" in dialogs.asked.pop()
     assert contents(tmp_path) == before
+
+
+def test_nor_is_a_data_set_whose_files_were_opened_one_by_one(opened, user, tmp_path):
+    user.viewer.labeller.corrections.save(tmp_path / "set")
+    again = opened(sorted((tmp_path / "set" / "encounters").iterdir()))
+    again.press("A")
+    with pytest.raises(ValueError, match="would change"):
+        again.viewer.labeller.corrections.save(tmp_path / "set", force=True)
 
 
 def test_another_data_set_is_replaced_only_when_the_user_says_so(user, tmp_path, save_as, dialogs):

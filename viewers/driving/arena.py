@@ -14,6 +14,7 @@ from viewers.panels.world import WorldPanel
 from viewers.sources.base import Bodies, Episode
 
 REACH = 5.0  # m that are in view round the user
+LEAST_REACH, MOST_REACH = 4.5, 100.0
 FREE_PLAY = 0.25  # share of the view in which the user moves without moving it
 ALONG, TURNS = ("", "forwards", "back"), ("", "right", "left")  # by sign
 BUTTON_EVENTS = (
@@ -31,20 +32,19 @@ class Arena(WorldPanel):
     session: DrivenSession
 
     def __init__(self, session: DrivenSession) -> None:
-        self._segment = (0, 0)
+        self._segment, self._reach = (0, 0), REACH
         super().__init__(session)
         self.canvas.view.setMouseEnabled(x=False, y=False)
         self.canvas.viewport().installEventFilter(self)
-        self._overlay = self.canvas.add_layer(self._draw_overlay)
-        self._reach = REACH
+        self.canvas.add_layer(self._draw_overlay)
         self.centre()
 
     def centre(self) -> None:
-        self._fit(np.array([self.session.simulation.pose[:2]]), REACH)
+        self._fit(np.array([self.session.simulation.pose[:2]]), self._reach)
 
     def zoom(self, factor: float) -> None:
-        self._reach = min(max(self._reach * factor, 4.5), 100.0)
-        self._fit(np.array([self.session.simulation.pose[:2]]), self._reach)
+        self._reach = min(max(self._reach * factor, LEAST_REACH), MOST_REACH)
+        self.centre()
 
     def on_select(self) -> None:
         self._moving.update()
@@ -52,8 +52,8 @@ class Arena(WorldPanel):
     def on_move(self) -> None:
         view, xy = self.canvas.projection, np.array(self.session.simulation.pose[:2])
         centre, half = (view.low + view.high) / 2, (view.high - view.low) / 2
-        if hasattr(self, "_overlay") and (np.abs(xy - centre) > FREE_PLAY * half).any():
-            self._fit(xy[None], self._reach)
+        if (np.abs(xy - centre) > FREE_PLAY * half).any():
+            self.centre()
         self._show_legend()
         self._moving.update()
 

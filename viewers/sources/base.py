@@ -172,7 +172,7 @@ class Source:
 
     def __init__(self, name: str = "", model: EncounterClassifier | None = None) -> None:
         self.name = name
-        self.path: Path | None = None  # where it was read from; nothing is ever written there
+        self.origins: list[Path] = []  # where it was read from; nothing is ever written there
         self.grid: GridMap | None = None
         # The outlines, at a time, of furniture that the map lacks.
         self.furniture: Callable[[float], list[np.ndarray]] = lambda _: []

@@ -47,11 +47,14 @@ def open_source(
         label_column: as for `qtc.Dataset.load`.
         progress: is called with the fraction done.
     """
-    if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not Path(what[:200]).exists():
+    source: Source
+    if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not os.path.lexists(what):
         what = _parse_states(what)
     if isinstance(what, list | tuple) and all(isinstance(one, str | os.PathLike) for one in what):
         files = [Path(one) for one in what]
-        return DatasetSource(_unlabelled(files, options, robot_path), "files", model, progress)
+        source = DatasetSource(_unlabelled(files, options, robot_path), "files", model, progress)
+        source.origins = files
+        return source
     if not isinstance(what, str | os.PathLike):
         return _from_object(what, model, progress)
     path = Path(what)
@@ -61,7 +64,6 @@ def open_source(
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     if (path / "run.json").is_file():
         raise ValueError(f"{path} is a run. Open it with hrsi_sim.Run.open, and pass that.")
-    source: Source
     if recordings.is_recording(path):
         model = model or EncounterClassifier.default()
         scans = recordings.read_scans_with_robot(path, topic, progress=progress)
@@ -74,7 +76,7 @@ def open_source(
         reading, judging = _halves(progress)
         dataset = Dataset.load(path, options, label_column=label_column, progress=reading)
         source = DatasetSource(dataset, name, model, judging)
-    source.path = path
+    source.origins = [path]
     return source
 
 

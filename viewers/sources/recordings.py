@@ -9,7 +9,7 @@ import pandas as pd
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
 from tracking import LegTracker, Scan, Track
 from viewers.sources.base import ROBOT_RADIUS
-from viewers.sources.runs import AGENT_COLUMNS, FIRST_FRAME, TRACK_COLUMNS, RunSource
+from viewers.sources.runs import AGENT_COLUMNS, BELIEVED_POSE, FIRST_FRAME, TRACK_COLUMNS, RunSource
 
 KEPT_INTERVAL = 0.09  # s; every scan is tracked, but about ten a second are kept to be shown
 LONGEST_PAUSE = 60.0  # s; a longer one, or a clock that is set back, is cut down to `SEAM`
@@ -42,7 +42,7 @@ class TrackedRecording:
         if not self._scans:
             raise ValueError(f"{name} holds no scans. Choose another topic or recording.")
         self._times = np.array([scan.time for scan in self._scans])
-        robot = pd.DataFrame(self._poses, columns=["x", "y", "yaw"])
+        robot = pd.DataFrame(np.tile(self._poses, 2), columns=["x", "y", "yaw", *BELIEVED_POSE])
         tracks = pd.DataFrame(self._tracks, columns=["time", "id", *TRACK_COLUMNS], dtype=float)
         listed = [[getattr(each, name) for name in ENCOUNTER_COLUMNS] for each in encounters]
         states = np.vstack([np.empty((0, 8 + len(self.classes))), *map(_state_rows, encounters)])

@@ -21,6 +21,7 @@ SPARSE_MARGIN = 600.0  # s, if the robot has hardly a row within that
 FRESH_SCAN = 2.5  # s; an older one is not shown
 LOOK_AHEAD = 64.0  # s; an encounter is stored when it ends, which is within about a minute
 AGENT_COLUMNS = ("human_x", "human_y", "robot_x", "robot_y", "robot_yaw")
+BELIEVED_POSE = ("believed_x", "believed_y", "believed_yaw")
 PERSON_COLUMNS = ("x", "y", "vx", "vy")
 TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
 
@@ -81,7 +82,7 @@ class RunSource(Source):
 
     def __init__(self, run: Run, model: EncounterClassifier | None = None) -> None:
         super().__init__(run.name, model)
-        self.run, self.path = run, getattr(run, "path", None)
+        self.run, self.origins = run, [run.path] if hasattr(run, "path") else []
         self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
         self._radii = np.array(getattr(run, "robot_radii", [run.robot_radius]))
         self._shares = run.by_robot() if isinstance(run, SharedRun) else [run]
@@ -146,8 +147,9 @@ class RunSource(Source):
         if not len(tracks) or misfit.min() > 1.0:
             return np.empty((0, 6))
         track = tracks[tracks["id"] == tracks["id"].iloc[misfit.argmin()]]
-        both = track.merge(poses[poses["id"] == robot], on="time", suffixes=("", "_robot"))
-        return both[["time", "x", "y", "x_robot", "y_robot", "yaw"]].to_numpy()
+        # Tracks are placed by the pose that the robot believed, so the true one would not fit.
+        both = track.merge(poses.loc[poses["id"] == robot, ["time", *BELIEVED_POSE]], on="time")
+        return both[["time", "x", "y", *BELIEVED_POSE]].to_numpy()
 
     def _read_block(self, number: int) -> _Block:
         start = number * BLOCK_SECONDS - BLOCK_MARGIN
