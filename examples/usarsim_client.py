@@ -16,8 +16,10 @@ with (
     for turn in range(151):
         print(command, end="\r\n", file=wire, flush=True)
         report = ""
-        while "STA {" not in report:
-            report += wire.readline()
+        for line in wire:
+            report += line
+            if line.startswith(("STA", "RES")):  # the end of a report, or a refusal
+                break
         ahead = min(map(float, re.findall(r"Name F[45] Range ([\d.]+)", report)))
         wheels = 5.0 if ahead > 0.8 else 0.0
         command = f"DRIVE {{Left {wheels}}} {{Right {wheels}}}"

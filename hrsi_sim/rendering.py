@@ -29,7 +29,7 @@ from tracking.recordings import is_recording
 if TYPE_CHECKING:
     from viewers.sources.base import Source
 
-__all__ = ["open_source", "save_clip", "save_picture"]
+__all__ = ["open_source"]
 
 PICTURE_SCALE = 1.5
 UNIT_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2

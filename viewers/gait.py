@@ -2,11 +2,11 @@
 
 import math
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from viewers.painting import LEFT, RIGHT, brush, draw_curve, draw_disc, draw_text, pen
@@ -19,6 +19,7 @@ SIZE, SMALLEST = (1100, 520), (640, 320)
 FRAME = 1 / 30  # s
 RINGS = (0.2, 0.6, 1.2, 2.0)  # m/s
 USUAL_SPEED = 1.2  # m/s
+LEAD_IN = 1.3  # s, so that it opens in mid-stride
 HEAD = 0.1  # m, its radius
 FLOOR_MARKS = 0.5  # m apart
 LEGS = (slice(0, 4), slice(4, 8))  # of a pose: left, right
@@ -65,7 +66,7 @@ class GaitViewer(QWidget):
         ]
         self.plane.pointed.connect(self._drag)
         self.plane.viewport().installEventFilter(self)
-        for _ in range(round(1.3 / FRAME)):  # into a stride
+        for _ in range(round(LEAD_IN / FRAME)):
             figure.walk(figure.speed or USUAL_SPEED, FRAME)
         self._refresh()
 
@@ -81,14 +82,14 @@ class GaitViewer(QWidget):
             self.figure.walk(self.figure.speed, FRAME)
             self._refresh()
 
-    def keyPressEvent(self, event: Any) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
             self.play(not self._timer.isActive())
         else:
             super().keyPressEvent(event)
 
-    def eventFilter(self, watched: Any, event: Any) -> bool:
-        if event.type() == event.Type.MouseButtonRelease:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonRelease:
             self._dragged = False
         return False
 

@@ -136,6 +136,11 @@ def finite_pieces(points: np.ndarray) -> list[np.ndarray]:
     return [points[start:end] for start, end in edges.reshape(-1, 2)]
 
 
+def head_length(width: float) -> float:
+    """Of an arrow with a shaft this wide."""
+    return 3.0 + 1.6 * width
+
+
 def draw_arrow(
     painter: QPainter, tail: QPointF, tip: QPointF, ink: str, width: float, opacity: float = 1.0
 ) -> None:
@@ -143,7 +148,7 @@ def draw_arrow(
     if length < 1:
         return
     along = (tip - tail) / length
-    head = min(3.0 + 1.6 * width, length)
+    head = min(head_length(width), length)
     neck, across = tip - along * head, QPointF(-along.y(), along.x()) * head * 0.5
     stroke = QPen(pen(ink, width, opacity))
     stroke.setCapStyle(Qt.PenCapStyle.FlatCap)

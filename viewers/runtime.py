@@ -18,7 +18,7 @@ _TRIAL_SECONDS = 20
 
 try:
     # pyqtgraph takes the binding that is already imported.
-    from PySide6.QtCore import QTimer
+    from PySide6.QtCore import QSize, QTimer
     from PySide6.QtGui import QFont, QFontDatabase, QFontMetrics
     from PySide6.QtWidgets import QApplication, QWidget
 except ImportError as error:
@@ -39,12 +39,16 @@ def application(window: bool = False) -> QApplication:
             )
         return running
     if window:
-        check_display()
+        _check_display()
     started = QApplication(["hrsi"] if window else ["hrsi", "-platform", "offscreen"])
     started.setStyle("Fusion")
     if not QFontMetrics(started.font()).inFont("a"):
         _borrow_font(started)
     return started
+
+
+def fit_to_screen(window: QWidget, preferred: tuple[int, int]) -> None:
+    window.resize(window.screen().availableSize().boundedTo(QSize(*preferred)))
 
 
 def show_until_closed(window: QWidget) -> None:
@@ -60,7 +64,7 @@ def show_until_closed(window: QWidget) -> None:
         signal.signal(signal.SIGINT, former)
 
 
-def check_display() -> None:
+def _check_display() -> None:
     """Raise an error that says what to do, unless a window can open."""
     if os.environ.get("QT_QPA_PLATFORM", "").startswith(("offscreen", "minimal")):
         raise OSError(

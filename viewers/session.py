@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from viewers.sources.base import Episode, Frame, Source
+from viewers.sources.base import TOLERANCE, Episode, Frame, Source
 from viewers.theme import find_theme
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
@@ -139,7 +139,7 @@ class Session(QObject):
     def _going_on(self) -> np.ndarray:
         """The rows whose encounters include the present, the closest first."""
         starts, ends, distances = self._spans
-        rows = np.flatnonzero((starts <= self.time + 1e-6) & (self.time - 1e-6 <= ends))
+        rows = np.flatnonzero((starts <= self.time + TOLERANCE) & (self.time - TOLERANCE <= ends))
         return rows[np.argsort(distances[rows], kind="stable")]
 
     def _choose(self, row: int | None) -> None:

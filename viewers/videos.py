@@ -82,10 +82,8 @@ def write_video(
 
     with replacing(path) as draft:
         if suffix == ".gif":
-            row, samples = (
-                session.row,
-                [draw(time) for time in times[:: -(-count // PALETTE_FRAMES)]],
-            )
+            row = session.row
+            samples = [draw(time) for time in times[:: math.ceil(count / PALETTE_FRAMES)]]
             session.select(row, start)
             _write_gif(draft, frames(), _palette(samples), rate)
         else:

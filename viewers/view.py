@@ -7,6 +7,7 @@ import numpy as np
 
 from viewers.panels.world import PARTS
 from viewers.session import Session
+from viewers.sources.base import TOLERANCE
 from viewers.sources.highlights import telling_moment, telling_time
 from viewers.viewer import Viewer
 
@@ -53,7 +54,7 @@ class View:
         if self.time is not None:
             start, end = session.span
             zero = 0.0 if session.source.one_clock else start
-            if zero + self.time > end + 1e-6:
+            if zero + self.time > end + TOLERANCE:
                 raise ValueError(f"The time is {self.time:g} s, but it ends at {end - zero:g} s.")
             session.seek(zero + self.time, follow=self.encounter is None)
 

@@ -14,6 +14,7 @@ from viewers.panels.timeline import TimelinePanel
 from viewers.panels.transport import Transport
 from viewers.panels.world import WorldPanel
 from viewers.session import Session
+from viewers.sources.base import Source
 
 GAP = 8  # px between panels
 
@@ -49,8 +50,7 @@ class Viewer(QFrame):
 
     @property
     def panels(self) -> dict[str, Panel]:
-        names = ("world", "timeline", "intention", "graph", "encounters")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in Source.panels}
 
     def release(self, panel: Panel) -> None:
         """Make a panel a window of its own, which still follows the session."""

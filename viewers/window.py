@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressDialog, 
 from viewers.dialogs import ask
 from viewers.exports import SUFFIXES
 from viewers.pictures import check_destination, write_picture
-from viewers.runtime import application, show_until_closed
+from viewers.runtime import application, fit_to_screen, show_until_closed
 from viewers.session import Session
 from viewers.sources.base import Source
 from viewers.sources.opening import open_source
@@ -164,8 +164,7 @@ def show(what: Any = None, view: View | None = None, *, opener: Opener = open_so
     """
     application(window=True)
     window = Window(None if what is None else open_source(what), opener)
-    room = window.screen().availableSize()
-    window.resize(min(PREFERRED_SIZE[0], room.width()), min(PREFERRED_SIZE[1], room.height()))
+    fit_to_screen(window, PREFERRED_SIZE)
     view, live = view or View(), window.session.source.growing
     (replace(view, time=0.0) if live and view.time is None else view).apply(window.viewer)
     window.session.play(live)

@@ -8,7 +8,8 @@ import typer
 
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
 
-MEASURES = ("leg_length", "speed", "step_length", "cadence")
+MEASURES = {"leg_length": ".2f", "speed": ".2f", "step_length": ".3f", "cadence": ".1f"}
+ERRORS = {"step_length": "+.3f", "cadence": "+.1f", "joints": ".3f"}
 
 
 def gait(
@@ -43,26 +44,12 @@ def gait(
         ]
         print_json({"walks": rows, "explained": cycle.explained, "gait": out and str(out)})
         return
-    print_table(
-        ["walk", "leg, m", "speed, m/s", "step, m", "steps a minute"],
-        (
-            (
-                w.name,
-                f"{w.leg_length:.2f}",
-                f"{w.speed:.2f}",
-                f"{w.step_length:.3f}",
-                f"{w.cadence:.1f}",
-            )
-            for w in walks
-        ),
-    )
+    headings = ["walk", "leg, m", "speed, m/s", "step, m", "steps a minute"]
+    print_table(headings, ([walk.name, *_cells(walk, MEASURES)] for walk in walks))
     if errors:
         print_table(
             ["left out", "step, m", "steps a minute", "knees and ankles, m"],
-            (
-                (walk.name, f"{e.step_length:+.3f}", f"{e.cadence:+.1f}", f"{e.joints:.3f}")
-                for walk, e in zip(walks, errors, strict=True)
-            ),
+            ([walk.name, *_cells(each, ERRORS)] for walk, each in zip(walks, errors, strict=True)),
             title="\nErrors of the gait of the other walks",
         )
     say(
@@ -71,3 +58,7 @@ def gait(
     )
     if out:
         say(f"Stored the gait in {out}")
+
+
+def _cells(measured: object, styles: dict[str, str]) -> list[str]:
+    return [format(getattr(measured, name), style) for name, style in styles.items()]

@@ -82,8 +82,9 @@ def view(
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
+    pixels = _size(size)
     if sources and all(map(names_a_gait, sources)):
-        _view_gait(sources, save, theme, _size(size), scale, force)
+        _view_gait(sources, save, theme, pixels, scale, force)
         _report(save, json)
         return
     source = sources[0] if sources and len(sources) == 1 else sources or None
@@ -97,10 +98,7 @@ def view(
         goal=goal,
         classes=tuple(classes or ()),
     )
-    clip, pixels = (
-        viewers.Clip(duration=_seconds(duration), speed=speed, frame_rate=fps),
-        _size(size),
-    )
+    clip = viewers.Clip(duration=_seconds(duration), speed=speed, frame_rate=fps)
     if save and source is None:
         raise ValueError("There is nothing to save. Name a run, a file or a scenario.")
     if save:
@@ -112,19 +110,11 @@ def view(
     classifier = reading.load_model(model) if model else None
     opener = partial(open_source, model=classifier, seed=seed, run_code=run_code)
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
+    read = partial(
+        opener, options=options, robot_path=robot_file, topic=topic, label_column=label_column
+    )
     with progress_bar("Drawing" if save else "Reading") as progress:
-        opened = (
-            None
-            if source is None
-            else opener(
-                source,
-                options=options,
-                robot_path=robot_file,
-                topic=topic,
-                label_column=label_column,
-                progress=progress,
-            )
-        )
+        opened = None if source is None else read(source, progress=progress)
         if save:
             viewers.save(
                 opened,

@@ -27,6 +27,7 @@ from tracking import Scan, Track
 ROLES = ("robot", "person")
 SCHEMES = ("keys", "segments", "click")
 LONGEST_STEP = 0.05  # s; coarser steps feel sluggish
+OWN_TRACK = 3 * AVATAR_RADIUS  # m from a walker, within which a track is theirs
 
 
 class Live:
@@ -89,11 +90,6 @@ class Live:
         return self._world.rover.state[:3]
 
     @property
-    def person(self) -> int:
-        """The id of the user's avatar, or -1."""
-        return self._subject.avatar.id if isinstance(self._subject, Walker) else -1
-
-    @property
     def goal(self) -> tuple[float, float] | None:
         return self._subject.goal
 
@@ -128,9 +124,9 @@ class Live:
     def encounter(self) -> tuple[int, Encounter] | None:
         """The track and paths of the closest encounter under way. A walker is shown their own."""
         under_way = self._pipeline.perception.monitor.under_way()
-        gaps = {t: math.dist(e.human_xy[-1], self.pose[:2]) for t, e in under_way.items()}
+        gaps = {key: math.dist(each.human_xy[-1], self.pose[:2]) for key, each in under_way.items()}
         track = min(gaps, key=gaps.__getitem__, default=None)
-        if track is None or (self.role == "person" and gaps[track] > 3 * AVATAR_RADIUS):
+        if track is None or (self.role == "person" and gaps[track] > OWN_TRACK):
             return None
         return track, under_way[track]
 

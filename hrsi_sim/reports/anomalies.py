@@ -20,6 +20,8 @@ CONFIDENCE = {"state": 0.9, "rate": 0.99}
 WALKED = 1.0  # m that a track covers before it counts as a person; clutter stays put
 SAME_ALARM = HOUR  # s between flags of one subject
 SAME_PLACE = 1.0  # m between an alarm and a fixture
+NEW_HABIT = 0.2  # share of the judged observations that are flagged
+FINDINGS = {"rate": ("fewer people", "more people"), "state": ("something gone", "something there")}
 EXPLAINS = {"visitors": "more people", "absent": "fewer people"}
 
 
@@ -109,7 +111,7 @@ def _flags(signal: Signal, order: int | None) -> Iterator[Alarm]:
     flagged = np.zeros(len(times), bool)
     for past, coming in weeks(times):
         # What was flagged is not learnt, unless it goes on: then it is the new habit.
-        usual = past & ~(flagged & (flagged.sum() < 0.2 * (past & (times > LEARNING)).sum()))
+        usual = past & ~(flagged & (flagged.sum() < NEW_HABIT * (past & (times > LEARNING)).sum()))
         model = PeriodicModel(signal.kind, order=order)
         model.fit(times[usual], values[usual], exposures[usual])
         flagged[coming] = model.anomalies(
@@ -117,12 +119,8 @@ def _flags(signal: Signal, order: int | None) -> Iterator[Alarm]:
         )
         for index in np.flatnonzero(flagged & coming):
             more = values[index] > model.predict(times[index]) * exposures[index]
-            words = {
-                "rate": ("fewer people", "more people"),
-                "state": ("something gone", "something there"),
-            }[signal.kind]
             start, end = float(signal.starts[index]), float(signal.ends[index])
-            yield Alarm(start, end, words[bool(more)], signal.place)
+            yield Alarm(start, end, FINDINGS[signal.kind][bool(more)], signal.place)
 
 
 def _joined(flags: Iterator[Alarm]) -> list[Alarm]:

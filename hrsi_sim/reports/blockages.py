@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hrsi_sim.clock import HOUR
 from hrsi_sim.periodic import PeriodicModel
 from hrsi_sim.reports.forecasts import WEEK, weeks
 from hrsi_sim.reports.stretches import LENGTH, Stretch
@@ -81,7 +82,7 @@ def _models(visits: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, PeriodicModel]
 def _predict(past: pd.DataFrame, coming: pd.DataFrame) -> pd.DataFrame:
     """Probabilities from the periodic models, and from simple tables."""
     overall, square = past["blocked"].mean(), ["column", "row"]
-    past, coming = (rows.assign(hour=rows["time"] // 3600 % 24) for rows in (past, coming))
+    past, coming = (rows.assign(hour=rows["time"] // HOUR % 24) for rows in (past, coming))
 
     def table(keys: list[str]) -> pd.Series:
         return coming.join(past.groupby(keys)["blocked"].mean().rename("share"), on=keys)["share"]

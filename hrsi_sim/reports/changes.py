@@ -110,8 +110,8 @@ def _look(run: Run, scans: _Scans, spots: np.ndarray) -> np.ndarray:
     beyond = scans.ranges[rows[:, None], beams % laser.beams] - np.abs(offsets)[:, None]
     beyond[(beams < 0) | (beams >= laser.beams)] = np.nan
     ended, through = (np.abs(beyond) <= TOLERANCE).any(axis=1), (beyond > TOLERANCE).all(axis=1)
-    counts = (np.bincount(columns[which], minlength=len(spots)) for which in (ended, through))
-    return _verdicts(next(counts), next(counts), FEWEST_LOOKS)
+    there, gone = (np.bincount(columns[which], minlength=len(spots)) for which in (ended, through))
+    return _verdicts(there, gone, FEWEST_LOOKS)
 
 
 def _verdicts(yes: np.ndarray, no: np.ndarray, fewest: int) -> np.ndarray:
@@ -128,7 +128,5 @@ def _scans_of(run: Run) -> Iterator[tuple[Stretch, _Scans]]:
             counts = np.frombuffer(b"".join(rows["ranges"]), tables.RANGE_TYPE)
             ranges = np.where(counts, counts * tables.RANGE_UNIT, np.nan).reshape(len(rows), -1)
             origins = rows[["x"]].to_numpy() + 1j * rows[["y"]].to_numpy()
-            yield (
-                stretch,
-                _Scans(rows["time"].to_numpy(), origins, rows[["yaw"]].to_numpy(), ranges),
-            )
+            scans = _Scans(rows["time"].to_numpy(), origins, rows[["yaw"]].to_numpy(), ranges)
+            yield stretch, scans

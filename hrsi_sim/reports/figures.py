@@ -21,11 +21,11 @@ MAP_PIXELS = 900
 MAP_MARGIN = 4.0  # m round what happened
 LARGEST_DOT = 260.0  # points squared
 SIDE = re.compile(r"_(left|right)$")
-AXES = {  # for each period: the unit of the time axis, and its length in seconds
-    "ten minutes": ("minutes", 60),
-    "hour": ("hours", 3600),
-    "day": ("days", 86_400),
-    "week": ("weeks", 604_800),
+AXES = {  # for each period: the unit of the time axis, and how many of those it lasts
+    "ten minutes": ("minutes", 10),
+    "hour": ("hours", 1),
+    "day": ("days", 1),
+    "week": ("weeks", 1),
 }
 
 
@@ -53,9 +53,8 @@ def by_hour(counts: dict[str, list[int]]) -> bytes:
 def over_time(periods: list[dict[str, float]], period: str, metrics: Sequence[str]) -> bytes:
     """Bars for totals, and lines for ratios."""
     figure = Figure((WIDTH, 2.4), layout="constrained")
-    unit, seconds = AXES[period]
-    starts = np.array([each["start"] for each in periods]) / seconds
-    length = 10 if period == "ten minutes" else 1
+    unit, length = AXES[period]
+    starts = np.arange(len(periods)) * length
     for number, name in enumerate(metrics):
         axes = figure.add_subplot(1, len(metrics), number + 1)
         values, colour = np.array([each[name] for each in periods]), COLOURS[number]

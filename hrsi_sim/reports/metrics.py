@@ -67,9 +67,7 @@ def measure(run: Run) -> dict[str, float]:
 def tally(run: Run, also: Callable[[Stretch], None] | None = None) -> pd.DataFrame:
     """A row of counts for each stretch in which anything happened, indexed by its time.
 
-    Each robot has rows of its own.
-
-    `also` is shown every stretch, which spares a second pass over the files.
+    Each robot has rows of its own. `also` is shown every stretch, which spares a second pass.
     """
     if len(shares := run.by_robot()) > 1:
         return pd.concat([tally(share, also) for share in shares])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hrsi_sim.clock import DAY, HOUR
 from hrsi_sim.experiments.run import Run
-from hrsi_sim.reports.anomalies import Headcount, presence, raise_alarms, score_alarms
+from hrsi_sim.reports.anomalies import Headcount, Signal, presence, raise_alarms, score_alarms
 from hrsi_sim.reports.blockages import Blockages
 from hrsi_sim.reports.changes import find_things
 from hrsi_sim.reports.forecasts import LEARNING, WEEK
@@ -62,8 +62,12 @@ class Census:
             }
         return figures
 
+    def by_hour(self) -> dict[str, list[int]]:
+        labels = sorted({label for label, _ in self.hours})
+        return {label: [self.hours[label, hour] for hour in range(24)] for label in labels}
 
-def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict[str, Any]:
+
+def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
     """Rhythms are looked for only in a run of more than two weeks, and by the first robot."""
     shares = run.by_robot()
     run = shares[0]
@@ -82,15 +86,7 @@ def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict
     counts = pd.concat(own_counts)
     signals = [headcount.signal(), *map(presence, find_things(run))] if rhythmic else []
     progress(0.8 if rhythmic else 1.0)
-    baseline = score_alarms(run, raise_alarms(signals, order=0))
-    period = next(
-        (
-            name
-            for name, length in PERIODS.items()
-            if run.simulated_seconds <= MOST_PERIODS * length
-        ),
-        "week",
-    )
+    period = _period_for(run.simulated_seconds)
     findings = {
         "scenario": run.name,
         "seed": run.seed,
@@ -102,23 +98,30 @@ def survey(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict
         "by_period": _by_period(counts, PERIODS[period], run),
         "by_week": _by_period(counts, WEEK, run),
         "by_label": census.by_label(),
-        "by_hour": {
-            label: [census.hours[label, hour] for hour in range(24)]
-            for label in sorted({label for label, _ in census.hours})
-        },
+        "by_hour": census.by_hour(),
         "encounter_places": [[*place, count] for place, count in sorted(census.met.items())],
         "blocked_places": [[*place, count] for place, count in sorted(census.halted.items())],
-        "anomalies": {
-            "watched": rhythmic,
-            "things": [signal.place for signal in signals if signal.place],
-            **score_alarms(run, raise_alarms(signals)),
-            "without_rhythm": {name: baseline[name] for name in ("precision", "recall")},
-        },
+        "anomalies": {"watched": rhythmic, **_anomalies(run, signals)},
         "blockages": blockages.score(),
         "blockage_forecast": blockages.forecast(run.simulated_seconds),
     }
     progress(1.0)
     return findings
+
+
+def _anomalies(run: Run, signals: list[Signal]) -> dict[str, Any]:
+    baseline = score_alarms(run, raise_alarms(signals, order=0))
+    return {
+        "things": [signal.place for signal in signals if signal.place],
+        **score_alarms(run, raise_alarms(signals)),
+        "without_rhythm": {name: baseline[name] for name in ("precision", "recall")},
+    }
+
+
+def _period_for(seconds: float) -> str:
+    """The shortest of which a chart can show them all."""
+    fitting = (name for name, length in PERIODS.items() if seconds <= MOST_PERIODS * length)
+    return next(fitting, "week")
 
 
 def _by_period(counts: pd.DataFrame, length: float, run: Run) -> list[dict[str, float]]:

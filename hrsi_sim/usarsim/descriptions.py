@@ -40,16 +40,17 @@ def describe(hardware: Hardware, request: Request) -> list[str]:
 
 def find_parts(hardware: Hardware, request: Request) -> list[Part]:
     """Those of the request's Type, and of its Name if it gives one."""
-    parts = list(_parts(hardware))
-    for key, field in ("Type", "kind"), ("Name", "name"):
-        if wanted := request.text(key, None if key == "Type" else ""):
-            known = ", ".join(dict.fromkeys(getattr(part, field) for part in parts))
-            parts = [part for part in parts if getattr(part, field).lower() == wanted.lower()]
-            if not parts:
-                raise ValueError(f'The robot has no such {key}: "{wanted:.40}". Use {known}.')
-    if not request.text("Type"):
-        raise ValueError("The Type is empty. Name a kind of sensor, or Robot.")
-    return parts
+    parts = _matching(list(_parts(hardware)), "Type", request.text("Type"))
+    return _matching(parts, "Name", name) if (name := request.text("Name", "")) else parts
+
+
+def _matching(parts: list[Part], key: str, wanted: str) -> list[Part]:
+    words = [part.kind if key == "Type" else part.name for part in parts]
+    found = [part for part, own in zip(parts, words, strict=True) if own.lower() == wanted.lower()]
+    if not found:
+        known = ", ".join(dict.fromkeys(words))
+        raise ValueError(f'The robot has no such {key}: "{wanted:.40}". Use {known}.')
+    return found
 
 
 def _parts(hardware: Hardware) -> Iterator[Part]:

@@ -64,8 +64,8 @@ class Request:
             raise ValueError(f'{key} is "{value:.40}". Give True or False.')
         return FLAGS[value.lower()]
 
-    def number(self, key: str, default: float | None = None) -> float:
-        return default if default is not None and key not in self else self._numbers(key, (1,))[0]
+    def number(self, key: str) -> float:
+        return self._numbers(key, (1,))[0]
 
     def place(self) -> tuple[float, float, float]:
         """The Location as x and y on the map, and z as it was sent."""

@@ -183,6 +183,8 @@ def test_sloppy_split_and_joined_lines_are_understood(serve):
         ("\N{SNOWMAN}", "no command"),
         ("FLY {Up 1}", "A robot takes DRIVE"),
         ("GETGEO {Type Radar}", "Use Sonar, RangeScanner"),
+        ("GETGEO {Type}", "Use Sonar, RangeScanner"),
+        ("GETCONF {Type Encoder} {Name Middle}", "Use ECLeft, ECRight"),
         ("SET {Type Sonar} {Opcode RESET}", "SET takes"),
         (P2AT, "has had its INIT"),
         pytest.param("DRIVE {Left 1}" * 9000, "over 4096 bytes", id="long"),

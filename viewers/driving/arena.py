@@ -1,5 +1,6 @@
 """The world panel as a place to play in: it keeps the user in view, and takes their mouse."""
 
+import itertools
 import math
 
 import numpy as np
@@ -88,11 +89,8 @@ class Arena(WorldPanel):
         return min(max(round(right), -1), 1), min(max(round(up), -1), 1)
 
     def _draw_overlay(self, painter: QPainter) -> None:
-        simulation, view, theme = (
-            self.session.simulation,
-            self.canvas.projection,
-            self.session.theme,
-        )
+        simulation, theme = self.session.simulation, self.session.theme
+        view = self.canvas.projection
         if simulation.course:
             self._draw_gates(painter)
         if simulation.goal:
@@ -109,11 +107,8 @@ class Arena(WorldPanel):
             self._draw_segments(painter)
 
     def _draw_gates(self, painter: QPainter) -> None:
-        simulation, view, theme = (
-            self.session.simulation,
-            self.canvas.projection,
-            self.session.theme,
-        )
+        simulation, theme = self.session.simulation, self.session.theme
+        view = self.canvas.projection
         passed, radius = simulation.course.trial.gates, simulation.gate_radius * view.scale[0]
         for number, gate in enumerate(simulation.course.gates[passed:], passed + 1):
             at, is_next = view.point(gate), number == passed + 1
@@ -129,7 +124,7 @@ class Arena(WorldPanel):
     def _draw_segments(self, painter: QPainter) -> None:
         box, theme = self.canvas.projection.box, self.session.theme
         width, height = box.width() / 3, box.height() / 3
-        for right, up in ((right, up) for right in (-1, 0, 1) for up in (-1, 0, 1)):
+        for right, up in itertools.product((-1, 0, 1), repeat=2):
             cell = QRectF(
                 box.left() + (right + 1) * width, box.top() + (1 - up) * height, width, height
             )

@@ -9,7 +9,7 @@ from crowd import GridMap
 from qtc import Encounter, EncounterClassifier
 from tracking import Scan, Track
 from viewers.session import Session
-from viewers.sources.base import BLANK_ROW, Bodies, Episode, Frame, Source
+from viewers.sources.base import BLANK_ROW, SPREAD, Bodies, Episode, Frame, Source
 
 JUDGING_INTERVAL = 0.099  # s between verdicts on the encounter under way
 
@@ -40,8 +40,6 @@ class Simulation(Protocol):
     def grid(self) -> GridMap: ...
     @property
     def pose(self) -> tuple[float, float, float]: ...
-    @property
-    def person(self) -> int: ...
     @property
     def goal(self) -> tuple[float, float] | None: ...
     @property
@@ -85,7 +83,7 @@ class DrivenSource(Source):
             np.array([track.id for track in tracks]),
             np.reshape([track.position for track in tracks], (-1, 2)),
             np.reshape([track.velocity for track in tracks], (-1, 2)),
-            np.reshape([track.covariance[[0, 0, 1], [0, 1, 1]] for track in tracks], (-1, 3)),
+            np.reshape([track.covariance[SPREAD] for track in tracks], (-1, 3)),
         )
         return Frame(
             robots[:, :4],

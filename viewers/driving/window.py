@@ -11,7 +11,7 @@ from viewers.driving.arena import Arena
 from viewers.driving.session import DrivenSession, Simulation
 from viewers.panels.intention import IntentionPanel
 from viewers.panels.timeline import TimelinePanel
-from viewers.runtime import application, show_until_closed
+from viewers.runtime import application, fit_to_screen, show_until_closed
 from viewers.wording import spoken
 
 Key = Qt.Key
@@ -30,6 +30,7 @@ OTHER_KEYS = "Space stops, P pauses, R restarts, + and - zoom."
 PREFERRED_SIZE = (1400, 800)
 # X11 repeats a held key as a release and a press, and Qt does not always mark them as repeats.
 RELEASE_MILLISECONDS = 30
+ZOOM_STEP = 1.4
 GAP = 8  # px
 
 
@@ -65,8 +66,8 @@ class DrivingWindow(QFrame):
             Key.Key_Space: self._stop,
             Key.Key_P: lambda: session.play(not session.playing),
             Key.Key_R: self._restart,
-            Key.Key_Minus: partial(self.arena.zoom, 1.4),
-            **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self.arena.zoom, 1 / 1.4)),
+            Key.Key_Minus: partial(self.arena.zoom, ZOOM_STEP),
+            **dict.fromkeys((Key.Key_Plus, Key.Key_Equal), partial(self.arena.zoom, 1 / ZOOM_STEP)),
         }
         self._released.discard(event.key())
         if event.isAutoRepeat():
@@ -178,8 +179,7 @@ def drive(simulation: Simulation, theme: str = "light") -> None:
     """Open the window, and wait until it is closed."""
     application(window=True)
     window = DrivingWindow(simulation, theme)
-    room = window.screen().availableSize()
-    window.resize(min(PREFERRED_SIZE[0], room.width()), min(PREFERRED_SIZE[1], room.height()))
+    fit_to_screen(window, PREFERRED_SIZE)
     show_until_closed(window)
 
 

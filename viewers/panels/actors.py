@@ -12,7 +12,7 @@ from tracking import Scan
 from viewers import painting as paint
 from viewers.painting import NO_BRUSH, brush, pen
 from viewers.panels.canvas import Projection
-from viewers.sources.base import Bodies
+from viewers.sources.base import TOLERANCE, Bodies
 from viewers.theme import Theme
 
 PERSON_RADIUS = 0.2  # m
@@ -21,6 +21,7 @@ TRACK_RADIUS = 0.27  # m; the ring that marks a track
 PERSONAL_SPACE = (0.45, 1.2)  # m; where Hall's intimate and personal zones end
 SPREAD_SIGMAS = 2.45  # holds 95% of a two-dimensional Gaussian
 ARROW_SECONDS = 0.6  # an arrow ends where its body will be by then
+SLOWEST_ARROW = 0.15  # m/s
 SOLID_SECONDS = 30.0  # of the way that has been gone, at most
 DETAILED_PEOPLE = 80  # in view; beyond that, each is a dot
 FARTHEST_BEAM = 30.0  # m, as drawn
@@ -57,7 +58,7 @@ class Actors:
         """Both ways through an encounter: in full and dashed, or as far as `time` and solid."""
         shown = slice(None)
         if time is not None:
-            shown = slice(*np.searchsorted(paths.times, [time - SOLID_SECONDS, time + 1e-6]))
+            shown = slice(*np.searchsorted(paths.times, [time - SOLID_SECONDS, time + TOLERANCE]))
         for xy, ink in ((paths.robot_xy, self._theme.robot), (paths.human_xy, self._theme.human)):
             stroke = pen(ink, 1.5, 0.75, dashed=True) if time is None else pen(ink, 2.5)
             paint.draw_curve(self._painter, self._view.pixels(xy[shown]), stroke)
@@ -122,7 +123,7 @@ class Actors:
 
     def _velocity(self, xy: np.ndarray, velocity: np.ndarray, ink: str) -> None:
         speed = math.hypot(*velocity)
-        if speed > 0.15:
+        if speed > SLOWEST_ARROW:
             tip = xy + velocity * (ARROW_SECONDS + PERSON_RADIUS / speed)
             paint.draw_arrow(self._painter, self._view.point(xy), self._view.point(tip), ink, 2)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPainter
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QToolTip
 
 from viewers.painting import colour, font, pen
@@ -149,16 +149,16 @@ class Canvas(pg.PlotWidget):
             axis.label.setFont(font(11))
         self.redraw()
 
-    def mousePressEvent(self, event: Any) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
         if not self._scrub(event):
             super().mousePressEvent(event)
 
-    def mouseMoveEvent(self, event: Any) -> None:
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not self._scrub(event):
             super().mouseMoveEvent(event)
 
-    def mouseReleaseEvent(self, event: Any) -> None:
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
         if left and self._scrubs:
             return
@@ -173,7 +173,7 @@ class Canvas(pg.PlotWidget):
             return True
         return bool(super().viewportEvent(event))
 
-    def _scrub(self, event: Any) -> bool:
+    def _scrub(self, event: QMouseEvent) -> bool:
         scrubbing = self._scrubs and bool(event.buttons() & Qt.MouseButton.LeftButton)
         if scrubbing:
             self.pointed.emit(event.position())

@@ -1,10 +1,8 @@
 """A drop-down list that leaves the keys to the viewer, except while it is open."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox
 
 from viewers.painting import draw_curve, pen
@@ -23,12 +21,10 @@ class Choice(QComboBox):
             event.accept()
         return False
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         """A style sheet can give a box an arrow only from an image file."""
         super().paintEvent(event)
-        arrow = np.array([(-3, -1.5), (0, 1.5), (3, -1.5)]) + np.array(
-            [self.width() - 10, self.height() / 2]
-        )
+        arrow = np.add([(-3, -1.5), (0, 1.5), (3, -1.5)], (self.width() - 10, self.height() / 2))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             draw_curve(painter, arrow, pen(self._session.theme.muted, 1.3))

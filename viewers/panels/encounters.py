@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -150,7 +151,7 @@ class _WholeRows(QWidget):
         view.setParent(self)
         self.setMinimumHeight(3 * ROW_HEIGHT)
 
-    def resizeEvent(self, event: Any) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         rows = self.height() - self._view.horizontalHeader().sizeHint().height()
         self._view.setGeometry(0, 0, self.width(), self.height() - rows % ROW_HEIGHT)
         self._view.scrollTo(self._view.currentIndex())
@@ -190,9 +191,6 @@ class EncounterPanel(Panel):
         self.list.setColumnHidden(list(TITLES).index("start"), not self.session.source.one_clock)
 
     def on_select(self) -> None:
-        self._highlight()
-
-    def _highlight(self) -> None:
         self.list.clearSelection()
         for place in np.flatnonzero(self.model.rows == self.session.row).tolist():
             index = self.model.index(place, 0)
@@ -240,4 +238,4 @@ class EncounterPanel(Panel):
         for name, sample in samples.items():
             width = min(text_width(sample, 12) + 10, WIDEST_NAME)
             self.list.setColumnWidth(list(TITLES).index(name), math.ceil(width))
-        self._highlight()
+        self.on_select()

@@ -18,7 +18,7 @@ from viewers.panels.glyphs import draw_glyph
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
 from viewers.session import Session
-from viewers.sources.base import STATES
+from viewers.sources.base import STATES, TOLERANCE
 from viewers.wording import in_words, signs, spoken
 
 SIDE = 9
@@ -68,10 +68,8 @@ class GraphPanel(Panel):
 
     def cell(self, symbol: int) -> QRectF:
         area = self.canvas.projection.box
-        width, height = (
-            (area.width() - MARGIN_LEFT - 5) / SIDE,
-            (area.height() - MARGIN_TOP - 3) / SIDE,
-        )
+        width = (area.width() - MARGIN_LEFT - 5) / SIDE
+        height = (area.height() - MARGIN_TOP - 3) / SIDE
         row, column = divmod(symbol, SIDE)
         return QRectF(MARGIN_LEFT + column * width, MARGIN_TOP + row * height, width, height)
 
@@ -136,19 +134,16 @@ class GraphPanel(Panel):
         return next((symbol for symbol in range(STATES) if self.cell(symbol).contains(pixel)), None)
 
     def _describe(self, pixel: QPointF) -> str:
-        if (symbol := self._symbol_at(pixel)) is None:
-            return ""
-        state = State.from_number(symbol + 1)
-        return in_words(state)
+        symbol = self._symbol_at(pixel)
+        return "" if symbol is None else in_words(State.from_number(symbol + 1))
 
     def _go_to_state(self, pixel: QPointF) -> None:
         """Go to the next visit to the state under the pointer, or else to the first."""
         episode, places = self.session.episode, np.flatnonzero(self._path == self._symbol_at(pixel))
         if episode and len(places):
             times = (episode.sequence.start_times + episode.sequence.end_times)[places] / 2
-            self.session.seek(
-                float(times[np.argmax(times > self.session.time + 1e-6)]), follow=False
-            )
+            visit = np.argmax(times > self.session.time + TOLERANCE)
+            self.session.seek(float(times[visit]), follow=False)
 
     def _draw_chart(self, painter: QPainter) -> None:
         theme = self.session.theme
@@ -193,13 +188,8 @@ class GraphPanel(Panel):
             picture = QRectF(0, 0, min(box.width() * 0.7, 64), box.height() * 0.7)
             picture.moveCenter(box.center())
             painter.setOpacity(1.0 if marked else 0.35)
-            draw_glyph(
-                painter,
-                picture,
-                State.from_number(symbol + 1).label,
-                theme,
-                plain=not self._shows_path,
-            )
+            label = State.from_number(symbol + 1).label
+            draw_glyph(painter, picture, label, theme, plain=not self._shows_path)
             painter.setOpacity(1.0)
             box = QRectF(box.left() + 2, box.top() + 2, 18, 12)
         size = 11 if self.cell(symbol).height() > 26 else 9
@@ -225,11 +215,10 @@ class GraphPanel(Panel):
         chord = tip - tail
         length = math.hypot(chord.x(), chord.y())
         gap = min(self.cell(0).width(), self.cell(0).height()) * 0.36
-        bend = (tail + tip) / 2 + QPointF(chord.y(), -chord.x()) / length * (
-            1.1 * gap + length / 12
-        )
+        aside = QPointF(chord.y(), -chord.x()) / length
+        bend = (tail + tip) / 2 + aside * (1.1 * gap + length / 12)
         tail, tip = _towards(tail, bend, gap), _towards(tip, bend, gap)
-        neck = _towards(tip, bend, 3.0 + 1.6 * width)
+        neck = _towards(tip, bend, paint.head_length(width))
         curve = QPainterPath(tail)
         curve.quadTo(bend, neck)
         painter.strokePath(curve, pen(ink, width, opacity))

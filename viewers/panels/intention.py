@@ -45,12 +45,11 @@ class IntentionPanel(TimePlot):
                 column: episode.classes[column] for column in order if ranks[column] >= 1
             }
         self.note.set_text(_verdict(entry.get("label", ""), entry.get("true_label", "")))
-        self._colours = self.session.theme.class_colours(episode.classes if episode else [])
+        self._choose_colours()
         super().on_select()
 
     def on_theme(self) -> None:
-        episode = self.session.episode
-        self._colours = self.session.theme.class_colours(episode.classes if episode else [])
+        self._choose_colours()
         super().on_theme()
         self.on_move()
 
@@ -88,10 +87,8 @@ class IntentionPanel(TimePlot):
         painter.save()
         painter.setClipRect(box.adjusted(0, 0, 0, 1), Qt.ClipOperation.IntersectClip)
         x = self.x_of(episode.times)
-        for column in [
-            *set(range(len(episode.classes))) - set(self._named),
-            *reversed(self._named),
-        ]:
+        unnamed = set(range(len(episode.classes))) - set(self._named)
+        for column in [*unnamed, *reversed(self._named)]:
             curve = np.column_stack([x, self._y(episode.probabilities[:, column])])
             if name := self._named.get(column):
                 paint.draw_area(painter, curve, box.bottom(), brush(self._colours[name], 0.1))
@@ -103,17 +100,18 @@ class IntentionPanel(TimePlot):
         painter.restore()
 
     def draw_present(self, painter: QPainter) -> None:
-        episode, box, x = (
-            self.session.episode,
-            self.canvas.projection.box,
-            self.x_of(self.session.time),
-        )
+        episode, box = self.session.episode, self.canvas.projection.box
+        x = self.x_of(self.session.time)
         self.draw_cursor(painter, self._y(1.0))
         if episode and box.left() <= x <= box.right():
             now, outline = episode.probabilities_at(self.session.time), pen(self.session.theme.card)
             for column, name in reversed(self._named.items()):
                 at = QPointF(x, self._y(now[column]))
                 paint.draw_disc(painter, at, 4, brush(self._colours[name]), outline)
+
+    def _choose_colours(self) -> None:
+        episode = self.session.episode
+        self._colours = self.session.theme.class_colours(episode.classes if episode else [])
 
     def _y(self, probability: Any) -> Any:
         box = self.canvas.projection.box

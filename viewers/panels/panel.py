@@ -1,9 +1,7 @@
 """The card that every panel sits on."""
 
-from typing import Any
-
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from viewers.painting import RIGHT, draw_text
@@ -26,7 +24,7 @@ class Note(QWidget):
             self.text = text
             self.update()
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             draw_text(painter, QRectF(self.rect()), self.text, self._session.theme.muted, RIGHT, 12)
 

@@ -1,10 +1,9 @@
 """The present state, large: its glyph, symbols, number and sentence."""
 
 import textwrap
-from typing import Any
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from qtc import State
@@ -30,7 +29,7 @@ class StateCard(QWidget):
             self.state = state
             self.update()
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         theme, area = self._session.theme, QRectF(self.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -67,10 +67,7 @@ class TimelinePanel(TimePlot):
         place, episode = self._tile_at(pixel), self.session.episode
         if place is None and episode:
             place = episode.state_at(self.time_at(pixel))
-        if place is None:
-            return ""
-        state = State(self._labels[place])
-        return in_words(state)
+        return "" if place is None else in_words(State(self._labels[place]))
 
     def draw_plot(self, painter: QPainter) -> None:
         self._words = []
@@ -86,13 +83,8 @@ class TimelinePanel(TimePlot):
         if place in self.tiles:
             paint.draw_box(painter, self.tiles[place], NO_BRUSH, pen(theme.text, 1.5))
         self.draw_cursor(painter, self._lanes.top() - 2, self._words)
-        both = episode and episode.positions_at(self.session.time)
-        if (
-            both
-            and self._distance.left()
-            <= (x := self.x_of(self.session.time))
-            <= self._distance.right()
-        ):
+        both, x = episode and episode.positions_at(self.session.time), self.x_of(self.session.time)
+        if both and self._distance.left() <= x <= self._distance.right():
             metres = math.dist(*both)
             at = QPointF(x, self._distance_y(metres))
             paint.draw_disc(painter, at, 3.5, brush(theme.text), pen(theme.card))
@@ -141,11 +133,9 @@ class TimelinePanel(TimePlot):
 
     def _edges(self) -> tuple[np.ndarray, np.ndarray]:
         """Where each state starts and ends, in pixels within the plot."""
-        box, times = (
-            self.canvas.projection.box,
-            (self._sequence.start_times, self._sequence.end_times),
-        )
-        starts, ends = np.clip(self.x_of(np.array(times)), box.left(), box.right())
+        box = self.canvas.projection.box
+        times = np.array([self._sequence.start_times, self._sequence.end_times])
+        starts, ends = np.clip(self.x_of(times), box.left(), box.right())
         return starts, ends
 
     def _draw_tile(

@@ -1,10 +1,8 @@
 """Play, pause, speed and a bar for the whole clock."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QWidget
 
 from viewers import painting as paint
@@ -28,7 +26,7 @@ class PlayButton(QAbstractButton):
         self.clicked.connect(lambda: session.play(not session.playing))
         session.playback_changed.connect(self.update)
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         theme, centre = self._session.theme, QRectF(self.rect()).center()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -67,14 +65,14 @@ class TimeBar(QWidget):
         zero = 0.0 if self._session.source.one_clock else start
         return f"{clock(self._session.time - zero)} / {clock(end - zero)}"
 
-    def mousePressEvent(self, event: Any) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         (start, end), track = self._session.span, self.track
         share = (event.position().x() - track.left()) / track.width()
         self._session.seek(start + share * (end - start))
 
     mouseMoveEvent = mousePressEvent
 
-    def paintEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         theme, track, (start, end) = self._session.theme, self.track, self._session.span
         scale = track.width() / max(end - start, 1e-9)
         now = QPointF(track.left() + (self._session.time - start) * scale, track.center().y())

@@ -16,7 +16,7 @@ from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
 from viewers.session import Session
-from viewers.sources.base import Bodies, Episode
+from viewers.sources.base import TOLERANCE, Bodies, Episode
 
 PARTS = ("scan", "legs", "people", "tracks", "trails", "personal space")
 SMALLEST_VIEW = np.array([9.0, 6.0])  # m
@@ -24,6 +24,8 @@ MARGIN = 1.4  # m around an encounter
 INSET_SHARE = 0.22  # of the view, for the small map
 NOTHING_OPEN = "Drop a run, a file or a data set here, or use the File menu."
 PICKING_DISTANCE = 0.6  # m
+LONGEST_BAR = 70  # px of the scale bar, and between the lines of the grid
+MAP_BORDER = 0.3  # m
 
 
 class WorldPanel(Panel):
@@ -46,7 +48,7 @@ class WorldPanel(Panel):
         self.canvas.view.sigResized.connect(self._refit)
         self.canvas.add_layer(self._draw_ground, still=True)
         self._moving = self.canvas.add_layer(self._draw_actors)
-        self.canvas.add_layer(self._draw_furniture, still=True)
+        self.canvas.add_layer(self._draw_scale_and_inset, still=True)
         self.canvas.pointed.connect(self._pick)
         self.canvas.right_clicked.connect(self._set_goal)
         self.canvas.describe = self._describe
@@ -79,15 +81,13 @@ class WorldPanel(Panel):
         points += [self._floor.corners] if self._floor else []
         points += [frame.scan.points()] if frame.scan else []
         self.following = False
-        self._fit(np.vstack(points), margin=0.3)
+        self._fit(np.vstack(points), margin=MAP_BORDER)
 
     def on_open(self) -> None:
-        grid = self.session.source.grid
-        self._floor = Floor(grid, self.session.theme) if grid else None
+        source = self.session.source
+        self._paint_floor()
         self.flow = None
-        self.note.set_text(
-            self.session.source.name if self.session.source.contents else NOTHING_OPEN
-        )
+        self.note.set_text(source.name if source.contents else NOTHING_OPEN)
         self.show_everything()
         self.following = True
 
@@ -96,8 +96,7 @@ class WorldPanel(Panel):
         self.canvas.redraw()
 
     def on_theme(self) -> None:
-        grid = self.session.source.grid
-        self._floor = Floor(grid, self.session.theme) if grid else None
+        self._paint_floor()
         self._show_legend()
         self.canvas.apply(self.session.theme)
 
@@ -112,11 +111,16 @@ class WorldPanel(Panel):
         self._show_legend()
         self._moving.update()
 
+    def _paint_floor(self) -> None:
+        grid = self.session.source.grid
+        self._floor = Floor(grid, self.session.theme) if grid else None
+
     def _in_encounter(self) -> bool:
         episode = self.session.episode
         if not (episode and episode.paths):
             return False
-        return bool(episode.paths.times[0] - 1e-6 <= self.session.time <= episode.paths.times[-1])
+        start, end = episode.paths.times[[0, -1]]
+        return bool(start - TOLERANCE <= self.session.time <= end)
 
     def _shown_episode(self) -> Episode | None:
         return self.session.episode
@@ -144,7 +148,8 @@ class WorldPanel(Panel):
         half = pixels * ((high - low) / pixels).max() / 2
         centre = (low + high) / 2
         if self._floor:
-            edges = self._floor.corners.min(axis=0) - 0.3, self._floor.corners.max(axis=0) + 0.3
+            corners = self._floor.corners
+            edges = corners.min(axis=0) - MAP_BORDER, corners.max(axis=0) + MAP_BORDER
             on_map = np.median([edges[0] + half, centre, edges[1] - half], axis=0)
             slack = half - (high - low) / 2 + self._spare
             centre = np.clip(on_map, centre - slack, centre + slack)
@@ -260,9 +265,9 @@ class WorldPanel(Panel):
         near = (distances < PERSONAL_SPACE[-1] + self.session.source.robot_radius).any(axis=1)
         return people.positions[near & (people.ids != skipped)]
 
-    def _draw_furniture(self, painter: QPainter) -> None:
+    def _draw_scale_and_inset(self, painter: QPainter) -> None:
         theme, view = self.session.theme, self.canvas.projection
-        metres = _round_length(70 / view.scale[0])
+        metres = _round_length(LONGEST_BAR / view.scale[0])
         text, length = f"{metres:g} m", metres * view.scale[0]
         plate = QRectF(8, view.box.bottom() - 28, length + paint.text_width(text) + 22, 20)
         paint.draw_box(painter, plate, brush(theme.card, 0.9), pen(theme.line))
@@ -296,9 +301,8 @@ class WorldPanel(Panel):
         if episode and episode.paths:
             passed = view.pixels(np.vstack([episode.paths.human_xy, episode.paths.robot_xy]))
             centres = corners + np.array([width, height]) / 2
-            best = int(
-                np.nanmin(np.linalg.norm(passed - centres[:, None], axis=2), axis=1).argmax()
-            )
+            distances = np.linalg.norm(passed - centres[:, None], axis=2)
+            best = int(np.nanmin(distances, axis=1).argmax())
         return QRectF(corners[best, 0], corners[best, 1], width, height)
 
 
@@ -309,7 +313,7 @@ def _round_length(most: float) -> float:
 
 
 def _draw_grid(painter: QPainter, view: Projection, ink: str) -> None:
-    spacing, box = _round_length(70 / view.scale[0]), view.box
+    spacing, box = _round_length(LONGEST_BAR / view.scale[0]), view.box
     painter.setPen(pen(ink, 1, 0.5))
     for axis in (0, 1):
         for value in np.arange(view.low[axis] // spacing * spacing, view.high[axis], spacing):

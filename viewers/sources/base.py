@@ -15,7 +15,8 @@ from tracking import Scan
 
 STATES = 81
 SURE = 0.8  # the probability at which a class counts as decided
-TRAIL_SECONDS = 4.0
+TOLERANCE = 1e-6  # s, within which two times are one
+SPREAD = [0, 0, 1], [0, 1, 1]  # picks var x, cov xy and var y from a covariance
 ROBOT_RADIUS = 0.3  # m, where the source does not say
 
 # The columns of a source's table of encounters, with what stands for "not known".
@@ -99,13 +100,12 @@ class Episode:
 
     def summary(self) -> dict[str, Any]:
         """What it tells of its row in a table of encounters."""
+        judged = self.probabilities.size > 0
         return {
             "start": self.span[0],
             "end": self.span[1],
             "label": self.label,
-            "probability": float(self.probabilities[-1].max())
-            if self.probabilities.size
-            else np.nan,
+            "probability": float(self.probabilities[-1].max()) if judged else np.nan,
             "least_distance": self.paths.least_distance if self.paths else np.nan,
         }
 
@@ -126,30 +126,21 @@ class Episode:
 
     def state_at(self, time: float) -> int | None:
         """The place in the sequence of the state that holds at `time`."""
-        place = int(np.searchsorted(self.sequence.start_times, time + 1e-6, side="right")) - 1
-        return place if place >= 0 and time <= self.sequence.end_times[place] + 1e-6 else None
+        place = int(np.searchsorted(self.sequence.start_times, time + TOLERANCE, side="right")) - 1
+        return place if place >= 0 and time <= self.sequence.end_times[place] + TOLERANCE else None
 
     def probabilities_at(self, time: float) -> np.ndarray:
-        return self.probabilities[max(int(np.searchsorted(self.times, time + 1e-6)) - 1, 0)]
+        return self.probabilities[max(int(np.searchsorted(self.times, time + TOLERANCE)) - 1, 0)]
 
     def positions_at(self, time: float) -> tuple[np.ndarray, np.ndarray] | None:
         """Where the human and the robot are, if both are seen."""
         paths = self.paths
-        if paths is None or not paths.times[0] - 1e-6 <= time <= paths.times[-1] + 1e-6:
+        if paths is None or not paths.times[0] - TOLERANCE <= time <= paths.times[-1] + TOLERANCE:
             return None
         human, robot = (
             interpolate(time, paths.times, xy) for xy in (paths.human_xy, paths.robot_xy)
         )
         return (human, robot) if np.isfinite(human + robot).all() else None
-
-
-def collapsed(times: np.ndarray, numbers: np.ndarray, end: float) -> StateSequence:
-    """A state number for each frame, as one state for each stretch."""
-    firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
-    starts = times[firsts]
-    return StateSequence(
-        numbers[firsts] - 1, starts, np.append(starts, max([end, *times[-1:]]))[1:]
-    )
 
 
 def shares(counts: np.ndarray) -> np.ndarray:
@@ -158,8 +149,8 @@ def shares(counts: np.ndarray) -> np.ndarray:
     return changes / (changes.sum() or 1.0)
 
 
-def interpolate(time: float, times: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return np.array([np.interp(time, times, column) for column in points.T])
+def interpolate(at: float | np.ndarray, times: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.transpose([np.interp(at, times, column) for column in points.T])
 
 
 class Source:

@@ -3,15 +3,24 @@
 import contextlib
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
 from qtc import Dataset, Encounter, EncounterClassifier
-from viewers.sources.base import STATES, Bodies, Episode, Frame, Source, encounter_table, shares
-from viewers.sources.motion import TOLERANCE
+from viewers.sources.base import (
+    STATES,
+    TOLERANCE,
+    Bodies,
+    Episode,
+    Frame,
+    Source,
+    encounter_table,
+    interpolate,
+    shares,
+)
 
 VELOCITY_WINDOW = 0.3  # s either side of the present
 MOVING_SPEED = 0.05  # m/s; a slower robot keeps its heading
@@ -60,8 +69,7 @@ class DatasetSource(Source):
             return Frame()
         moments = np.clip(time + VELOCITY_WINDOW * np.array([0, -1, 1]), *paths.times[[0, -1]])
         human, robot = (
-            np.transpose([np.interp(moments, paths.times, column) for column in xy.T])
-            for xy in (paths.human_xy, paths.robot_xy)
+            interpolate(moments, paths.times, xy) for xy in (paths.human_xy, paths.robot_xy)
         )
         velocity = np.nan_to_num((human[2:] - human[1:2]) / (moments[2] - moments[1]))
         people = Bodies(np.zeros(1, int), human[:1], velocity)
@@ -93,9 +101,8 @@ class DatasetSource(Source):
         }
         with contextlib.suppress(ValueError):  # a user's column of that name may mean anything
             columns["intention_start"] = self.dataset.intention_starts
-        return columns | {"name": self._names}
+        return columns | {"name": self._names()}
 
-    @cached_property
     def _names(self) -> list[str]:
         """The files' own names where those tell the encounters apart, and otherwise numbers."""
         details = self.dataset.details
@@ -118,10 +125,10 @@ def _headings(paths: Encounter) -> np.ndarray:
     times, yaw = paths.times - paths.times[0], paths.robot_yaw
     if yaw is None or not np.isfinite(yaw).any():
         later, earlier = (
-            np.array([np.interp(times + shift, times, column) for column in paths.robot_xy.T])
+            interpolate(times + shift, times, paths.robot_xy)
             for shift in (VELOCITY_WINDOW, -VELOCITY_WINDOW)
         )
-        dx, dy = later - earlier
+        dx, dy = (later - earlier).T
         moving = np.hypot(dx, dy) > MOVING_SPEED * 2 * VELOCITY_WINDOW
         yaw = np.where(moving, np.arctan2(dy, dx), math.nan)
     known = np.isfinite(yaw)

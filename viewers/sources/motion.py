@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from viewers.sources.base import TRAIL_SECONDS, Bodies
+from viewers.sources.base import TOLERANCE, Bodies
 
+TRAIL_SECONDS = 4.0
 TRAIL_SAMPLES = 12
 LONGEST_GLIDE = 6.0  # s; over longer gaps a straight line would be a guess, so bodies jump
-TOLERANCE = 1e-6  # s
+USUAL_INTERVAL = 0.1  # s between rows, where too few tell
+ABSENCE = 1.5  # intervals; no row is written while nobody is there
 
 
 def columns_of(table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
@@ -26,8 +28,8 @@ class Motion:
         self._values = columns_of(table, columns)
         firsts = np.flatnonzero(np.diff(times, prepend=-np.inf))
         self._times, self._bounds = times[firsts], np.append(firsts, len(times))
-        # No row is written while nobody is there, so a longer gap than usual means absence.
-        self._interval = float(np.median(np.diff(self._times))) if len(firsts) > 2 else 0.1
+        interval = float(np.median(np.diff(self._times))) if len(firsts) > 2 else USUAL_INTERVAL
+        self._longest_gap = ABSENCE * interval
         self._trails: tuple[int, np.ndarray] | None = None
 
     def bodies(self, time: float) -> Bodies:
@@ -47,7 +49,7 @@ class Motion:
 
     def _sample(self, time: float) -> int | None:
         sample = int(np.searchsorted(self._times, time + TOLERANCE)) - 1
-        return sample if sample >= 0 and time - self._times[sample] < 1.5 * self._interval else None
+        return sample if sample >= 0 and time - self._times[sample] < self._longest_gap else None
 
     def _between(
         self, sample: int, time: float, angle: int | None = None
@@ -55,7 +57,7 @@ class Motion:
         rows = slice(*self._bounds[sample : sample + 2])
         ids, values = self._ids[rows], self._values[rows]
         gap = np.diff(self._times[sample : sample + 2]).sum()
-        if not 0 < gap < min(1.5 * self._interval, LONGEST_GLIDE):
+        if not 0 < gap < min(self._longest_gap, LONGEST_GLIDE):
             return ids, values
         change = np.nan_to_num(self._values_of(ids, sample + 1) - values)
         if angle is not None:

@@ -8,12 +8,13 @@ import pandas as pd
 
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
 from tracking import LegTracker, Scan, Track
-from viewers.sources.base import ROBOT_RADIUS
+from viewers.sources.base import ROBOT_RADIUS, SPREAD, TOLERANCE
 from viewers.sources.runs import AGENT_COLUMNS, BELIEVED_POSE, FIRST_FRAME, TRACK_COLUMNS, RunSource
 
 KEPT_INTERVAL = 0.09  # s; every scan is tracked, but about ten a second are kept to be shown
 LONGEST_PAUSE = 60.0  # s; a longer one, or a clock that is set back, is cut down to `SEAM`
 SEAM = 3.0  # s
+LATEST_STAMP = 1.0  # s; further back, the clock has been set back
 ENCOUNTER_COLUMNS = ("id", "track", "start", "end", "label", "probability", "least_distance")
 
 Pose = tuple[float, float, float]
@@ -45,14 +46,13 @@ class TrackedRecording:
         robot = pd.DataFrame(np.tile(self._poses, 2), columns=["x", "y", "yaw", *BELIEVED_POSE])
         tracks = pd.DataFrame(self._tracks, columns=["time", "id", *TRACK_COLUMNS], dtype=float)
         listed = [[getattr(each, name) for name in ENCOUNTER_COLUMNS] for each in encounters]
-        states = np.vstack([np.empty((0, 8 + len(self.classes))), *map(_state_rows, encounters)])
+        columns = ["time", "encounter", "state", *AGENT_COLUMNS, *self.classes]
+        states = np.vstack([np.empty((0, len(columns))), *map(_state_rows, encounters)])
         self._tables = {
             "robot": robot.assign(time=self._times, id=0, speed=0.0),
             "tracks": tracks.assign(robot=0),
             "truth": tracks[:0],
-            "states": pd.DataFrame(
-                states, columns=["time", "encounter", "state", *AGENT_COLUMNS, *self.classes]
-            ).astype({"state": int}),
+            "states": pd.DataFrame(states, columns=columns).astype({"state": int}),
             "encounters": pd.DataFrame(listed, columns=ENCOUNTER_COLUMNS).assign(robot=0),
         }
 
@@ -63,7 +63,7 @@ class TrackedRecording:
         return rows if start is None or end is None else rows[rows["time"].between(start, end)]
 
     def scan_at(self, time: float) -> Scan | None:
-        count = int(np.searchsorted(self._times, time + 1e-6))
+        count = int(np.searchsorted(self._times, time + TOLERANCE))
         return self._scans[count - 1] if count else None
 
     def _perceive(
@@ -74,7 +74,7 @@ class TrackedRecording:
         for scan, robot in scans:
             tracks = tracker.update(scan)
             passed = FIRST_FRAME if latest is None else scan.time - latest
-            if -1.0 < passed <= 0:  # a second laser, or a stamp that came late
+            if -LATEST_STAMP < passed <= 0:  # a second laser, or a stamp that came late
                 continue
             latest = scan.time
             self.simulated_seconds += passed if 0 < passed < LONGEST_PAUSE else SEAM
@@ -90,12 +90,12 @@ class TrackedRecording:
         self._scans.append(dataclasses.replace(scan, time=time, ranges=ranges))
         self._poses.append(pose)
         for one in tracks:
-            spread = one.covariance[[0, 0, 1], [0, 1, 1]]
+            spread = one.covariance[SPREAD]
             self._tracks.append((time, one.id, *one.position, *one.velocity, *spread))
 
 
 def _state_rows(found: FinishedEncounter) -> np.ndarray:
     agents = found.encounter.rows()
-    agents = agents[np.searchsorted(agents[:, 0], found.times + 1e-6) - 1, 1:]
+    agents = agents[np.searchsorted(agents[:, 0], found.times + TOLERANCE) - 1, 1:]
     ids = np.full(len(found.times), found.id)
     return np.column_stack([found.times, ids, found.states, agents, found.probabilities])

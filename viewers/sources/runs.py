@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from crowd import GridMap
-from qtc import Encounter, EncounterClassifier
+from qtc import Encounter, EncounterClassifier, StateSequence
 from tracking import LegDetector, Scan, StaticMap
-from viewers.sources.base import Episode, Frame, Source, collapsed, encounter_table
-from viewers.sources.motion import TOLERANCE, Motion, columns_of
+from viewers.sources.base import TOLERANCE, Episode, Frame, Source, encounter_table
+from viewers.sources.motion import Motion, columns_of
 
 FIRST_FRAME = 0.1  # s; a run has no rows before its first step
 BLOCK_SECONDS = 20.0
@@ -113,9 +113,10 @@ class RunSource(Source):
         own = states["encounter"].to_numpy() == entry["id"]
         if not own.any():
             return None
-        rows = columns_of(states, ["time", *AGENT_COLUMNS, "state", *self.classes])[own]
-        sequence = collapsed(rows[:, 0], rows[:, 6].astype(int), entry["end"])
-        return Episode(sequence, _paths(rows), self.classes, rows[:, 0], rows[:, 7:])
+        rows = columns_of(states, ["time", *AGENT_COLUMNS])[own]
+        times, probabilities = rows[:, 0], columns_of(states, self.classes)[own]
+        sequence = _collapsed(times, states["state"].to_numpy()[own], entry["end"])
+        return Episode(sequence, _paths(rows), self.classes, times, probabilities)
 
     def paths(self, row: int, start: float, end: float) -> Encounter | None:
         """Beyond the recorded encounter, the tracks that it began and ended on are followed."""
@@ -222,6 +223,13 @@ class LiveSource(RunSource):
 
 def _listed(table: pd.DataFrame) -> pd.DataFrame:
     return encounter_table(table.assign(name=table["id"]).sort_values("start", kind="stable"))
+
+
+def _collapsed(times: np.ndarray, numbers: np.ndarray, end: float) -> StateSequence:
+    """A state number for each frame, as one state for each stretch."""
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+    ends = np.append(times[firsts[1:]], max(end, times[-1]))
+    return StateSequence(numbers[firsts] - 1, times[firsts], ends)
 
 
 def _paths(rows: np.ndarray) -> Encounter | None:
