@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
 from viewers.driving.arena import Arena
 from viewers.driving.session import DrivenSession, Simulation
+from viewers.panels.choice import Choice
 from viewers.panels.intention import IntentionPanel
 from viewers.panels.timeline import TimelinePanel
 from viewers.runtime import application, fit_to_screen, show_until_closed
@@ -106,10 +107,9 @@ class DrivingWindow(QFrame):
         column.addLayout(middle, 1)
         column.addWidget(self.hint)
 
-    def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> QComboBox:
-        box = QComboBox()
+    def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> Choice:
+        box = Choice(self.session)
         box.setToolTip(tip)
-        box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         box.addItems(list(choices))
         box.setCurrentText(chosen)
         box.activated.connect(lambda _: self._attempt(self._choose))
