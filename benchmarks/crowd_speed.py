@@ -73,7 +73,7 @@ def step_times(count: int, pillars: bool, steps: int, repeats: int) -> tuple[flo
     return tuple(np.min(times, axis=0) / steps)
 
 
-def field_times(cells: int = 1000) -> tuple[float, float]:
+def field_times(cells: int) -> tuple[float, float]:
     """Seconds for one field with a node in every cell, and for SciPy's eight-neighbour search."""
     occupancy = np.zeros((cells, cells), np.int8)
     for start in range(100, cells, 100):  # walls with a door in every 10 m
@@ -97,7 +97,7 @@ def field_times(cells: int = 1000) -> tuple[float, float]:
     return min(ours[1:]), min(theirs)
 
 
-def large_crowd(count: int = 100_000, duration: float = 5.0) -> bool:
+def large_crowd(count: int, duration: float) -> bool:
     """Print how a very large crowd fares on one thread and on two."""
     floor, exit, places = hall(count)
     grid, ends = crowd.GridMap.from_polygon(floor, 0.1), []
@@ -114,7 +114,7 @@ def large_crowd(count: int = 100_000, duration: float = 5.0) -> bool:
         del people
     same, gigabytes = np.array_equal(*ends), peak_megabytes() / 1e3
     print(f"the same result on both: {same}; peak memory {gigabytes:.2f} GB")
-    return pace > 1 and same and not gigabytes >= 2
+    return pace > 1 and same and not gigabytes >= 2  # NaN where it cannot be measured
 
 
 def report(name: str, times: tuple[float, float], target: float) -> bool:
@@ -129,7 +129,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     only, met = parser.parse_args().only, []
     if "large" in only:  # first, so that the peak memory is its own
-        met.append(large_crowd())
+        met.append(large_crowd(100_000, duration=5.0))
     print(f"{'':28}{'ours, ms':>10}{'peer, ms':>10}{'ratio':>8}{'target':>8}")
     if "steps" in only:
         for count, repeats in ((20, 30), (200, 7), (2000, 3), (20_000, 1)):
@@ -139,7 +139,7 @@ def main() -> int:
     if "pillars" in only:
         met.append(report("2,000 among pillars, a step", step_times(2000, True, 100, 2), 50))
     if "field" in only:
-        met.append(report("a field of 1,000² cells", field_times(), 2))
+        met.append(report("a field of 1,000² cells", field_times(1000), 2))
     return int(not all(met))
 
 

@@ -23,10 +23,10 @@ from tracking.scan import ORIGIN
 from tracking.scorers import WidthRule
 from tracking.training import corpus
 
-Frames = list[dict[int, np.ndarray]]
 OFFICE_SEEDS, OFFICE_SECONDS = range(100, 105), 300  # tuning used seeds under 100
 SIGHT = 6.0  # m
 OFFICE_RADIUS = 0.5  # m
+LONG_ABSENCE = 30  # scans, which make 3 s
 
 
 def outdoor_following(data: Path, detector: LegDetector) -> str:
@@ -55,26 +55,26 @@ def _score_recording(
     return score_tracks(truth, found, radius=0.75)
 
 
-def leg_recall(data: Path, detector: LegDetector, number: int = 6) -> str:
+def leg_recall(data: Path, detector: LegDetector) -> str:
     found = [
         (cdist(labels, detector.detect(scan)) <= 0.15).any(axis=1)
-        for scan, labels in corpus.labelled_legs(data, number)
+        for scan, labels in corpus.labelled_legs(data, 6)
     ]
     return f"recall {np.concatenate(found).mean():.3f}"
 
 
-def empty_building(data: Path, detector: LegDetector, start: float = 0.7, end: float = 1.0) -> str:
+def empty_building(data: Path, detector: LegDetector) -> str:
     legs, people = [], []
-    for scans in corpus.empty_building(data, start, end):
+    for scans in corpus.empty_building(data, start=0.7, end=1.0):
         tracker = LegTracker(detector=detector)
         legs += [len(detector.detect(scan)) for scan in scans]
         people += [len(tracker.update(scan)) for scan in scans]
     return f"{np.mean(legs):.2f} legs, {np.mean(people):.3f} people a scan"
 
 
-def furnished_rooms(data: Path, detector: LegDetector, day: int = 27) -> str:
+def furnished_rooms(data: Path, detector: LegDetector) -> str:
     hits = scans = reports = 0
-    for scan, on_legs in corpus.furnished_rooms(data, day):
+    for scan, on_legs in corpus.furnished_rooms(data, day=27):
         person = replace(scan, ranges=scan.ranges * on_legs).points().mean(axis=0)
         people = _paired(detector.detect(scan))
         hits += (np.hypot(*(people - person).T) <= 0.5).any()
@@ -135,12 +135,12 @@ def _near(position: np.ndarray, people: dict) -> bool:
     return any(math.dist(position, person) <= OFFICE_RADIUS for person in people.values())
 
 
-def _by_visit(truth: Frames, absence: int = 30) -> Iterator[dict]:
-    """Legs carry no identity, so someone who returns after 3 s out of sight is someone new."""
+def _by_visit(truth: list[dict]) -> Iterator[dict]:
+    """Legs carry no identity, so someone who returns after a long absence is someone new."""
     last_seen, visit = {}, {}
     for tick, people in enumerate(truth):
         for id_ in people:
-            if tick - last_seen.get(id_, -math.inf) > absence:
+            if tick - last_seen.get(id_, -math.inf) > LONG_ABSENCE:
                 visit[id_] = id_, tick
             last_seen[id_] = tick
         yield {visit[id_]: position for id_, position in people.items()}

@@ -20,9 +20,10 @@ from hrsi_sim.world.walls import Walls
 from tracking import LegDetector, LegTracker, Scan, read_scans
 from tracking.scan import Beams
 from tracking.training import corpus
+from tracking.training.scenes import LINKAGE
 
-LINKAGE, FEWEST_RETURNS = 0.13, 3
-SECTOR, REACH = math.radians(15), 5.0
+FEWEST_RETURNS = 3
+SECTOR, REACH = math.radians(15), 5.0  # rad to each side and m, within which legs were labelled
 BANDS = ((0.5, 2.0), (2.0, 3.5), (3.5, 5.0))  # m
 BODIES = 8  # simulated people who repeat each walk
 MODEL = LaserModel.preset("hokuyo-uhg-08lx")

@@ -26,7 +26,8 @@ from tracking.scan import Beams
 from tracking.tracker import PRIOR
 from tracking.tracks import Tracks
 
-FRAMES, NOISE = 100, 0.05
+FRAMES = 100
+NOISE = 0.05  # m
 ROOM, CENTRE = 20.0, (10.0, 10.0, 0.0)  # m
 Job = Callable[[], object]
 
@@ -121,7 +122,7 @@ def ir_sim_laser(legs: np.ndarray) -> Callable[[], np.ndarray]:
         ],
     }
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "room.yaml").write_text(yaml.safe_dump(world))
+        Path(folder, "room.yaml").write_text(yaml.safe_dump(world), encoding="utf-8")
         simulator = irsim.make(f"{folder}/room.yaml", headless=True, log_level="ERROR")
 
     def scan() -> np.ndarray:

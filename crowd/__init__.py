@@ -3,6 +3,9 @@
 A `GridMap` says where one can walk, a `NavigationField` leads to one goal on it, and a `Crowd`
 moves people by summing flow-field layers. `Go`, `Wait`, `Queue`, `Choose` and `Leave` make up
 itineraries.
+
+On these classes, a leading underscore marks what the package's own modules share and users may not
+rely on.
 """
 
 from crowd.behaviour import Behaviour

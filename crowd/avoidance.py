@@ -12,7 +12,16 @@ import numpy as np
 
 from crowd.compiling import LOOK_AHEAD, inlined, prefetch, threaded
 from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, FOR_ROBOT, NO_FIELD, NO_GROUP, REPLAYED, ROUTED, WALL_CLOSEST
+from crowd.state import (
+    CLOSEST,
+    FOR_ROBOT,
+    NO_FIELD,
+    NO_GROUP,
+    REPLAYED,
+    ROUTED,
+    STILL,
+    WALL_CLOSEST,
+)
 
 # Looking ahead.
 _VIEW_RADIUS, _VIEW_LEAD = 2.1, 0.9  # m: the disc in which others are minded, and its centre
@@ -20,6 +29,7 @@ _HORIZON = 4.0  # s within which conflicts are foreseen
 _DODGE_TIME = 0.4  # s, the least that a sidestep is spread over
 _AMBITION = 0.75  # share of their lost speed that people expect to regain, so they overtake
 _EASING = 0.4  # share of a sidestep's braking that is carried out
+_ONCOMING = -0.5  # cosine of the angle beyond which someone is coming the other way
 _HEAD_ON = 1.6  # times the gap and the haste, for someone oncoming
 _SIDE_BIAS = 0.12  # m of offset to the wrong side that people will still cross
 _VEER = 0.6  # rad towards their own side for each oncoming person, which makes lanes
@@ -45,6 +55,8 @@ _SENIORITY = 8.0  # s of longer waiting that earns the first turn
 
 # Making way.
 _PRESS_REACH = 0.25  # m between shoulders within which a request for room is felt
+_PRESSING = 0.5  # cosine of the angle from someone's intent within which they press on others
+_SAME_WAY = 0.3  # cosine of the angle within which walking on makes room enough
 _CLAIM_DECAY = 0.02  # s lost each time that a claim is handed on, so none goes round for ever
 _YIELD_SPEED = 0.7  # m/s
 
@@ -90,7 +102,7 @@ def avoid(
         ex, ey = 1.0 * person.facing_x, 1.0 * person.facing_y
         if speed > 1e-6:
             ex, ey = person.wanted_x / speed, person.wanted_y / speed
-        walking = person.status == ROUTED and not person.steered
+        walking = _is_walking(person)
         squeeze = min(person.stalled / _PATIENCE, 1.0)
 
         ahead, close = _look(person, ex, ey, speed, how, bodies, starts, cells, seen)
@@ -134,6 +146,11 @@ def avoid(
 
 
 @inlined
+def _is_walking(person: Any) -> bool:
+    return person.status == ROUTED and not person.steered
+
+
+@inlined
 def _look(
     person: Any,
     ex: float,
@@ -148,15 +165,12 @@ def _look(
     """List who is in view ahead in `seen[0]` and who is close in `seen[1]`; count both."""
     near = 2 * person.radius + _PRESS_REACH + how.time_gap * speed
     radius, lead, sight = _VIEW_RADIUS, _VIEW_LEAD, math.inf if person.steered else person.to_go
-    if speed < 0.05:
+    if speed < STILL:
         radius, lead, sight = near, 0.0, 0.0
-    scale, columns = cells[2], int(cells[3])
+    scale, columns, rows = cells[2], int(cells[3]), int(cells[4])
     u, v = (person.x + lead * ex - cells[0]) * scale, (person.y + lead * ey - cells[1]) * scale
     first, last = max(int(u - radius * scale), 0), min(int(u + radius * scale), columns - 1)
-    lowest, highest = (
-        max(int(v - radius * scale), 0),
-        min(int(v + radius * scale), int(cells[4]) - 1),
-    )
+    lowest, highest = max(int(v - radius * scale), 0), min(int(v + radius * scale), rows - 1)
     here_x, here_y, id = person.x, person.y, person.id
     ahead = close = 0
     for row in range(lowest, highest + 1 if first <= last else 0):
@@ -211,7 +225,7 @@ def _anticipate(
         x, y = other.x - person.x, other.y - person.y
         along, left = x * ex + y * ey, ex * y - ey * x
         central = 1 - ((along - _VIEW_LEAD) ** 2 + left**2) * (1 / _VIEW_RADIUS**2)
-        oncoming = other.walking and other.intent_x * ex + other.intent_y * ey < -0.5
+        oncoming = other.walking and other.intent_x * ex + other.intent_y * ey < _ONCOMING
         berth = person.radius + other.radius + how.passing_gap * (_HEAD_ON if oncoming else 1.0)
         bias = person.side * (_SIDE_BIAS if oncoming else 1e-3)
         dx, dy = _sidestep(x, y, expected * ex - other.vx, expected * ey - other.vy, berth, bias)
@@ -258,7 +272,7 @@ def _keep_gaps(
     number of limits, the pace of whoever is on their heels, and whether they may be wedged
     rather than merely queueing.
     """
-    walking = person.status == ROUTED and not person.steered
+    walking = _is_walking(person)
     count, chaser, queueing, crossed = 0, 0.0, False, False
     for k in range(close):
         other = bodies[seen[1, k]]
@@ -268,7 +282,7 @@ def _keep_gaps(
         along, left = x * ex + y * ey, ex * y - ey * x
         space = person.radius + other.radius
         aligned = other.intent_x * ex + other.intent_y * ey > _IN_FILE
-        in_file = aligned and other.walking and not other.yields and speed > 0.05
+        in_file = aligned and other.walking and not other.yields and speed > STILL
         if in_file and along < 0 and abs(left) < space:
             chaser = max(chaser, other.pace)
 
@@ -307,15 +321,16 @@ def _hear_claims(
     The longest wait wins. Whoever is pressed takes over the presser's claim, so that a whole
     file backs out of a passage.
     """
-    walking = person.status == ROUTED and not person.steered
-    own = min(person.waited, FOR_ROBOT / 2) + 1e-4 * (1 + person.id % 997) if walking else 0.0
+    walking = _is_walking(person)
+    tie_break = 1e-4 * (1 + person.id % 997)
+    own = min(person.waited, FOR_ROBOT / 2) + tie_break if walking else 0.0
     strongest, presser = own, -1
     for k in range(0 if person.steered else close):
         other = bodies[seen[1, k]]
         if other.claim > strongest and (other.insists or not walking):
             x, y = person.x - other.x, person.y - other.y
             distance = math.sqrt(x * x + y * y)
-            pressed = other.intent_x * x + other.intent_y * y > 0.5 * distance
+            pressed = other.intent_x * x + other.intent_y * y > _PRESSING * distance
             if pressed and distance < person.radius + other.radius + _PRESS_REACH:
                 strongest, presser = other.claim, seen[1, k]
     if presser < 0:
@@ -324,9 +339,8 @@ def _hear_claims(
     other, claim = bodies[presser], max(strongest - decay, own)
     if claim <= FOR_ROBOT < strongest:  # the chain ends here
         claim = own
-    if walking and (
-        other.intent_x * ex + other.intent_y * ey > 0.3 or _share_a_goal(person, other)
-    ):
+    same_way = other.intent_x * ex + other.intent_y * ey > _SAME_WAY
+    if walking and (same_way or _share_a_goal(person, other)):
         return claim, 0.0, 0.0
 
     left_x, left_y = -other.intent_y, other.intent_x

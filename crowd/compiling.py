@@ -2,7 +2,8 @@
 
 They allocate nothing, so numba's reference counting is switched off: its atomic operations in
 the inner loops cost a third of the time. A kernel calls only kernels in its own file, because
-the disk cache does not see changes elsewhere.
+the disk cache does not see changes elsewhere. It keeps imported constants too, so delete
+`__pycache__` after changing one.
 """
 
 from collections.abc import Callable

@@ -14,6 +14,8 @@ _MEMORY = 4.0  # s over which a jam builds up and fades in people's minds, to da
 _CELL_NODES = 5  # jams are mapped on cells this many nodes wide
 _BLUR = 0.6  # m
 _THICKEST = 2.0  # people/m² beyond which a jam looks no worse, so the nearer exit stays favoured
+_PARKED = 0.1  # m/s under which a robot stands
+_STRIDE = 0.7  # m
 _FORGOTTEN = 20.0  # s without a jam after which routes are the plain ones again
 # Marching is rationed, so that its cost grows with the jam and not with the map.
 _NODES_PER_SECOND = 8000
@@ -82,11 +84,9 @@ class Congestion:
     def _slowness(self, store: FieldStore, robots: list[np.ndarray]) -> np.ndarray:
         lattice = store.lattice
         blurred = ndimage.gaussian_filter(self.density, _BLUR / (_CELL_NODES * lattice.spacing))
-        delay = np.minimum(self._aversion * np.minimum(blurred, _THICKEST), MAX_SLOWNESS).astype(
-            np.float32
-        )
+        delay = np.minimum(self._aversion * np.minimum(blurred, _THICKEST), MAX_SLOWNESS)
         is_node = np.asarray(lattice.index < lattice.size)
-        delay = delay.repeat(_CELL_NODES, 0).repeat(_CELL_NODES, 1)
+        delay = delay.astype(np.float32).repeat(_CELL_NODES, 0).repeat(_CELL_NODES, 1)
         slowness = lattice.slowness + delay[: len(is_node), : len(is_node[0])][is_node]
         for robot in robots:
             reach = robot[ROBOT_RADIUS] + lattice.radius
@@ -104,5 +104,6 @@ class Congestion:
 
 def _holds_up(robot: np.ndarray, positions: np.ndarray) -> bool:
     """Whether a robot is standing within a stride of someone who is held up."""
-    is_still = np.hypot(*robot[ROBOT_VX : ROBOT_VX + 2]) < 0.1
-    return is_still and (np.hypot(*(positions - robot[:2]).T) < robot[ROBOT_RADIUS] + 0.7).any()
+    is_still = np.hypot(*robot[ROBOT_VX : ROBOT_VX + 2]) < _PARKED
+    reach = robot[ROBOT_RADIUS] + _STRIDE
+    return is_still and (np.hypot(*(positions - robot[:2]).T) < reach).any()

@@ -12,11 +12,12 @@ from crowd.itineraries import Choose, Counter, Go, Leave, Queue, Step, Wait
 from crowd.navigation import BODY_RADIUS, Goal
 from crowd.roster import Roster
 from crowd.routing import Router, in_sight, stand, walk_straight
-from crowd.state import ROUTED, pair, put, take
+from crowd.state import CLOCK_SLACK, ROUTED, pair, put, take
 
 _CANDIDATES = 12  # spots that someone looks at before choosing
 _ELBOW_ROOM = 1.2  # m from others beyond which a spot is as good as any
 _ENTRY_ROOM = 0.5  # m that must be vacant around someone who enters
+_MOST_DRAWS = 10_000  # of random places, in an area that fills little of its bounding box
 _RETRY = 0.5  # s after which a blocked entrance is tried again
 _AT_COUNTER = 0.6  # m from the head of the line within which service starts
 
@@ -114,16 +115,14 @@ class Director:
         if not agenda.parties:
             return
         rows = np.unique(rows[records["party"][rows] >= 0])
-        leavers = list(
-            zip(records["id"][rows].tolist(), records["party"][rows].tolist(), strict=True)
-        )
+        ids, keys = records["id"][rows].tolist(), records["party"][rows].tolist()
         records["party"][rows], records["reports"][rows] = -1, False
-        for id, key in leavers:
+        for id, key in zip(ids, keys, strict=True):
             party = agenda.parties[key]
             party.members.remove(id)
             if party.counter:
                 agenda.booked[party.counter] -= 1
-        keys, disturbed = list(dict.fromkeys(key for _, key in leavers)), []
+        keys, disturbed = list(dict.fromkeys(keys)), []
         for key in keys:
             party = agenda.parties[key]
             if party.counter and key in agenda.lines.get(party.counter, ()):
@@ -146,7 +145,7 @@ class Director:
         for key in dict.fromkeys(keys.tolist()):
             self._on_arrival(key, time)
         events = self.agenda.events
-        while events and events[0][0] <= time + 1e-6:
+        while events and events[0][0] <= time + CLOCK_SLACK:
             what = heapq.heappop(events)[2]
             if isinstance(what, Arrival):
                 self._let_in(what, time)
@@ -204,17 +203,21 @@ class Director:
                 self._router.gather(people, spot)
                 put(self._roster.records, rows, people)
         elif party.counter:
-            line = self.agenda.lines.setdefault(party.counter, [])
-            if party.doing == _JOINING:
-                party.doing = _IN_LINE
-                line.append(key)
-                self._move_up(party.counter)
-            elif line[0] == key:
-                if np.hypot(*(pair(people, "x") - party.counter.head).T).min() < _AT_COUNTER:
-                    party.doing = _WAITING
-                    self.schedule(time + self._draw(party.counter.service_time), key)
-                else:  # they made do with a place short of it
-                    self._move_up(party.counter)
+            self._queue_up(key, party.counter, pair(people, "x"), time)
+
+    def _queue_up(self, key: int, counter: Counter, positions: np.ndarray, time: float) -> None:
+        """Put a party that has reached the tail in line, and serve one at the head."""
+        party, line = self.agenda.parties[key], self.agenda.lines.setdefault(counter, [])
+        if party.doing == _JOINING:
+            party.doing = _IN_LINE
+            line.append(key)
+            self._move_up(counter)
+        elif line[0] == key:
+            if np.hypot(*(positions - counter.head).T).min() < _AT_COUNTER:
+                party.doing = _WAITING
+                self.schedule(time + self._draw(counter.service_time), key)
+            else:  # they made do with a place short of it
+                self._move_up(counter)
 
     def _wake(self, key: int, time: float) -> None:
         party = self.agenda.parties[key]
@@ -273,7 +276,7 @@ class Director:
         bounds = np.array(area.bounds)
         sparseness = np.prod(bounds[2:] - bounds[:2]) / area.area
         spots = self._roster.random.uniform(
-            bounds[:2], bounds[2:], (min(int(2 * count * sparseness), 10_000), 2)
+            bounds[:2], bounds[2:], (min(int(2 * count * sparseness), _MOST_DRAWS), 2)
         )
         spots = spots[shapely.contains_xy(area, spots)]
         return spots[self._router.store.grid.clearance_at(spots) >= BODY_RADIUS][:count]

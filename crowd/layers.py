@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from crowd.compiling import Direct, inlined
-from crowd.state import NO_GROUP, ROUTED, WALL_CLOSEST
+from crowd.state import NO_GROUP, ROUTED, STILL, WALL_CLOSEST
 from crowd.walkers import Walkers
 
 _SIDE_DRIFT = 0.04  # rad by which people veer off a wall on their wrong side
@@ -15,6 +15,8 @@ _SIDE_REACH = 1.5  # m
 _ABREAST = 0.65  # m between companions
 _GROUP_PULL = 0.5  # 1/s
 _GROUP_REACH = 5.0  # m; companions further off go their own way
+_SINGLE_FILE = 0.35  # m from a wall within which a group has fallen into file, to fit a door
+_FED_UP = 0.5  # s of stalling after which people put up with brushing a wall
 _WALL_TIME_GAP = 0.3  # s
 _WALL_COMFORT = 0.05  # m between shoulder and wall
 _WALL_PUSH = 1.5  # 1/s
@@ -121,8 +123,7 @@ def _keep_together(people: np.ndarray, i: int) -> tuple[float, float]:
             left += across
             places += 0.0 if j == i else math.copysign(_ABREAST, across + 1e-9 * (j - i))
             count += 1
-    # Near a wall the group falls into file, so that it fits through doors.
-    pull = _GROUP_PULL * min(max(2 * (person.wall - 0.35), 0.0), 1.0)
+    pull = _GROUP_PULL * min(max(2 * (person.wall - _SINGLE_FILE), 0.0), 1.0)
     most = 0.25 * person.pace
     forward, sideways = pull * ahead / count, pull * (left / count - 0.5 * places)
     return min(max(forward, -2 * most), most), min(max(sideways, -most), most)
@@ -168,11 +169,10 @@ def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
 def _mind_walls(people: np.ndarray, weight: float) -> None:
     for person in people:
         approach = -person.wanted_x * person.wall_x - person.wanted_y * person.wall_y
-        # People who are held up or making way put up with brushing the wall.
-        pressed = person.yields or person.stalled > 0.5
+        pressed = person.yields or person.stalled > _FED_UP
         gap = person.wall - (WALL_CLOSEST if pressed else person.radius)
         push = max(approach - max(gap, 0.0) / _WALL_TIME_GAP, 0.0)
-        if not pressed and (person.pace > 0.05 or person.steered):
+        if not pressed and (person.pace > STILL or person.steered):
             push += _WALL_PUSH * max(_WALL_COMFORT - gap, 0.0)
         x, y = push * person.wall_x, push * person.wall_y
         if person.status == ROUTED and not person.steered:

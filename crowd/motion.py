@@ -7,9 +7,8 @@ import numpy as np
 
 from crowd.compiling import LOOK_AHEAD, inlined, kernel, prefetch, threaded
 from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, MAX_SPEED, OPEN_FLOOR, REPLAYED, WALL_CLOSEST
+from crowd.state import CLOSEST, MAX_SPEED, OPEN_FLOOR, REPLAYED, STILL, WALL_CLOSEST, WALL_FLOOR
 
-_WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this far
 _UNSTICKING = 0.2  # m/s at which anyone closer than WALL_CLOSEST is eased back out
 _REACTION_TIME = 0.15  # s for the velocity to follow a decision
 _SLOW = 0.12  # share of their pace below which people are stalling
@@ -77,7 +76,7 @@ def _advance(
     Advancing by less than the clearance at a time cannot skip a wall, however thin.
     """
     length = math.sqrt(dx * dx + dy * dy) + 1e-30
-    floor, done = min(_WALL_FLOOR, person.wall - 1e-6), 0.0
+    floor, done = min(WALL_FLOOR, person.wall - 1e-6), 0.0
     while done < share:
         trial = min(done + max(0.7 * person.wall, 0.005) / length, share)
         wall, x, y = _wall(wall_distance, frame, person.x + trial * dx, person.y + trial * dy)
@@ -91,11 +90,11 @@ def _advance(
 def _take_stock(person: Any, dt: float) -> None:
     """Update where a person faces, and how long they have been getting nowhere."""
     progress = person.vx * person.route_x + person.vy * person.route_y
-    if person.steered or person.pace < 0.05 or progress > _FREE * person.pace:
+    if person.steered or person.pace < STILL or progress > _FREE * person.pace:
         person.stalled = max(min(person.stalled, 3.0) - 2 * dt, 0.0)
     elif progress < _SLOW * person.pace:
         person.stalled = min(person.stalled + dt, _MOST_STALLED)
-    lost = 0.0 if person.steered or person.pace < 0.05 else 1 - max(progress, 0.0) / person.pace
+    lost = 0.0 if person.steered or person.pace < STILL else 1 - max(progress, 0.0) / person.pace
     person.hindered += (lost - person.hindered) * (dt / _HINDRANCE_MEMORY)
     if abs(person.hindered) < _NEGLIGIBLE:
         person.hindered = 0.0
@@ -110,6 +109,65 @@ def _take_stock(person: Any, dt: float) -> None:
             x, y = x + _TURN_RATE * dt * person.vy, y - _TURN_RATE * dt * person.vx
         scale = 1 / (math.sqrt(x * x + y * y) + 1e-9)
         person.facing_x, person.facing_y = x * scale, y * scale
+
+
+@inlined
+def _limit_by_robots(
+    person: Any, stride: float, robots: np.ndarray, dt: float, limits: np.ndarray
+) -> tuple[int, float]:
+    """Write a limit for each robot in reach. Give their number, and the stride with any push."""
+    count = 0
+    for k in range(len(robots)):
+        x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y + 1e-12
+        distance = math.sqrt(x * x + y * y)
+        gap = max(distance - robots[k, ROBOT_RADIUS] - person.radius, -MAX_SPEED * dt)
+        if gap < stride and count < len(limits):
+            stride += max(-gap, 0.0)
+            limits[count, 0], limits[count, 1], limits[count, 2] = x / distance, y / distance, gap
+            count += 1
+    return count, stride
+
+
+@inlined
+def _limit_by_people(
+    person: Any,
+    stride: float,
+    bodies: np.ndarray,
+    starts: np.ndarray,
+    cells: np.ndarray,
+    limits: np.ndarray,
+    count: int,
+) -> int:
+    """Add a limit for each neighbour in reach, and give the new count.
+
+    Each person may use up half of the gap, so two can never come closer than CLOSEST, whatever
+    either does.
+    """
+    reach, scale, columns, rows = CLOSEST + 2 * stride, cells[2], int(cells[3]), int(cells[4])
+    u, v = (person.x - cells[0]) * scale, (person.y - cells[1]) * scale
+    first, last = max(int(u - reach * scale), 0), min(int(u + reach * scale), columns - 1)
+    for row in range(max(int(v - reach * scale), 0), min(int(v + reach * scale) + 1, rows)):
+        for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
+            x, y = bodies[j].x - person.x, bodies[j].y - person.y
+            if 0 < x * x + y * y < reach * reach and count < len(limits):
+                distance = math.sqrt(x * x + y * y)
+                limits[count, 0], limits[count, 1] = x / distance, y / distance
+                limits[count, 2] = max(0.5 * (distance - CLOSEST), 0.0)
+                count += 1
+    return count
+
+
+@inlined
+def _allowed_share(dx: float, dy: float, stride: float, limits: np.ndarray, count: int) -> float:
+    """How much of a move breaks no limit; sliding alone may leave some broken."""
+    share = 1.0
+    if dx * dx + dy * dy > stride * stride + 1e-12:  # neighbours further off were not looked at
+        share = stride / math.sqrt(dx * dx + dy * dy)
+    for k in range(count):
+        along, most = dx * limits[k, 0] + dy * limits[k, 1], max(limits[k, 2], 0.0)
+        if along * share > most + 1e-12:
+            share = most / along
+    return share
 
 
 @threaded
@@ -129,14 +187,11 @@ def move(
 ) -> None:
     """Advance everyone by `dt`, sliding along whatever they touch.
 
-    Each person may use up half of the gap to each neighbour, so two can never come closer
-    than CLOSEST, whatever either does. Each row of `limits` is a direction and the most
-    that may be moved along it.
+    Each row of `limits` is a direction and the most that may be moved along it.
     """
     how = behaviour[0]
     response = 1 - math.exp(-dt / _REACTION_TIME)
     rate = 1 / dt
-    left, bottom, scale, columns, rows = cells[0], cells[1], cells[2], int(cells[3]), int(cells[4])
     for turn in range(begin, end):  # cell by cell, which keeps neighbours in the cache
         prefetch(people[bodies[min(turn + LOOK_AHEAD, end - 1)].row])
         person = people[bodies[turn].row]
@@ -144,32 +199,8 @@ def move(
             continue
         vx, vy = _accelerate(person, how, response, dt)
         dx, dy = vx * dt, vy * dt
-        stride = math.sqrt(dx * dx + dy * dy)
-        count = 0
-        for k in range(len(robots)):
-            x, y = robots[k, ROBOT_X] - person.x, robots[k, ROBOT_Y] - person.y + 1e-12
-            distance = math.sqrt(x * x + y * y)
-            gap = max(distance - robots[k, ROBOT_RADIUS] - person.radius, -MAX_SPEED * dt)
-            if gap < stride and count < len(limits):
-                stride += max(-gap, 0.0)
-                limits[count, 0], limits[count, 1], limits[count, 2] = (
-                    x / distance,
-                    y / distance,
-                    gap,
-                )
-                count += 1
-
-        reach = CLOSEST + 2 * stride
-        u, v = (person.x - left) * scale, (person.y - bottom) * scale
-        first, last = max(int(u - reach * scale), 0), min(int(u + reach * scale), columns - 1)
-        for row in range(max(int(v - reach * scale), 0), min(int(v + reach * scale) + 1, rows)):
-            for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
-                x, y = bodies[j].x - person.x, bodies[j].y - person.y
-                if 0 < x * x + y * y < reach * reach and count < len(limits):
-                    distance = math.sqrt(x * x + y * y)
-                    limits[count, 0], limits[count, 1] = x / distance, y / distance
-                    limits[count, 2] = max(0.5 * (distance - CLOSEST), 0.0)
-                    count += 1
+        count, stride = _limit_by_robots(person, math.sqrt(dx * dx + dy * dy), robots, dt, limits)
+        count = _limit_by_people(person, stride, bodies, starts, cells, limits, count)
 
         by_wall = person.wall < WALL_CLOSEST + stride
         for sweep in range(3 if count or by_wall else 0):
@@ -178,28 +209,18 @@ def move(
                 dx, dy = dx - excess * limits[k, 0], dy - excess * limits[k, 1]
             if by_wall and sweep < 2:
                 # First the wall where they stand, then where they would end, in case it curves.
-                wall, x, y = (
-                    person.wall + dx * person.wall_x + dy * person.wall_y,
-                    person.wall_x,
-                    person.wall_y,
-                )
+                x, y = person.wall_x, person.wall_y
+                wall = person.wall + dx * x + dy * y
                 if sweep:
                     wall, x, y = _wall(wall_distance, frame, person.x + dx, person.y + dy)
                 excess = max(min(WALL_CLOSEST, person.wall + _UNSTICKING * dt) - wall, 0.0)
                 dx, dy = dx + excess * x, dy + excess * y
-        share = 1.0
-        if dx * dx + dy * dy > stride * stride + 1e-12:  # neighbours further off were not looked at
-            share = stride / math.sqrt(dx * dx + dy * dy)
-        for k in range(count):
-            along, most = dx * limits[k, 0] + dy * limits[k, 1], max(limits[k, 2], 0.0)
-            if along * share > most + 1e-12:
-                share = most / along
 
-        done = share
+        done = _allowed_share(dx, dy, stride, limits, count)
         if person.wall - stride > OPEN_FLOOR:  # spares a look at the map, which misses the cache
             person.wall -= stride
         else:
-            done = _advance(person, dx, dy, share, wall_distance, frame)
+            done = _advance(person, dx, dy, done, wall_distance, frame)
         person.x, person.y = person.x + done * dx, person.y + done * dy
         person.vx, person.vy = done * dx * rate, done * dy * rate
         _take_stock(person, dt)

@@ -1,5 +1,6 @@
 """Navigation fields: the way to one goal from everywhere on a map."""
 
+import math
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -7,7 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from crowd import marching
+from crowd import following, marching
+from crowd.compiling import kernel
 from crowd.maps import GridMap, as_area
 from crowd.points import as_finite_points, as_points, describe
 
@@ -89,7 +91,7 @@ class NavigationField:
         path = np.empty((int(4 * max(cost, 0) / lattice.spacing) + 16, 2))
         path[0] = fitting[0]
         until = 0.0 if self._is_area else 2 * lattice.spacing
-        path = path[: marching.trace(self._routes, lattice.index, lattice.frame, until, path)]
+        path = path[: following.trace(self._routes, lattice.index, lattice.frame, until, path)]
         for _ in range(_SMOOTHING_PASSES):
             path[1:-1] = 0.5 * path[1:-1] + 0.25 * (path[:-2] + path[2:])
         path = np.vstack([first, path] if self._is_area else [first, path, self._target])
@@ -161,12 +163,12 @@ class NavigationField:
 
     def _step_off_walls(self, points: np.ndarray) -> np.ndarray:
         fitting = points.copy()
-        marching.step_off_walls(self.grid._wall_distance, self.grid._frame, self.radius, fitting)
+        _climb_clear(self.grid._wall_distance, self.grid._frame, self.radius, fitting)
         return fitting
 
     def _sample(self, tables: np.ndarray, points: np.ndarray) -> np.ndarray:
         values = np.empty((len(points), 3))
-        marching.sample(tables, self._lattice.index, self._lattice.frame, points, values)
+        following.sample(tables, self._lattice.index, self._lattice.frame, points, values)
         return values
 
     def _no_room(self, place: str) -> ValueError:
@@ -180,3 +182,33 @@ class NavigationField:
             f"The goal {describe(self._target)} cannot be reached from {describe(start)} by a "
             f"body of radius {self.radius:g} m. Choose both within GridMap.largest_region()."
         )
+
+
+@kernel
+def _climb_clear(
+    wall_distance: np.ndarray, frame: np.ndarray, radius: float, points: np.ndarray
+) -> None:
+    """Move each point uphill in clearance until a body fits; NaN if it is in or between walls."""
+    rows, columns = wall_distance.shape
+    for i in range(len(points)):
+        x, y = (points[i, 0] - frame[0]) / frame[4], (points[i, 1] - frame[1]) / frame[4]
+        u, v = frame[2] * x + frame[3] * y + 1, frame[2] * y - frame[3] * x + 1
+        if not (1 <= u < columns - 1 and 1 <= v < rows - 1 and wall_distance[int(v), int(u)] > 0):
+            points[i, 0] = points[i, 1] = math.nan
+            continue
+        column, row = int(u), int(v)
+        while wall_distance[row, column] < radius:
+            best_row, best_column, steepest = row, column, 0.0
+            for r in range(row - 1, row + 2):
+                for c in range(column - 1, column + 2):
+                    rise = wall_distance[r, c] - wall_distance[row, column]
+                    rise *= 0.7 if r != row and c != column else 1.0
+                    if rise > steepest and max(wall_distance[r, column], wall_distance[row, c]) > 0:
+                        best_row, best_column, steepest = r, c, rise
+            if steepest == 0:
+                points[i, 0] = points[i, 1] = math.nan
+                break
+            row, column = best_row, best_column
+            x, y = (column - 0.5) * frame[4], (row - 0.5) * frame[4]
+            points[i, 0] = frame[0] + frame[2] * x - frame[3] * y
+            points[i, 1] = frame[1] + frame[3] * x + frame[2] * y

@@ -11,7 +11,7 @@ from crowd import snapshots
 from crowd.behaviour import Behaviour
 from crowd.congestion import Congestion
 from crowd.director import Arrival, Director
-from crowd.itineraries import Go, Step, as_steps
+from crowd.itineraries import Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
 from crowd.navigation import NavigationField, as_goal
@@ -21,7 +21,7 @@ from crowd.recording import Recording
 from crowd.replay import Replay
 from crowd.roster import MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
 from crowd.routing import Router
-from crowd.state import CUT_OFF, MAX_SPEED, REPLAYED, ROUTED, pair, put, take
+from crowd.state import CLOCK_SLACK, CUT_OFF, MAX_SPEED, REPLAYED, ROUTED, pair, put, take
 from crowd.walkers import Walkers
 
 _DECISION_INTERVAL = 0.1  # s; people decide at this rate, whatever the time step
@@ -181,9 +181,9 @@ class Crowd:
         if not np.isfinite(seconds).all() or len(seconds) > MAX_PEOPLE:
             raise ValueError(f"Give up to {MAX_PEOPLE:,} finite arrival times, in seconds.")
         sizes = one_each(group_size, len(seconds), "group_size", 1, _LARGEST_GROUP).astype(int)
-        entrance, steps = Go(place), self._checked(itinerary)
-        self._director.check_entrance(entrance.place)
-        kinds = {size: Arrival(entrance.place, size, steps) for size in set(sizes.tolist())}
+        entrance, steps = as_goal(place), self._checked(itinerary)
+        self._director.check_entrance(entrance)
+        kinds = {size: Arrival(entrance, size, steps) for size in set(sizes.tolist())}
         for time, size in zip(seconds.tolist(), sizes.tolist(), strict=True):
             self._director.schedule(time, kinds[size])
 
@@ -346,14 +346,15 @@ class Crowd:
         if leaving:
             roster.keep(roster.records["stays"] | ~roster.records["arrived"])
         events = self._director.agenda.events
-        if reporting or (events and events[0][0] <= time + 1e-6):
+        if reporting or (events and events[0][0] <= time + CLOCK_SLACK):
             self._director.update(time)
             self._router.read(roster.records)
         if (held_up or jam.density.size) and time >= jam.next_look:
             jam.update(self._router.store, roster.records, self._near.robots, held_up, time)
         self._look_around(roster.records)
         self.layers._apply(self._walkers)
-        self._next_decision = max(self._next_decision, time - 0.05) + _DECISION_INTERVAL
+        due = max(self._next_decision, time - _DECISION_INTERVAL / 2)  # keeps the beat unless late
+        self._next_decision = due + _DECISION_INTERVAL
 
     def _look_around(self, records: np.ndarray) -> None:
         """Show these records, as the walkers, the crowd and the map as they are now."""
@@ -373,9 +374,8 @@ class Crowd:
         """Turn new people along their velocity or, if they have none, along their route."""
         looking = take(records)
         self._router.read(looking)
-        way = (
-            pair(records, "vx") + 1e-3 * pair(looking, "route_x") + 1e-6 * pair(records, "facing_x")
-        )
+        way = pair(records, "vx") + 1e-3 * pair(looking, "route_x")
+        way += 1e-6 * pair(records, "facing_x")
         way /= np.hypot(*way.T)[:, None]
         pair(records, "facing_x")[:] = pair(records, "intent_x")[:] = way
 

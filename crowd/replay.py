@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from crowd.maps import GridMap
 from crowd.points import as_points
 from crowd.roster import Roster
-from crowd.state import REPLAYED, pair
+from crowd.state import CLOCK_SLACK, REPLAYED, pair
 
 _TRACK = np.dtype([("id", "i8"), ("start", "f8"), ("end", "f8"), ("shift", "f8"), ("due", "?")])
 _MOMENT = 1e-3  # s over which a velocity is measured
-_SLACK = 1e-6  # s; the crowd's clock is a sum of rounded steps
+_STROLL = 0.3  # m/s below which intent fades, as someone who stands intends nothing
 
 
 class Replay:
@@ -60,16 +60,15 @@ class Replay:
 
     def update(self, roster: Roster, grid: GridMap, time: float) -> None:
         """Bring in, move and take out the recorded people."""
-        due = np.flatnonzero(self.tracks["due"] & (self.tracks["start"] <= time + _SLACK))
+        due = np.flatnonzero(self.tracks["due"] & (self.tracks["start"] <= time + CLOCK_SLACK))
         if len(due):
             self.tracks["due"][due] = False
             new = roster.blank(np.zeros((len(due), 2)), grid)
             new["status"], new["track"], new["recorded_id"] = REPLAYED, due, self.tracks["id"][due]
             roster.append(new)
         records = roster.records
-        over = (records["status"] == REPLAYED) & (
-            self.tracks["end"][records["track"]] < time - _SLACK
-        )
+        over = self.tracks["end"][records["track"]] < time - CLOCK_SLACK
+        over &= records["status"] == REPLAYED
         if over.any():
             roster.keep(~over)
             records = roster.records
@@ -81,7 +80,7 @@ class Replay:
         velocities = (self._at(tracks, later) - self._at(tracks, earlier)) / _MOMENT
         pair(records, "x")[rows] = self._at(tracks, np.clip(time, tracks["start"], tracks["end"]))
         pair(records, "vx")[rows] = velocities
-        speeds = np.maximum(np.hypot(*velocities.T), 0.3)  # a standing person intends nothing
+        speeds = np.maximum(np.hypot(*velocities.T), _STROLL)
         pair(records, "intent_x")[rows] = velocities / speeds[:, None]
 
     def _at(self, tracks: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from crowd import marching, motion
+from crowd import following, marching, motion
 from crowd.fields import FieldStore
 from crowd.maps import GridMap
 from crowd.navigation import BODY_RADIUS, Goal, NavigationField, as_goal
@@ -21,6 +21,7 @@ from crowd.state import (
     ROUTED,
     STANDING,
     WALL_CLOSEST,
+    WALL_FLOOR,
     pair,
     put,
     take,
@@ -28,6 +29,9 @@ from crowd.state import (
 
 _COASTING = 0.2  # s; people who stop come to rest a little ahead rather than stepping back
 _CIRCLE_SPACING = 0.7  # m between companions who stand together
+_CIRCLE_APPROACH = 1.5  # m outside their circle from which companions make for their own places
+_PLACES_TRIED = 500  # for someone who is under a new wall
+_WAY_BACK_REACH, _WAY_BACK_CLEARANCE = 1.0, 0.08  # m, out of a gap that routes avoid
 
 
 class UnreachableGoalWarning(RuntimeWarning):
@@ -51,7 +55,7 @@ class Router:
         """Look up each route, and count who is leaving, newly arrived on a plan, and held up."""
         store = self.store
         lattice = store.lattice
-        return marching.read_routes.call(records, store.tables, lattice.index, lattice.frame)
+        return following.read_routes.call(records, store.tables, lattice.index, lattice.frame)
 
     def assign(self, records: np.ndarray, goal: Any) -> None:
         """Give one goal to all, or one to each; raise if any cannot be reached."""
@@ -79,11 +83,11 @@ class Router:
         on_route = field._step_off_walls(pair(records, "x"))
         reachable = np.empty(len(records), bool)
         place = store.tables, slot, lattice.index, lattice.frame, field._target, field._is_area
-        if marching.begin_routes(records, on_route, *place, reachable):
+        if following.begin_routes(records, on_route, *place, reachable):
             # Someone who was jostled into a gap that routes avoid still knows the way out of it.
             for row in np.flatnonzero(~reachable & (records["id"] >= 0)):
                 on_route[row] = self._way_back(field, pair(records, "x")[row])
-            marching.begin_routes(records, on_route, *place, reachable)
+            following.begin_routes(records, on_route, *place, reachable)
         if not field._is_area and len(records) > 1:
             self.gather(records, field._target)
         return reachable
@@ -93,7 +97,7 @@ class Router:
     ) -> None:
         """As `route`, but whoever has no way stands where they are, and a warning says so."""
         reported = records["status"] == CUT_OFF
-        lost = ~self.route(records, goal, False, also_followed)
+        lost = ~self.route(records, goal, strict=False, also_followed=also_followed)
         records["status"][lost], records["to_area"][lost] = CUT_OFF, False
         pair(records, "target_x")[lost] = pair(records, "x")[lost]
         if (lost & ~reported).any():
@@ -118,7 +122,7 @@ class Router:
             turn = 2 * np.pi * np.arange(len(members)) / len(members)
             circle = radius * np.column_stack([np.cos(turn), np.sin(turn)])
             pair(records, "target_x")[members] = centre + circle
-            records["approach"][members] = min(room, radius + 1.5)
+            records["approach"][members] = min(room, radius + _CIRCLE_APPROACH)
 
     def change_map(self, grid: GridMap) -> None:
         """Rebuild the fields in use, clear people out of new walls, and re-route everyone."""
@@ -151,16 +155,14 @@ class Router:
             warnings.warn(report.message, stacklevel=3)
 
     def _clear_of_new_walls(self, records: np.ndarray, old: GridMap) -> None:
-        before = self._roster.records["wall"]
-        caught = (records["wall"] < np.minimum(before, WALL_CLOSEST)) & (
-            records["status"] != REPLAYED
-        )
+        caught = records["wall"] < np.minimum(self._roster.records["wall"], WALL_CLOSEST)
+        caught &= records["status"] != REPLAYED
         positions = pair(records, "x")
         for row in np.flatnonzero(caught):
             reach = 1.0
             while not len(places := self._places_by_distance(positions[row], reach)):
                 reach *= 2
-            places = self._places_by_distance(positions[row], 2 * reach)[:500]
+            places = self._places_by_distance(positions[row], 2 * reach)[:_PLACES_TRIED]
             others = np.delete(positions, row, axis=0)
             others = others[np.hypot(*(others - positions[row]).T) < 4 * reach]
             vacant = (np.linalg.norm(places[:, None] - others, axis=2) > CLOSEST).all(axis=1)
@@ -176,9 +178,9 @@ class Router:
 
     def _way_back(self, field: NavigationField, point: np.ndarray) -> np.ndarray:
         """The nearest place in sight where the field shows a way, or NaN."""
-        places = self._places_by_distance(point, 1.0)
+        places = self._places_by_distance(point, _WAY_BACK_REACH)
         usable = np.isfinite(field._sample(field._routes, places)[:, marching.COST])
-        usable[usable] = in_sight(field.grid, point, places[usable], 0.08)
+        usable[usable] = in_sight(field.grid, point, places[usable], _WAY_BACK_CLEARANCE)
         return places[usable][0] if usable.any() else np.full(2, np.nan)
 
 
@@ -197,7 +199,7 @@ def walk_straight(records: np.ndarray, targets: np.ndarray) -> None:
 
 
 def in_sight(
-    grid: GridMap, start: np.ndarray, ends: np.ndarray, clearance: float = WALL_CLOSEST - 0.03
+    grid: GridMap, start: np.ndarray, ends: np.ndarray, clearance: float = WALL_FLOOR
 ) -> np.ndarray:
     """Whether the straight line from `start` to each end keeps this far from walls."""
     longest = np.hypot(*(ends - start).T).max(initial=0)

@@ -12,8 +12,11 @@ HELD_UP = 0.55  # share of their pace that someone must lose to count towards a 
 FOR_ROBOT = 1000.0  # s; claims above this are made on behalf of a robot
 CLOSEST = 0.21  # m between centres: two people chest to back
 WALL_CLOSEST = 0.12  # m from a centre to a wall: someone turned sideways
+WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this far
 OPEN_FLOOR = 1.6  # m from walls beyond which `wall` is only a lower bound
 MAX_SPEED = 3.0  # m/s
+STILL = 0.05  # m/s under which someone means to stand
+CLOCK_SLACK = 1e-6  # s; the crowd's clock is a sum of rounded steps
 
 PERSON = np.dtype(
     [
@@ -68,17 +71,17 @@ PERSON = np.dtype(
     align=True,
 )
 
-RAW = np.dtype((np.void, PERSON.itemsize))  # NumPy copies these far faster than field by field
+_RAW = np.dtype((np.void, PERSON.itemsize))  # NumPy copies these far faster than field by field
 
 
 def take(records: np.ndarray, rows: Any = slice(None)) -> np.ndarray:
     """A copy of some records."""
-    return records.view(RAW)[rows].copy().view(PERSON)
+    return records.view(_RAW)[rows].copy().view(PERSON)
 
 
 def put(records: np.ndarray, rows: Any, new: np.ndarray) -> None:
     """Overwrite some records."""
-    records.view(RAW)[rows] = new.view(RAW)
+    records.view(_RAW)[rows] = new.view(_RAW)
 
 
 def pair(records: np.ndarray, first: str) -> np.ndarray:

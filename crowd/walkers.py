@@ -89,10 +89,8 @@ class Walkers:
     def _in_parallel(self, work: Callable[[float, _Share], None], number: float) -> None:
         shares = self._shares[: max(len(self) // _PEOPLE_PER_THREAD, 1)]
         for k, share in enumerate(shares):
-            share.begin, share.end = (
-                k * len(self) // len(shares),
-                (k + 1) * len(self) // len(shares),
-            )
+            share.begin = k * len(self) // len(shares)
+            share.end = (k + 1) * len(self) // len(shares)
         if len(shares) == 1:
             work(number, shares[0])
         else:

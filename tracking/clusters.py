@@ -22,6 +22,7 @@ BANDS = np.array([0.02, 0.04, 0.06, 0.08, 0.105, 0.135, 0.17, 0.21, 0.26, 0.32, 
                   0.67, 0.8, 1.0, 1.3, 1.8])  # m  # fmt: skip
 EDGE_DEPTH = 0.25  # m; depths are squashed on this scale at the edges
 FINEST_DEPTH = 0.05  # m; and on this scale plus the band's offset in the profile
+ONE_STRIDE, FEW_STRIDES = 0.7, 1.8  # m within which other things are counted
 
 # The columns of a row of features.
 WIDTH, SPACING, RANGE, DEPTH, ROUGHNESS, BULGE, SLANT, FILL = range(8)
@@ -56,6 +57,18 @@ def _is_full_circle(directions: np.ndarray) -> bool:
     return span * (count + 3) / (count - 1) > math.tau
 
 
+@njit(cache=True)
+def _emptiest_beam(ranges: np.ndarray) -> int:
+    """The farthest return or the longest gap: a full circle cut open there splits no leg."""
+    best, emptiest, gap = 0.0, 0, 0
+    for beam in range(len(ranges)):
+        gap = 0 if ranges[beam] < FARTHEST else gap + 1
+        emptiness = ranges[beam] if gap == 0 else FARTHEST * (gap - LONGEST_DROPOUT)
+        if emptiness > best:
+            best, emptiest = emptiness, beam
+    return emptiest
+
+
 @njit(cache=True, error_model="numpy")
 def _cut(
     directions: np.ndarray,
@@ -67,20 +80,12 @@ def _cut(
     to_cells: np.ndarray,
     legs: np.ndarray,
 ) -> int:
+    """Fill `legs` with the leg-sized runs of returns that lie off the walls, and count them."""
     count = len(ranges)
     if count < 2:
         return 0
     step = (directions[0, count - 1] - directions[0, 0]) / (count - 1)
-    start = 0
-    if _is_full_circle(directions):
-        # Begin at the farthest return, or in the longest gap, so that no leg lies on the seam.
-        best, gap = 0.0, 0
-        for beam in range(count):
-            gap = 0 if ranges[beam] < FARTHEST else gap + 1
-            emptiness = ranges[beam] if gap == 0 else FARTHEST * (gap - LONGEST_DROPOUT)
-            if emptiness > best:
-                best, start = emptiness, beam
-
+    start = _emptiest_beam(ranges) if _is_full_circle(directions) else 0
     cos, sin = math.cos(yaw), math.sin(yaw)
     found = returns = first = last = 0
     first_x = first_y = last_x = last_y = sum_x = sum_y = x = y = 0.0
@@ -142,7 +147,7 @@ def _describe(
         nearest, partner_width, company, wider_company = 1.0, 0.0, 0, 0
         for other in range(len(legs)):
             apart = (legs[other].x - legs[index].x) ** 2 + (legs[other].y - legs[index].y) ** 2
-            wider_company += apart < 1.8**2
+            wider_company += apart < FEW_STRIDES**2
             if other != index and apart < 1.0:
                 company += 1
                 if apart < nearest:
@@ -207,6 +212,7 @@ def _describe_outline(
 def _describe_surroundings(
     directions: np.ndarray, ranges: np.ndarray, leg: Row, distance: float, row: np.ndarray
 ) -> None:
+    """Fill in the edges, the profile and the clutter, walking outwards to each side in turn."""
     count = len(ranges)
     wraps = _is_full_circle(directions)
     centre = (directions[0, leg.first] + directions[0, leg.last % count]) / 2
@@ -236,8 +242,8 @@ def _describe_surroundings(
                 if reading < nearest:
                     nearest = reading
                 apart = (reading - distance) ** 2 + offset**2
-                if apart < 1.8**2 and not leg.first <= index <= leg.last:
-                    near += apart < 0.7**2
+                if apart < FEW_STRIDES**2 and not leg.first <= index <= leg.last:
+                    near += apart < ONE_STRIDE**2
                     far += 1
                 inner, inner_offset, empty = reading, offset, False
                 index += outwards

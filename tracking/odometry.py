@@ -18,6 +18,7 @@ TURNS = (0.1, -0.1, 0.2, -0.2)  # rad, tried about the guess when it fits badly
 GOOD_FIT, LEAST_FIT = 0.6, 0.25  # shares of the points that find a partner
 FIRM_GRIP = 4.0  # points' worth of evidence along the direction that is least certain
 NEW_REFERENCE = 0.25  # m or rad of motion, after which the current scan is the reference
+GUESS_WEIGHT = 0.5  # points' worth of evidence for the guess, where the scene gives none
 COASTING = 0.5  # s; the time constant with which motion that cannot be seen is taken to stop
 
 
@@ -37,11 +38,11 @@ class ScanOdometry:
 
     def place(self, seconds: float, beams: Beams, legs: np.ndarray) -> Beams:
         """Give beams their pose, and move the legs that were found in them to match."""
-        x, y, yaw = pose = self.locate(seconds, beams, legs)
+        x, y, yaw = pose = self._locate(seconds, beams, legs)
         legs["x"], legs["y"] = _turn(yaw) @ (legs["x"], legs["y"]) + ((x,), (y,))
         return beams._replace(pose=pose)
 
-    def locate(self, seconds: float, beams: Beams, legs: np.ndarray) -> Pose:
+    def _locate(self, seconds: float, beams: Beams, legs: np.ndarray) -> Pose:
         """The laser's pose, `seconds` after its last scan, in the frame of its first."""
         points = np.empty((MOST_POINTS, 4))
         points = points[: _outline(beams.directions, beams.ranges, legs, points)]
@@ -73,6 +74,7 @@ class ScanOdometry:
         return best
 
     def snapshot(self) -> dict[str, np.ndarray]:
+        """The attributes' names are part of the checkpoint format."""
         return {name: np.array(value) for name, value in vars(self).items()}
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
@@ -131,10 +133,10 @@ def _align(points: np.ndarray, reference: np.ndarray, pose: np.ndarray) -> tuple
     system = np.zeros((3, 4))  # the normal equations, with their right-hand side
     matched = grip = 0.0
     for tolerance in TOLERANCES:
-        for row in range(3):  # the guess holds whatever the scene leaves open
+        for row in range(3):
             for column in range(3):
-                system[row, column] = 0.5 * (row == column)
-            system[row, 3] = 0.5 * (guess[row] - pose[row])
+                system[row, column] = GUESS_WEIGHT * (row == column)
+            system[row, 3] = GUESS_WEIGHT * (guess[row] - pose[row])
         cos, sin, matched = math.cos(pose[2]), math.sin(pose[2]), 0.0
         for point in points:
             arm_x, arm_y = cos * point[0] - sin * point[1], sin * point[0] + cos * point[1]
@@ -159,18 +161,26 @@ def _align(points: np.ndarray, reference: np.ndarray, pose: np.ndarray) -> tuple
                 lever = arm_x * normal_y - arm_y * normal_x
                 _constrain(system, normal_x, normal_y, lever, error, weight)
                 matched += weight
-        for pivot in range(2, -1, -1):
-            for row in range(3):
-                factor = system[row, pivot] / system[pivot, pivot] if row != pivot else 0.0
-                for column in range(4):
-                    system[row, column] -= factor * system[pivot, column]
-            if pivot == 2:  # with the turn eliminated, the least eigenvalue of what is left
-                spread = math.hypot((system[0, 0] - system[1, 1]) / 2, system[0, 1])
-                grip = (system[0, 0] + system[1, 1]) / 2 - spread
+        grip = _diagonalise(system)
         for row in range(3):
             pose[row] += system[row, 3] / system[row, row]
     # Noise in the normals lends even a bare corridor a little grip.
-    return matched / len(points), max(grip - 0.5 - 0.01 * matched, 0.0)
+    return matched / len(points), max(grip - GUESS_WEIGHT - 0.01 * matched, 0.0)
+
+
+@njit(cache=True, error_model="numpy")
+def _diagonalise(system: np.ndarray) -> float:
+    """Gauss-Jordan elimination. Gives the least eigenvalue once the turn is eliminated."""
+    least = 0.0
+    for pivot in range(2, -1, -1):
+        for row in range(3):
+            factor = system[row, pivot] / system[pivot, pivot] if row != pivot else 0.0
+            for column in range(4):
+                system[row, column] -= factor * system[pivot, column]
+        if pivot == 2:
+            spread = math.hypot((system[0, 0] - system[1, 1]) / 2, system[0, 1])
+            least = (system[0, 0] + system[1, 1]) / 2 - spread
+    return least
 
 
 @njit(cache=True)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
+from tracking.association import GATE
 from tracking.records import DETECTION, TRACK, Row
 
 LONGEST_STRIDE = 0.9  # m between the legs of a tracked person
@@ -12,9 +13,10 @@ FIRST_STRIDE = 0.7  # m, for legs that no track vouches for
 CENTRE_NOISE = 0.05  # m, of the point midway between two legs
 STANCE = 0.11  # m from the centre to a leg of someone who stands
 SWING = 0.16  # m more along the path, for each m/s of speed
-GATE = 13.8  # chi-squared with two degrees of freedom, 99.9%
 CLUTTER = 0.03  # clusters per m² that a leg must be likelier than
 LEAST_SCORE = -2.5  # log-odds of a leg, under which only a track or motion makes it count
+APPEARING_WEIGHT = 3.0  # log-odds that a leg gains by standing where there was nothing
+BOTH_LEGS = 0.8  # probability of being both legs, over which a cluster takes no partner
 NO_TRACKS = np.empty(0, TRACK)
 
 
@@ -33,16 +35,16 @@ def _pair(legs: np.ndarray, tracks: np.ndarray, people: np.ndarray) -> int:
     taken = np.zeros(len(legs), np.bool_)
     count = _pair_by_track(legs, tracks, taken, people)
     for index in range(len(legs)):
-        taken[index] |= legs[index].score + 3 * legs[index].appeared < LEAST_SCORE
+        taken[index] |= legs[index].score + APPEARING_WEIGHT * legs[index].appeared < LEAST_SCORE
     while True:
         least, one, other = FIRST_STRIDE**2, -1, -1
         for first in range(len(legs)):
-            if taken[first] or legs[first].together > 0.8:
+            if taken[first] or legs[first].together > BOTH_LEGS:
                 continue
             for second in range(first):
                 apart = (legs[first].x - legs[second].x) ** 2
                 apart += (legs[first].y - legs[second].y) ** 2
-                if apart < least and not taken[second] and legs[second].together <= 0.8:
+                if apart < least and not taken[second] and legs[second].together <= BOTH_LEGS:
                     least, one, other = apart, first, second
         if one < 0:
             break

@@ -1,4 +1,4 @@
-"""The life of a track: birth, the evidence for and against it, confirmation and death."""
+"""The life of a track: birth, observation, confirmation and death."""
 
 import math
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from tracking.evidence import weigh
 from tracking.filters import Filter
 from tracking.records import DETECTION, TRACK, Row
 from tracking.scan import Beams, Pose
@@ -15,25 +16,17 @@ MOST_TRACKS = 256
 FIRST_SPEED = 1.0  # m/s, one standard deviation of a newcomer's velocity on each axis
 FIRST_EXISTENCE = 0.5
 LEAST_EXISTENCE = 0.03
+LEAST_CLAIM = 0.3  # association weight under which a track is unseen, or a detection is new
 LIFETIME = 4.0  # s; the time constant with which an unseen track fades
-DETECTION_RATE = 0.6  # of someone in plain view; low, because misses come in runs
-HIT_ODDS = 20.0  # how much a detection raises the odds of existence
 LONGEST_UNSEEN = 3.0  # s for which a confirmed person keeps their identity
 LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
 LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 CONFIRM = 1.0  # log-odds of being a person
 DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
-# What each kind of evidence adds to the log-odds, rounded from logistic fits to training data.
-SHAPE_WEIGHT, MOTION_WEIGHT, GAIT_WEIGHT = 1.8, 7.0, 3.0
-SETTLED_WEIGHT, ONE_LEG_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 2.0, 1.5, 7.0, 5.0
-# A track that hops along scraps of a dark wall moves as a walker does, but it flickers too.
-HOPPING_WEIGHT = 20.0  # fitted to simulated drives past dim railings
-WALKING_SPEED = 0.9  # m/s
-MERE_ARRIVAL = 0.5
-BODY = 0.27  # m from the centre, within which the legs mostly are
-DEPARTURE = 0.7  # m from where it was, at which the place should have cleared
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
+TOGETHER = 1.0  # m/s between the velocities of two tracks that move together
+ONE_PAIR = 2.4  # legs that two one-legged tracks have between them, at most
 
 
 class Track(NamedTuple):
@@ -90,7 +83,7 @@ class Tracks:
         self._filter.correct(self.rows, observations, beams.pose[:2])
         wariness = 0.0 if mapped else trust
         view = beams.directions, beams.ranges, beams.pose
-        _weigh(self.rows, observations, prior, trust, wariness, *view)
+        weigh(self.rows, observations, prior, trust, wariness, *view)
 
     def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
         """Drop the tracks that are lost, and start one for each unclaimed detection."""
@@ -139,7 +132,7 @@ def _observe(
             if weight > largest:
                 largest = weight
                 observations[row] = detections[column]
-        if total < 0.3:
+        if total < LEAST_CLAIM:
             seen.x = np.nan
             continue
         seen.x, seen.y = x / total, y / total
@@ -154,100 +147,6 @@ def _observe(
         seen.xx, seen.xy, seen.yy = xx, xy, yy
 
 
-@njit(cache=True, error_model="numpy")
-def _weigh(
-    tracks: np.ndarray,
-    observations: np.ndarray,
-    prior: float,
-    trust: float,
-    wariness: float,
-    directions: np.ndarray,
-    ranges: np.ndarray,
-    pose: Pose,
-) -> None:
-    for index, track in enumerate(tracks):
-        x, y = track.state[0], track.state[1]
-        if math.isnan(observations[index].x):
-            in_view = _reached(directions, ranges, pose, x, y, -BODY) ** 2
-            odds = 1 - DETECTION_RATE * in_view
-            rise = in_view * max(1 / (track.hits + 1), 0.1) * (1 - track.flicker)
-            track.flicker += rise
-            track.belief -= wariness * (FLICKER_WEIGHT + HOPPING_WEIGHT * track.motion) * rise
-        else:
-            odds = HIT_ODDS
-            # Someone who walks away from the laser arrives only where they hid it from seeing.
-            departed = 0.0
-            if math.hypot(x - track.anchor_x, y - track.anchor_y) > DEPARTURE:
-                clear = _reached(directions, ranges, pose, track.anchor_x, track.anchor_y, BODY)
-                departed, track.anchor_x, track.anchor_y = trust * (clear == 1), x, y
-            _gather_evidence(track, observations[index], departed, trust)
-            track.belief = _belief(track, prior, trust)
-            track.belief -= wariness * HOPPING_WEIGHT * track.motion * track.flicker
-        track.existence *= odds / (odds * track.existence + 1 - track.existence)
-
-
-@njit(cache=True, error_model="numpy")
-def _reached(
-    directions: np.ndarray, ranges: np.ndarray, pose: Pose, x: float, y: float, beyond: float
-) -> float:
-    """The share of the beams aimed at a body that get `beyond` metres past its centre.
-
-    A failed reading proves nothing, and does not count as getting there.
-    """
-    x, y = x - pose[0], y - pose[1]
-    distance, bearing = math.hypot(x, y) + 1e-9, math.atan2(y, x) - pose[2]
-    cos, sin, least = math.cos(bearing), math.sin(bearing), math.cos(min(BODY / distance, 1.0))
-    aimed = reached = 0
-    for beam in range(len(ranges)):
-        on_body = directions[1, beam] * cos + directions[2, beam] * sin > least
-        aimed += on_body
-        reached += on_body & (ranges[beam] > distance + beyond)
-    return reached / aimed if aimed else 0.0
-
-
-@njit(cache=True, error_model="numpy")
-def _gather_evidence(track: Row, seen: Row, departed: float, trust: float) -> None:
-    """Fold a detection into the track's running means of shape, motion and gait."""
-    track.hits += 1
-    track.unseen = 0.0
-    rate = max(1 / track.hits, 0.1)
-    # With no motion to vouch for a known person, a few seconds of poor outline must not undo them.
-    track.score += max(1 / track.hits, 0.04 + 0.06 * trust if track.id else 0.1) * (
-        seen.score - track.score
-    )
-    track.legs += max(rate, 0.25) * (seen.legs - track.legs)
-    track.flicker *= 1 - rate
-    track.settled += rate * (seen.settled - track.settled)
-    plausible = 1 / (1 + math.exp(-seen.score - 3.0))
-    # A dark wall appears from nowhere too, as the laser nears it, but it does not walk.
-    walking = min(max(math.hypot(track.state[2], track.state[3]) / WALKING_SPEED * 2 - 1, 0.0), 1.0)
-    moved = max(seen.arrived, walking * seen.appeared)
-    # So does a table top when the laser tilts, so arriving without walking proves only so much.
-    most = MERE_ARRIVAL + (1 - MERE_ARRIVAL) * walking
-    track.motion += 0.4 * plausible * moved * max(most - track.motion, 0.0)
-    track.motion += departed * (1 - track.motion) / (1 + math.exp(-track.score - 1.5))
-    track.motion *= 1 - 0.2 * (1 - plausible) ** 2 - 0.002
-    stepped = 0.06 < abs(seen.stride - track.stride) < 0.4
-    track.gait += 0.1 * (stepped * plausible - track.gait)
-    if not math.isnan(seen.stride):
-        track.stride = seen.stride
-
-
-@njit(cache=True, error_model="numpy")
-def _belief(track: Row, prior: float, trust: float) -> float:
-    """Log-odds of a person. Gait stands in for motion where the laser's own is in doubt."""
-    return (
-        prior
-        + SHAPE_WEIGHT * track.score
-        + MOTION_WEIGHT * track.motion
-        + GAIT_WEIGHT * track.gait * (1 - trust)
-        - SETTLED_WEIGHT * track.settled
-        - ONE_LEG_WEIGHT * (2 - track.legs) * (1 - track.motion)
-        - FLICKER_WEIGHT * track.flicker
-        - YOUTH_WEIGHT / track.hits
-    )
-
-
 @njit(cache=True)
 def _is_lost(track: Row) -> bool:
     patience = LONGEST_UNSEEN if track.id else LONGEST_TENTATIVE
@@ -260,7 +159,7 @@ def _are_one_person(one: Row, other: Row) -> bool:
     if apart > ONE_STRIDE**2 or max(one.unseen, other.unseen) > 0:
         return False
     slip = (one.state[2] - other.state[2]) ** 2 + (one.state[3] - other.state[3]) ** 2
-    return slip < 1.0 and (apart < ONE_BODY**2 or one.legs + other.legs < 2.4)
+    return slip < TOGETHER**2 and (apart < ONE_BODY**2 or one.legs + other.legs < ONE_PAIR)
 
 
 @njit(cache=True)
@@ -281,7 +180,7 @@ def _renew(
         claimed = 0.0
         for row in range(len(weights)):
             claimed += weights[row, column]
-        if claimed < 0.3 and count < len(table):
+        if claimed < LEAST_CLAIM and count < len(table):
             issued[0] += 1
             _start(table[count], seen, issued[0])
             count += 1

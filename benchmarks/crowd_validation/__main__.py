@@ -64,7 +64,7 @@ def main() -> int:
         parser.exit(2, f"{error}\nThe data's layout is in docs/crowd-validation.md.\n")
     figure.savefig(options.out / "validation.png", dpi=90)
     table = {name: [as_json(check) for check in checks] for name, checks in results.items()}
-    (options.out / "validation.json").write_text(json.dumps(table, indent=1))
+    (options.out / "validation.json").write_text(json.dumps(table, indent=1), encoding="utf-8")
     print(f"Wrote validation.png and validation.json in {options.out}")
     return int(not all(check.passed for checks in results.values() for check in checks))
 

@@ -68,7 +68,7 @@ def _places(
 def wander(setup: Setup, path: Path, duration: float, with_robot: bool) -> tuple[Tally, list]:
     """Give the tally, and the longest that anyone has been stuck at each second."""
     grid, random = crowd.GridMap.load(path), np.random.default_rng(setup.seed)
-    people = crowd.Crowd(grid, setup.seed, behaviour=setup.behaviour)
+    people = crowd.Crowd(grid, setup.seed)
     robot, goals = Robot(grid, random), _places(grid, 0.2, _GOALS, random)
     starts = _places(grid, 0.2, _PEOPLE + 10, random)
     starts = starts[np.hypot(*(starts - robot.position).T) > 0.6][:_PEOPLE]

@@ -34,7 +34,7 @@ _LANE_WIDTH = 0.3  # m to each side
 
 def _experiment(setup: Setup, run: str) -> tuple[dict, pedpy.TrajectoryData]:
     folder = setup.data / "juelich"
-    geometry = json.loads((folder / "geometry.json").read_text())[run]
+    geometry = json.loads((folder / "geometry.json").read_text(encoding="utf-8"))[run]
     rows = pd.read_csv(folder / f"{run}.csv.gz")
     return geometry, pedpy.TrajectoryData(data=rows, frame_rate=geometry["fps"])
 

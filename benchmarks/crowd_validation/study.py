@@ -1,6 +1,6 @@
 """What every study is given, what it gives back, and the tools that they share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +21,10 @@ class Setup:
     dt: float = 0.05  # s
     seed: int = 0
     quick: bool = False
-    behaviour: crowd.Behaviour = field(default_factory=crowd.Behaviour)
 
     def crowd(self, area: shapely.Geometry, resolution: float = 0.05) -> crowd.Crowd:
         """An empty crowd on this floor."""
-        grid = crowd.GridMap.from_polygon(area, resolution)
-        return crowd.Crowd(grid, self.seed, behaviour=self.behaviour)
+        return crowd.Crowd(crowd.GridMap.from_polygon(area, resolution), self.seed)
 
     def scatter(self, area: shapely.Geometry, count: int) -> np.ndarray:
         """Places spread evenly but irregularly over an area, clear of its edge."""

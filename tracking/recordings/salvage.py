@@ -28,6 +28,8 @@ ROS1, MCAP, SQLITE = b"#ROSBAG V2.0\n", b"\x89MCAP0\r\n", b"SQLite format 3\0"
 LARGEST_RECORD = 2**28  # bytes
 BROKEN = (struct.error, LookupError, ValueError, EOFError, OSError, RuntimeError, sqlite3.Error,
           zstd.ZstdError)  # fmt: skip
+ROS1_MESSAGE, ROS1_CHUNK, ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"  # kinds of record
+MCAP_SCHEMA, MCAP_CHANNEL, MCAP_MESSAGE, MCAP_CHUNK = b"\x03", b"\x04", b"\x05", b"\x06"
 
 
 class RawMessage(NamedTuple):
@@ -75,21 +77,21 @@ def _ros1_messages(
     file: BinaryIO, connections: dict[bytes, tuple[str, str, str]], in_chunk: bool = False
 ) -> Iterator[RawMessage]:
     while header := _ros1_fields(_sized(file)):
-        if header["op"] == b"\x05" and not in_chunk:
+        if header["op"] == ROS1_CHUNK and not in_chunk:
             # The chunk that was being written has a length of zero, and runs to the end.
             data = file.read(min(_number(file, "<I") or LARGEST_RECORD, LARGEST_RECORD))
             chunk = _unpacked(data, header["compression"].decode())
             yield from _ros1_messages(chunk, connections, in_chunk=True)
             continue
         data = _sized(file)
-        if header["op"] == b"\x07":
+        if header["op"] == ROS1_CONNECTION:
             fields = _ros1_fields(data)
             connections[header["conn"]] = (
                 header["topic"].decode(),
                 normalize_msgtype(fields["type"].decode()),
                 fields["message_definition"].decode(),
             )
-        elif header["op"] == b"\x02":
+        elif header["op"] == ROS1_MESSAGE:
             seconds, nanoseconds = struct.unpack("<II", header["time"])
             yield RawMessage(*connections[header["conn"]], seconds * 10**9 + nanoseconds, data)
 
@@ -103,26 +105,29 @@ def _ros1_fields(header: bytes) -> dict[str, bytes]:
 
 
 def _mcap(
-    file: BinaryIO, types: dict[int, str], channels: dict[int, tuple[str, str]], depth: int = 0
+    file: BinaryIO,
+    types: dict[int, str],
+    channels: dict[int, tuple[str, str]],
+    in_chunk: bool = False,
 ) -> Iterator[RawMessage]:
     while opcode := file.read(1):
         size = _number(file, "<Q")
         body = file.read(min(size, LARGEST_RECORD))
         record = io.BytesIO(body)
-        if opcode == b"\x06" and depth == 0:
+        if opcode == MCAP_CHUNK and not in_chunk:
             record.seek(28)  # past the times, the size and the checksum
             compression = _sized(record).decode()
             record.seek(8, io.SEEK_CUR)
-            yield from _mcap(_unpacked(record.read(), compression), types, channels, depth=1)
+            yield from _mcap(_unpacked(record.read(), compression), types, channels, in_chunk=True)
         elif len(body) < size:
             return
-        elif opcode == b"\x03":
+        elif opcode == MCAP_SCHEMA:
             schema = _number(record, "<H")
             types[schema] = _sized(record).decode()
-        elif opcode == b"\x04":
+        elif opcode == MCAP_CHANNEL:
             channel, schema = _number(record, "<H"), _number(record, "<H")
             channels[channel] = _sized(record).decode(), types.get(schema, "")
-        elif opcode == b"\x05":
+        elif opcode == MCAP_MESSAGE:
             channel, _, nanoseconds, _ = struct.unpack("<HIQQ", record.read(22))
             yield RawMessage(*channels[channel], None, nanoseconds, record.read())
 

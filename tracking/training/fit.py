@@ -15,18 +15,17 @@ from tracking.training.scenes import Studio, View, mark_legs
 
 WALKS = (1, 2, 3, 4)  # of Leigh's positive recordings
 EMPTY_SHARE = 0.6  # of the empty building, from its start
-ROOMS_DAY = 26
+ROOMS_DAY = 26  # of August 2020
+VIEWS = 70_000  # composed for training
 LEG_TREES, TOGETHER_TREES = 140, 16
 NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
 
-def real_views(
-    data: Path, walks: Iterable[int] = WALKS, empty_share: float = EMPTY_SHARE, rooms: bool = True
-) -> tuple[list[View], list[View]]:
+def real_views(data: Path) -> tuple[list[View], list[View]]:
     """The real training scans: those with people, and those without."""
-    with_people = [view for number in walks for view in _walk_views(data, number)]
-    empty = [View.of(s) for scans in corpus.empty_building(data, 0, empty_share) for s in scans]
-    for scan, on_legs in corpus.furnished_rooms(data, ROOMS_DAY) if rooms else ():
+    with_people = [view for number in WALKS for view in _walk_views(data, number)]
+    empty = [View.of(s) for scans in corpus.empty_building(data, 0, EMPTY_SHARE) for s in scans]
+    for scan, on_legs in corpus.furnished_rooms(data, ROOMS_DAY):
         view = View(np.asarray(scan.angles), scan.ranges, np.full(len(on_legs), THING))
         view.ranges[view.ranges == 0] = np.nan
         view = mark_legs(view, on_legs)
@@ -119,6 +118,6 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
     return trees
 
 
-def train(data: Path, scans: int = 70_000, seed: int = 0) -> BoostedTrees:
+def train(data: Path, seed: int = 0) -> BoostedTrees:
     studio = Studio(*real_views(data), np.random.default_rng(seed))
-    return fit(*examples(studio.view() for _ in range(scans)), seed)
+    return fit(*examples(studio.view() for _ in range(VIEWS)), seed)
