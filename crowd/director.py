@@ -71,6 +71,7 @@ class Director:
 
     def check(self, steps: tuple[Step, ...]) -> None:
         """Raise now, rather than in mid-run, for a place in a wall or a line through one."""
+        grid = self._router.store.grid
         for step in steps:
             if isinstance(step, Go | Leave):
                 self._router.field(step.place)
@@ -81,7 +82,7 @@ class Director:
                 for counter in step.counters:
                     self._router.field(counter.tail)
                     tail, head = np.array(counter.tail), np.array([counter.head])
-                    if not in_sight(self._router.store.grid, tail, head)[0]:
+                    if not (grid.is_free(counter.head) and in_sight(grid, tail, head)[0]):
                         raise ValueError(
                             f"The line from {counter.head} to {counter.tail} runs into a wall. "
                             "Give a counter a head and a tail with free floor between them."

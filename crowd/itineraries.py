@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from crowd.navigation import as_goal
 
 Seconds: TypeAlias = float | tuple[float, float]  # a pair is a range to draw from evenly
@@ -113,7 +115,7 @@ def as_steps(itinerary: Any) -> tuple[Step, ...]:
 
 def _as_range(seconds: Any, name: str) -> tuple[float, float]:
     try:
-        low, high = map(float, seconds if isinstance(seconds, Sequence) else (seconds, seconds))
+        low, high = np.broadcast_to(np.asarray(seconds, np.float64), 2).tolist()
     except (TypeError, ValueError):
         low = high = math.nan
     if not 0 <= low <= high < math.inf:

@@ -2,9 +2,9 @@
 
 import codecs
 import contextlib
-import io
 import math
 import re
+import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -66,14 +66,12 @@ def read_map(path: Path) -> tuple[np.ndarray, float, Origin]:
 
 def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Origin) -> None:
     """Write `path` and, beside it, a PNG image of the same name."""
+    if path.suffix.lower() not in (".yaml", ".yml") or path.is_dir():
+        raise ValueError(f"{path}: name the map's YAML file, such as map.yaml.")
     image_path = path.with_suffix(".png")
-    if image_path == path:
-        raise ValueError(f"{path}: name the map's YAML file, such as {path.stem}.yaml.")
     grey = np.full(occupancy.shape, 205, np.uint8)
     grey[occupancy == FREE] = 254
     grey[occupancy == OCCUPIED] = 0
-    image = io.BytesIO()
-    Image.fromarray(grey[::-1]).save(image, "PNG")
     settings = {
         "image": image_path.name,
         "mode": "trinary",
@@ -85,10 +83,11 @@ def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Orig
     }
     text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    for target, content in ((image_path, image.getvalue()), (path, text.encode())):
-        partial = target.with_name(target.name + ".partial")
-        partial.write_bytes(content)
-        partial.replace(target)
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        Image.fromarray(grey[::-1]).save(Path(scratch, image_path.name), "PNG")
+        Path(scratch, path.name).write_bytes(text.encode())
+        for target in (image_path, path):
+            Path(scratch, target.name).replace(target)
 
 
 class _Settings:

@@ -88,7 +88,7 @@ class GridMap:
     def with_obstacles(self, obstacles: Iterable[Any]) -> "GridMap":
         """Give a copy in which these polygons, such as shut doors or furniture, are occupied."""
         occupancy = self.occupancy.copy()
-        for obstacle in [obstacles] if isinstance(obstacles, shapely.Geometry) else obstacles:
+        for obstacle in [obstacles] if isinstance(obstacles, shapely.Geometry | str) else obstacles:
             in_cells = shapely.transform(as_area(obstacle, "an obstacle"), self.to_cells)
             inside = _centres_inside(in_cells, occupancy.shape)
             occupancy[inside | _thin_parts(in_cells, ~inside)] = OCCUPIED

@@ -14,7 +14,7 @@ from crowd.director import Arrival, Director
 from crowd.itineraries import Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
-from crowd.navigation import NavigationField, as_goal
+from crowd.navigation import BODY_RADIUS, NavigationField, as_goal
 from crowd.neighbours import Neighbourhood
 from crowd.points import as_finite_points, describe, one_each
 from crowd.recording import Recording
@@ -152,7 +152,8 @@ class Crowd:
         if radius is not None:
             new["radius"] = one_each(radius, len(new), "radius", MIN_RADIUS, MAX_RADIUS)
         if velocity is not None:
-            for axis, values in zip(("vx", "vy"), as_finite_points(velocity).T, strict=True):
+            velocities = as_finite_points(velocity, "velocity")
+            for axis, values in zip(("vx", "vy"), velocities.T, strict=True):
                 new[axis] = one_each(values, len(new), "velocity", -MAX_SPEED, MAX_SPEED)
         if itinerary is not None and goal is not None:
             raise ValueError("Both a goal and an itinerary were given. Give one or the other.")
@@ -227,6 +228,8 @@ class Crowd:
 
         People re-route. Those left without a way stand, with an `UnreachableGoalWarning`.
         """
+        if not grid._lattice(BODY_RADIUS).size:
+            raise ValueError("The new map has no room for a person anywhere. Leave some floor.")
         self._congestion.forget()
         self._next_decision = self._time
         self._router.change_map(grid)

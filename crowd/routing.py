@@ -129,9 +129,6 @@ class Router:
         old, records = self.store, self._roster.records
         changed = take(records)
         self.store = FieldStore(grid, old.budget)
-        if not self.store.lattice.size:
-            self.store = old
-            raise ValueError("The new map has no room for a person anywhere.")
         motion.sense_walls(changed, grid._wall_distance, grid._frame)
         self._clear_of_new_walls(changed, old.grid)
         motion.sense_walls(changed, grid._wall_distance, grid._frame)

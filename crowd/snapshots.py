@@ -49,7 +49,7 @@ def take(crowd: "Crowd") -> dict[str, np.ndarray]:
         arrays["map.frame"] = np.array([store.grid.resolution, *store.grid.origin])
     return arrays | {
         "version": np.array(VERSION),
-        "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
+        "facts": np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), np.uint8),
         "first_map": _fingerprint(crowd._first_grid),
         "robots": crowd._near.robots.copy(),
         "jam": jam.density.copy(),
@@ -62,7 +62,7 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
     """Put a snapshot back. If it does not fit, the crowd stays as it was."""
     try:
         if int(arrays["version"]) > VERSION:
-            raise ValueError(f"it has version {arrays['version']}, so it needs a newer release")
+            raise ValueError(f"it has version {arrays['version']}. Upgrade hrsi-sim")
         if not np.array_equal(arrays["first_map"], _fingerprint(crowd._first_grid)):
             raise ValueError("it was taken on another map")
         facts = json.loads(arrays["facts"].tobytes())

@@ -50,6 +50,7 @@ def test_furniture_put_on_people_moves_them_to_their_own_side_of_the_wall():
         (lambda people: people.add([(1, 1), (10, 5)]), r"\(10.00, 5.00\) is not in free space"),
         (lambda people: people.add([(1, 1), (15, 5)], goal=(3, 3)), "cannot be reached"),
         (lambda people: people.add((1, np.nan)), "finite"),
+        (lambda people: people.add((1, 1), velocity=(0, np.nan)), r"velocity\[0\]"),
         (lambda people: people.add([1, 2, 3]), "shape"),
         (lambda people: people.add((1, 1), speed=-1), "speed is -1"),
         (lambda people: people.add([(1, 1)] * 3, goal=[(2, 2), (3, 3)]), "2 goals for 3"),
@@ -71,6 +72,25 @@ def test_bad_input_is_refused_and_changes_nothing(act, message):
     with pytest.raises(ValueError, match=message):
         act(people)
     np.testing.assert_equal(people.snapshot(), before)
+
+
+def test_a_map_without_floor_is_refused_and_no_jam_is_forgotten():
+    people = Crowd(TWO_ROOMS)
+    people.add(lattice(5, 0.5, 9, 4), goal=(13, 1.5))
+    people.step(8)
+    before = people.snapshot()
+    assert before["jam"].any()
+    with pytest.raises(ValueError, match="no room"):
+        people.set_map(TWO_ROOMS.with_obstacles(box(0, 0, 20, 10)))
+    np.testing.assert_equal(people.snapshot(), before)
+
+
+def test_a_new_speed_is_taken_up():
+    people = Crowd(HALL)
+    ids = people.add([(1, 2), (1, 8)], goal=box(19, 0, 20, 10), speed=1.0)
+    people.set_speed(ids[1], 0.5)
+    people.step(2)
+    assert people.velocities[:, 0] == pytest.approx([1.0, 0.5], abs=0.01)
 
 
 def test_an_empty_crowd_steps():

@@ -24,6 +24,11 @@ def test_someone_waits_goes_waits_and_leaves():
     assert not len(people)
 
 
+def test_a_time_means_the_same_as_text_or_in_an_array():
+    assert Wait("12") == Wait(12)
+    assert Wait(np.array([1, 2])) == Wait((1, 2))
+
+
 def test_choices_follow_their_weights():
     people = Crowd(HALL)
     choice = Choose([Leave(box(0, 0, 1, 10)), [Wait(0), Leave(box(19, 0, 20, 10))]], [3, 1])
@@ -86,8 +91,9 @@ def test_a_group_arrives_chooses_queues_and_leaves_together():
 def test_a_full_entrance_holds_arrivals_back_and_loses_nobody():
     people = Crowd(HALL)
     people.add_arrivals((1, 5), np.zeros(10), [Leave((6, 5))])
-    assert len(walk(people, 4)) < 10
-    assert len(np.unique(people.run(60).ids)) and people.add((1, 1))[0] == 10
+    early = walk(people, 4)
+    assert len(early) < 10
+    assert {*early, *people.run(60).ids} == set(range(10))
 
 
 def test_a_new_goal_or_itinerary_replaces_the_old_one():
@@ -105,6 +111,7 @@ def test_a_new_goal_or_itinerary_replaces_the_old_one():
         (lambda: [Go((10, 5))], "in a wall"),
         (lambda: [Choose([Wait(1), Leave((30, 5))])], "off the map"),
         (lambda: [Queue(Counter((12, 5), (8, 5), 1))], "runs into a wall"),
+        (lambda: [Queue(Counter((1e12, 5), (8, 5), 1))], "runs into a wall"),
         (lambda: [Wait((5, 2))], "least, most"),
         (lambda: [Choose([Wait(1)], [1, 2])], "weight"),
         (lambda: [(3, 4)], "not a step"),

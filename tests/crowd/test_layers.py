@@ -35,11 +35,9 @@ def test_inspecting_changes_nothing():
         for _ in range(100):
             people.step(0.05)
             if inspect:
-                (
-                    people.layer_velocities(),
-                    people.sample_layers((5, 5), (1, 1)),
-                    people.route_directions,
-                )
+                people.layer_velocities()
+                people.sample_layers((5, 5), (1, 1))
+                assert people.route_directions.any()
         ends.append(people.positions)
     assert np.array_equal(*ends)
 

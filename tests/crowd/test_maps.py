@@ -144,6 +144,18 @@ def test_a_saved_map_loads_back_the_same(tmp_path):
     assert (again.resolution, again.origin) == (grid.resolution, grid.origin)
 
 
+@pytest.mark.parametrize("name", ["m.pgm", "m.png", "folder.yaml", "blocked.yaml"])
+def test_a_map_that_cannot_be_saved_leaves_the_folder_as_it_was(tmp_path, name):
+    grid = load(tmp_path)
+    (tmp_path / "folder.yaml").mkdir()
+    (tmp_path / "blocked.png").mkdir()
+    before = sorted(tmp_path.iterdir())
+    with pytest.raises((ValueError, OSError)):
+        grid.save(tmp_path / name)
+    assert sorted(tmp_path.iterdir()) == before
+    assert load(tmp_path).occupancy.tolist() == OCCUPANCY
+
+
 def test_a_rotated_origin_turns_the_map_about_its_corner():
     grid = GridMap(OCCUPANCY, 1.0, (10, 20, math.pi / 2))
     assert grid.to_world([2.5, 1.5]) == pytest.approx([8.5, 22.5])
@@ -165,7 +177,8 @@ def test_a_polygon_is_free_where_shapely_says_and_clearance_is_the_distance_to_i
 def test_a_wall_thinner_than_a_cell_is_kept(slope):
     wall = shapely.LineString([(2.01 - 4 * slope, -2), (2.01 + 4 * slope, 6)]).buffer(0.002)
     room = box(0, 0, 4, 4)
-    for grid in GridMap.from_polygon(room - wall), GridMap.from_polygon(room).with_obstacles(wall):
+    parted = [GridMap.from_polygon(room).with_obstacles(shape) for shape in (wall, wall.wkt)]
+    for grid in GridMap.from_polygon(room - wall), *parted:
         assert NavigationField(grid, (0.5, 3), radius=0).distance((3.5, 1)) == np.inf
 
 

@@ -81,6 +81,15 @@ def test_a_restored_crowd_continues_bit_for_bit():
     assert np.array_equal(first.positions, second.positions)
 
 
+@pytest.mark.parametrize("kind", [np.random.MT19937, np.random.Philox, np.random.SFC64])
+def test_any_generator_carries_on_from_a_snapshot(kind):
+    first, second = (Crowd(HALL, np.random.Generator(kind(seed))) for seed in (0, 1))
+    second.restore(first.snapshot())
+    first.add((5, 5))
+    second.add((5, 5))
+    assert first.speeds == second.speeds
+
+
 def test_a_deep_copy_goes_its_own_identical_way():
     people = busy_crowd()
     people.step(3)
@@ -90,7 +99,7 @@ def test_a_deep_copy_goes_its_own_identical_way():
 
 @pytest.mark.parametrize(
     ("grid", "change", "message"),
-    [(HALL, {}, "another map"), (TWO_ROOMS, {"version": np.array(99)}, "newer release")],
+    [(HALL, {}, "another map"), (TWO_ROOMS, {"version": np.array(99)}, "Upgrade")],
 )
 def test_a_snapshot_that_does_not_fit_is_refused(grid, change, message):
     with pytest.raises(ValueError, match=message):
