@@ -61,11 +61,12 @@ class StaticMap:
 
 def _grown(walls: np.ndarray, reach: float) -> np.ndarray:
     """Dilate by a disc. Shifted copies are many times quicker than scipy's general dilation."""
-    grown = walls.copy()
-    shifts = range(-int(reach), int(reach) + 1)
-    for shift in ((up, across) for up in shifts for across in shifts):
-        if 0 < math.hypot(*shift) <= reach:
-            grown |= np.roll(walls, shift, axis=(0, 1))
+    grown, band, half_width = walls.copy(), walls.copy(), 0
+    for up in range(int(reach), -1, -1):  # the disc's rows widen towards its middle
+        while math.hypot(up, half_width + 1) <= reach:
+            half_width += 1
+            band |= np.roll(walls, half_width, axis=1) | np.roll(walls, -half_width, axis=1)
+        grown |= np.roll(band, up, axis=0) | np.roll(band, -up, axis=0)
     return np.ascontiguousarray(grown)
 
 

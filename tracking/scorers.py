@@ -53,18 +53,20 @@ class BoostedTrees:
     def load(cls, path: str | os.PathLike[str]) -> "BoostedTrees":
         with Path(path).open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
+        fix = "Make one with `python -m tracking.training`."
         try:
             if len(data) > LARGEST_FILE:
                 raise ValueError(f"it is over the limit of {LARGEST_FILE:,} bytes")
             stored = json.loads(data)
             if (stored["format"], stored["version"]) != (FORMAT, VERSION):
+                if stored["format"] == FORMAT and stored["version"] > VERSION:
+                    fix = "Upgrade hrsi-sim."
                 raise ValueError(f"it is {stored['format']} version {stored['version']}")
             with np.errstate(over="raise"):
                 return cls(*(np.array(list(map(tuple, stored[name])), TREE) for name in ENSEMBLES))
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
             raise ValueError(
-                f"{path} is not a leg model of version {VERSION} ({error}). "
-                "Make one with `python -m tracking.training`."
+                f"{path} is not a leg model of version {VERSION} ({error}). {fix}"
             ) from None
 
     def save(self, path: str | os.PathLike[str], credit: str = "") -> None:
@@ -75,7 +77,7 @@ class BoostedTrees:
                 for feature, threshold, leaf in trees
             ]
         with written_whole(path, force=True) as scratch:
-            scratch.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+            scratch.write_text(json.dumps(stored, separators=(",", ":")) + "\n", encoding="utf-8")
 
     def score(self, features: np.ndarray, legs: np.ndarray) -> None:
         _score_by_trees(features, self._leg, self._together, legs)

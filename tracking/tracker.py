@@ -64,10 +64,11 @@ class LegTracker:
 
     def fuse(self, detections: Detections) -> list[Track]:
         """Take in what another sensor saw. Its silence about someone is not held against them."""
-        people = detections.rows(ORIGIN if self._posed else self.laser_pose)
-        sensor = (*detections.sensor, 0.0) if self._posed else self.laser_pose
-        blind = Beams.of(Scan(detections.time, np.empty(0), pose=sensor))
+        people = detections.rows()
+        blind = Beams.of(Scan(detections.time, np.empty(0), pose=(*detections.sensor, 0.0)))
         self._advance(detections.time, self._posed)
+        if not self._posed:
+            people, blind = detections.rows(self.laser_pose), blind._replace(pose=self.laser_pose)
         return self._as_the_caller_sees(self._absorb(people, blind))
 
     def snapshot(self) -> dict[str, np.ndarray]:
@@ -79,6 +80,11 @@ class LegTracker:
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         """Continue from the snapshot of a tracker that was built with the same arguments."""
+        if missing := self.snapshot().keys() - snapshot.keys():
+            raise ValueError(
+                f"The snapshot lacks {min(missing)!r}. "
+                "Build the tracker with the same arguments as the one that it came from."
+            )
         self._time, posed, x, y, yaw = snapshot["latest"].tolist()
         self._posed, self.laser_pose = bool(posed), (x, y, yaw)
         for name, part in self._parts().items():
@@ -117,6 +123,8 @@ class LegTracker:
         # A first scan, a long gap, a clock set back or another frame: nothing carries over.
         self._tracks.clear()
         self._local_map, self._odometry, self._posed = LocalMap(), ScanOdometry(), posed
+        if not posed:
+            self.laser_pose = ORIGIN
         return 0.0
 
     def _as_the_caller_sees(self, people: list[Track]) -> list[Track]:

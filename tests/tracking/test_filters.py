@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tests.tracking.scenes import follow, identities, walk
+from tests.tracking.scenes import follow, identities, scan_of, walk
 from tracking import JPDA, Detections, LegTracker, NearestNeighbour, filters, smooth_tracks
 from tracking.filters.base import AGILITY
 
@@ -76,6 +76,11 @@ def test_a_restored_tracker_continues_exactly(scans, make, posed):
         )
 
 
+def test_the_snapshot_of_another_kind_of_tracker_is_refused():
+    with pytest.raises(ValueError, match="same arguments"):
+        LegTracker(filter=filters.Particles()).restore(LegTracker().snapshot())
+
+
 def test_multiple_models_tell_walking_from_turning_from_standing():
     headings = np.concatenate([np.zeros(30), np.arange(20) * 0.13, np.zeros(30)])
     speeds = np.repeat([0.12, 0.12, 0.0], [30, 20, 30])
@@ -110,6 +115,15 @@ def test_a_camera_keeps_the_identity_of_someone_whom_the_laser_loses():
         tracker.fuse(Detections(scan.time, [(4.0, -3.0 + 0.5 * scan.time)]))
     assert identities(frames) == {1}
     assert all(frames[5:])
+
+
+def test_after_a_gap_a_camera_and_a_laser_without_a_pose_start_in_one_frame():
+    tracker = LegTracker()
+    follow(tracker, [replace(scan, pose=None) for scan in walk([], 3.0, robot_speed=1.0)])
+    for tick in range(10):
+        tracker.fuse(Detections(20 + tick / 10, [(3.0, 0.0)]))
+    (track,) = tracker.update(replace(scan_of([], 21.0), pose=None))
+    assert track.position == pytest.approx((3.0, 0.0), abs=0.01)
 
 
 def test_polar_detections_are_less_sure_of_range_than_of_bearing():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.tracking.scenes import cast, follow, identities, legs_of, room_map, scan_of, walk
-from tracking import JPDA, LegDetector, LegTracker, Scan
+from tracking import JPDA, Detections, LegDetector, LegTracker, Scan
 from tracking.tracks import MOST_TRACKS
 
 START, VELOCITY = (3.0, -2.0), (0.0, 1.0)
@@ -144,12 +144,11 @@ def test_fifty_people_are_tracked_in_bounded_memory(associator):
     tracemalloc.stop()
 
 
-def test_noise_cannot_grow_the_tracker_without_bound():
+def test_a_flood_of_detections_fills_the_table_of_tracks_and_no_more():
     random, tracker = np.random.default_rng(0), LegTracker()
-    for tick in range(30):
-        ranges = np.repeat(random.uniform(0.5, 11, 2000), 4)
-        tracker.update(Scan(tick / 10, ranges, -3.1, 6.2 / 8000, pose=(0, 0, 0)))
-    assert len(tracker.snapshot()["tracks.rows"]) <= MOST_TRACKS
+    for tick in range(3):
+        tracker.fuse(Detections(tick / 10, random.uniform(-50, 50, (1000, 2))))
+    assert len(tracker.snapshot()["tracks.rows"]) == MOST_TRACKS
 
 
 @given(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.ndimage import distance_transform_edt
 
 import tracking
 from tests.tracking.scenes import room_map, scan_of
@@ -44,6 +45,14 @@ def test_a_turned_map_hides_the_posts_that_it_shows():
     assert len(LegDetector(room_map()).detect(scan_of(APART))) == 2
 
 
+@pytest.mark.parametrize("margin", [0.05, 0.075, 0.25, 0.52])
+def test_a_margin_takes_in_the_cells_within_that_distance_of_a_wall(margin):
+    free = np.random.default_rng(0).random((60, 80)) > 0.002
+    walls = StaticMap(free, 0.05, margin=margin).walls
+    to_wall = distance_transform_edt(np.pad(free, (len(walls) - len(free)) // 2))
+    assert np.array_equal(walls, to_wall <= margin / 0.05)
+
+
 def test_a_model_trained_afresh_finds_legs_and_survives_a_file(tmp_path):
     scan = scan_of(APART)
     people = mark_legs(View.of(scan), scan.ranges < 2.5)
@@ -58,12 +67,17 @@ def test_a_model_trained_afresh_finds_legs_and_survives_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [{"version": 2}, {"leg": [[[200] * 63, [0] * 63, [0] * 64]]}, {"leg": 3}]
+    ("change", "fix"),
+    [
+        ({"version": 2}, "Upgrade"),
+        ({"leg": [[[200] * 63, [0] * 63, [0] * 64]]}, "Make one"),
+        ({"leg": 3}, "Make one"),
+    ],
 )
-def test_a_wrong_model_file_is_refused(tmp_path, change):
+def test_a_wrong_model_file_is_refused(tmp_path, change, fix):
     stored = json.loads(Path(tracking.__file__).with_name("leg_trees.json").read_text())
     (tmp_path / "legs.json").write_text(json.dumps(stored | change))
-    with pytest.raises(ValueError, match=r"legs\.json is not a leg model"):
+    with pytest.raises(ValueError, match=rf"legs\.json is not a leg model.*{fix}"):
         BoostedTrees.load(tmp_path / "legs.json")
 
 

@@ -1,7 +1,10 @@
 import json
+import sqlite3
 import struct
 import zipfile
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import lz4.frame
 import numpy as np
@@ -11,7 +14,8 @@ from rosbags import rosbag1
 
 from tests.tracking.scenes import legs_of, scan_of, walk
 from tracking import read_scans
-from tracking.recordings import read_scans_with_robot, salvage
+from tracking.recordings import salvage
+from tracking.recordings.scans import is_recording, read_scans_with_robot
 from tracking.recordings.writer import BagWriter, write_bag
 
 EPOCH = 1.7e9
@@ -146,7 +150,18 @@ def test_recordings_open_as_people_leave_them(tmp_path):
     folder, bare = record(tmp_path / "whole"), record(tmp_path / "bare")
     (bare / "metadata.yaml").unlink()
     for path in tmp_path / "walk.zip", renamed, folder / "metadata.yaml", bare, bare / "bare.db3":
+        assert is_recording(path)
         assert len(list(read_scans(path))) == len(SCANS)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_renamed_recording_opens_where_links_are_not_allowed(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError("A required privilege is not held by the client")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    renamed = record(tmp_path / "walk.bag").rename(tmp_path / "walk.bag.active")
+    assert len(list(read_scans(renamed))) == len(SCANS)
 
 
 @pytest.mark.parametrize("options", [[], ["--smooth", "--jpda", "--filter", "unscented"]])
@@ -185,6 +200,7 @@ def test_track_replaces_results_only_when_forced_and_never_the_recording(hrsi, t
     assert hrsi("track", path, "--out", out)[0] == 2
     assert hrsi("track", path, "--out", out, "--force", "--topic", "none")[0] == 2
     assert hrsi("track", path, "--out", path, "--force")[0] == 2
+    assert "--force" not in hrsi("track", path, "--out", tmp_path)[2]  # it would not help
     assert out.read_text() == "mine"
     assert hrsi("track", path, "--out", out, "--force")[0] == 0
     assert sorted(tmp_path.iterdir()) == [out, path]
@@ -216,6 +232,14 @@ def test_random_damage_gives_scans_or_a_clear_error(tmp_path, name):
         except ValueError as error:
             assert name in str(error)
     assert opened
+
+
+def test_a_database_with_cells_of_the_wrong_type_is_named(tmp_path):
+    path = record(tmp_path / "walk", scans=SCANS[:3]) / "walk.db3"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE topics SET name = x'00'")
+    with pytest.raises(ValueError, match=r"walk\.db3: no message can be read"):
+        list(read_scans(path))
 
 
 def test_a_message_type_without_a_standard_field_is_named(tmp_path):

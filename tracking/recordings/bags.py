@@ -126,7 +126,10 @@ class Bag:
         if suffix in (None, path.suffix):
             return path
         link = self._scratch() / f"recording{suffix}"
-        link.symlink_to(path.resolve())
+        try:
+            link.symlink_to(path.resolve())
+        except OSError:  # Windows keeps links for administrators
+            shutil.copyfile(path, link)
         return link
 
     def _unzipped(self) -> Path:

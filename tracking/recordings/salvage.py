@@ -144,6 +144,8 @@ def _sqlite_messages(path: Path) -> Iterator[RawMessage]:
         held: deque[RawMessage] = deque()
         for topic, nanoseconds, data in database.execute(query):
             name, type_ = topics[topic]
+            if not (isinstance(name, str) and isinstance(data, bytes)):
+                return  # SQLite lets any cell hold any type, so it does not notice this damage
             held.append(RawMessage(name, type_, None, nanoseconds, data))
             while held and sum(len(later.data) for later in held) - len(held[0].data) >= doubtful:
                 yield held.popleft()

@@ -30,12 +30,12 @@ Progress = Callable[[float], None] | None
 
 
 def is_recording(path: str | os.PathLike[str]) -> bool:
-    """Whether a path is named like a ROS 1 bag, a ROS 2 bag or an MCAP file."""
+    """Whether a path is named like a ROS 1 bag, a ROS 2 bag, an MCAP file or a zip of one."""
     path = Path(path)
     if path.is_dir():
         return any(next(path.glob(name), None) for name in ("metadata.yaml", "*.mcap", "*.db3"))
-    name = path.name.lower().removesuffix(".zip").removesuffix(".active")
-    return name.endswith((".bag", ".mcap", ".db3")) or name == "metadata.yaml"
+    name = path.name.lower().removesuffix(".active")
+    return name.endswith((".bag", ".mcap", ".db3", ".zip")) or name == "metadata.yaml"
 
 
 def read_scans(

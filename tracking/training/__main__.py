@@ -1,4 +1,5 @@
 import argparse
+from importlib.util import find_spec
 from pathlib import Path
 
 from tracking.training.fit import train
@@ -18,6 +19,8 @@ parser.add_argument("--force", action="store_true", help="replace the file if it
 arguments = parser.parse_args()
 if arguments.out.exists() and not arguments.force:
     parser.error(f"{arguments.out} exists. Add --force to replace it.")
+if find_spec("sklearn") is None:
+    parser.error("Training needs scikit-learn. Install it with: pip install scikit-learn")
 try:
     train(arguments.data, seed=arguments.seed).save(arguments.out, CREDIT)
 except (ValueError, OSError) as error:
