@@ -24,7 +24,7 @@ from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK
 from hrsi_sim.scenarios.site import Site
 from hrsi_sim.simulator.scenery import Scenery
 from qtc import EncounterClassifier
-from tracking.recordings import is_recording
+from tracking.recordings.scans import is_recording
 
 if TYPE_CHECKING:
     from viewers.sources.base import Source

@@ -10,7 +10,7 @@ from tracking.association import JPDA, NearestNeighbour
 from tracking.detections import Detections
 from tracking.legs import LegDetector
 from tracking.maps import StaticMap
-from tracking.recordings import read_scans
+from tracking.recordings.scans import read_scans
 from tracking.scan import Scan
 from tracking.scorers import BoostedTrees
 from tracking.scoring import TrackScores, score_tracks

@@ -60,7 +60,7 @@ def classify(
 def _is_recording(file: Path) -> bool:
     if file.suffix.lower() in (".csv", ".tsv", ".txt"):
         return False  # without the half second that importing the tracker takes
-    from tracking.recordings import is_recording
+    from tracking.recordings.scans import is_recording
 
     return is_recording(file)
 

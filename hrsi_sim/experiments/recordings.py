@@ -10,7 +10,7 @@ from hrsi_sim.experiments.run import Run
 from hrsi_sim.world.robot import RobotState
 from qtc import EncounterClassifier, EncounterMonitor, FinishedEncounter
 from tracking import LegTracker, StaticMap
-from tracking.recordings import read_scans_with_robot
+from tracking.recordings.scans import read_scans_with_robot
 from tracking.recordings.writer import BagWriter, write_bag
 from tracking.scan import ORIGIN
 from tracking.tracks import LONGEST_UNSEEN

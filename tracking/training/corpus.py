@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking.recordings import read_scans
 from tracking.recordings.bags import Bag
+from tracking.recordings.scans import read_scans
 from tracking.scan import Scan
 
 EMPTY_BUILDING_LASERS = ("/left_scan", "/right_scan", "/rear_scan")

@@ -12,7 +12,7 @@ import numpy as np
 import qtc
 from qtc import Dataset, Encounter, EncounterClassifier, ReadOptions, State, StateSequence
 from qtc.files.listings import TRAJECTORY_SUFFIXES
-from tracking import recordings
+from tracking.recordings.scans import is_recording, read_scans_with_robot
 from viewers.sources.base import Source
 from viewers.sources.datasets import DatasetSource
 from viewers.sources.recordings import RecordingSource, TrackedRecording
@@ -64,9 +64,9 @@ def open_source(
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     if (path / "run.json").is_file():
         raise ValueError(f"{path} is a run. Open it with hrsi_sim.Run.open, and pass that.")
-    if recordings.is_recording(path):
+    if is_recording(path):
         model = model or EncounterClassifier.default()
-        scans = recordings.read_scans_with_robot(path, topic, progress=progress)
+        scans = read_scans_with_robot(path, topic, progress=progress)
         source = RecordingSource(TrackedRecording(name, scans, model), model)
     elif path.suffix.lower() == ".json":
         source = ModelSource(name, EncounterClassifier.load(path))
