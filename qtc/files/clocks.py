@@ -27,6 +27,8 @@ _MATLAB_DURATION = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d\d)?) sec")
 
 def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -> np.ndarray:
     """Seconds for each row, and NaN where the cell is empty."""
+    if rest := columns.get("nanoseconds"):
+        return table.numbers(columns["time"].index) + table.numbers(rest.index) / PER_SECOND["ns"]
     if column := columns.get("time"):
         is_text = _is_text(table, column)
         return _from_text(table, column) if is_text else _from_numbers(table, column, options)

@@ -10,7 +10,8 @@ from qtc.files.tables import Table, plain_name
 HUMAN = "(?:human|person|pedestrian|ped|people|participant|h)"
 ROBOT = "(?:robot|rob|r)"
 _POSE = "(?:_?(?:pose|position|pos))*"
-_ROS = "field(?:_pose|_transforms0|_transform)*"
+_ROS = "(?:field|pose|transform)(?:_pose|_transforms0|_transform)*"
+_NANOSECONDS = re.compile(r"(|.*_)(?:nanosec|nsec)s?")
 
 # Where several columns could play a role, the one that matches the earlier pattern does.
 _TITLES = {
@@ -67,6 +68,8 @@ def is_title(title: str, options: ReadOptions) -> bool:
 def find_columns(table: Table, options: ReadOptions) -> dict[str, Column]:
     """The column of each role that the table has."""
     named = {role: _named_column(table, role, name) for role, name in options.columns.items()}
+    if not named.keys() & {"time", "frame"}:
+        named |= _split_stamp(table)
     found = _by_titles(table, named) if table.header or named else _headerless_layout(table)
     if "frame" in named:
         found.pop("time", None)
@@ -82,6 +85,19 @@ def find_columns(table: Table, options: ReadOptions) -> dict[str, Column]:
         role: Column(index, units[index] if units else None)
         for role, index in (found | named).items()
     }
+
+
+def _split_stamp(table: Table) -> dict[str, int]:
+    """ROS keeps whole seconds and nanoseconds apart, and so do tables of its messages."""
+    names = [plain_name(title) for title in table.header]
+    for index, name in enumerate(names[1:], 1):
+        found = _NANOSECONDS.fullmatch(name)
+        if found and names[index - 1] in (f"{found[1]}sec", f"{found[1]}secs"):
+            seconds, rest = table.numbers(index - 1), table.numbers(index)
+            # Each could also be the whole time, or a stamp that was never set.
+            if rest.any() and not ((seconds % 1 > 0) | (rest >= 1e9)).any():
+                return {"time": index - 1, "nanoseconds": index}
+    return {}
 
 
 def _by_titles(table: Table, named: dict[str, int]) -> dict[str, int]:

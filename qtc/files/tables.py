@@ -146,6 +146,8 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
         first, delimiter = _find_numbers(path, lines, first)
     if not header and first and len(above := _split(lines[first - 1], delimiter)) > 1:
         header = above if any(above) and len(above) == len(_split(lines[first], delimiter)) else []
+    if header and _has_row_name(lines[first : first + 1], delimiter, len(header)):
+        header = ["", *header]
     cells = _count_words(text) if delimiter == " " else text.count(delimiter)
     if cells > MAX_CELLS:
         raise _too_large(path, MAX_CELLS, "cells")
@@ -210,6 +212,24 @@ def _opening(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
         yield index, line
 
 
+def _possible_headers(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each opening line, and where it ends titles that hold line breaks, all of their lines."""
+    start = None
+    for index, line in _opening(lines, 0):
+        yield index, line
+        if line.count('"') % 2 and start is not None:
+            yield index, " ".join(lines[start : index + 1])
+            start = None
+        elif line.count('"') % 2:
+            start = index
+
+
+def _has_row_name(lines: list[str], delimiter: str, titles: int) -> bool:
+    """R's write.table begins each row with its number in quotes, and gives that no title."""
+    cells = [cell for line in lines if re.match(r'"\d+"', line) for cell in _split(line, delimiter)]
+    return len(cells) == titles + 1 and bool(cells[-1])
+
+
 def _count_words(text: str) -> int:
     blank = np.frombuffer(text.encode(errors="replace"), np.uint8) <= ord(" ")
     return int(np.count_nonzero(blank[1:] > blank[:-1]))
@@ -219,7 +239,7 @@ def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int
     """The index of the line after the header, its titles and its delimiter."""
     best: tuple[int, list[str], str] = (0, [], ",")
     most = 2  # one known word could be part of a title
-    for index, line in _opening(lines, 0):
+    for index, line in _possible_headers(lines):
         if best[1] and re.match(r'[\s"]*-?\d', line):
             break
         line = line.strip(" ").lstrip("#/%").lstrip(" ")

@@ -17,9 +17,14 @@ ROBOT = np.array([[0.0, 0.0], [0.25, 0.0], [0.5, 0.0], [0.75, -0.125]])
 HEADER = "time,human_x,human_y,robot_x,robot_y"
 
 
+def clocks(t):
+    whole = {"t": t, "ms": int(t * 1000), "ns": int(t * 1e9) + 10**9}
+    return whole | {"sec": int(t), "nanosec": int(t % 1 * 1e9)}
+
+
 def table(header=HEADER, row="{t},{hx},{hy},{rx},{ry}", scale=1):
     lines = [
-        row.format(t=t, hx=hx, hy=hy, rx=rx, ry=ry, n=n, ms=int(t * 1000), ns=int(t * 1e9) + 10**9)
+        row.format(hx=hx, hy=hy, rx=rx, ry=ry, n=n, **clocks(t))
         for n, (t, (hx, hy), (rx, ry)) in enumerate(
             zip(TIMES, HUMAN * scale, ROBOT * scale, strict=True)
         )
@@ -55,6 +60,13 @@ SAME_AS_CLEAN = {
     "newest first": "\n".join([HEADER, *CLEAN.splitlines()[:0:-1]]),
     "units row": table(HEADER + "\ns,cm,cm,cm,cm", scale=100),
     "other units in that row": table(HEADER + ",speed\ns,m,m,m,m,m/s", "{t},{hx},{hy},{rx},{ry},1"),
+    "line breaks in titles": table('time,"human x\n(m)","human\r\ny\n(m)",robot_x,robot_y'),
+    "a lone quote in a title": '"Walk 3\n' + CLEAN,
+    "r's row names": table(HEADER.replace(",", " "), '"{n}" {t} {hx} {hy} {rx} {ry}'),
+    "a stamp in two columns": table(
+        HEADER.replace("time", "header.stamp.sec,header.stamp.nanosec"),
+        "{sec},{nanosec},{hx},{hy},{rx},{ry}",
+    ),
     "header in a matlab comment": "%" + CLEAN,
     "the same, between spaces": "% " + CLEAN.replace(",", " "),
     "order, case and extras": table(
