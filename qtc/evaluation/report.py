@@ -35,6 +35,8 @@ def evaluate(
     """
     if not dataset:
         raise ValueError("The data set is empty.")
+    if MISSED in dataset.labels:
+        raise ValueError(f'"{MISSED}" is the answer for what was not seen. Use another label.')
     report = progress or (lambda _: None)
     models = [model] * len(dataset)
     if split_by is not None:

@@ -55,6 +55,7 @@ class EncounterClassifier:
         self.unknown_rate = unknown_rate
         self.backend = backend
         self.seed = seed
+        self._numbers: dict[str, int] = {}
 
     @classmethod
     def default(cls) -> "EncounterClassifier":
@@ -80,7 +81,7 @@ class EncounterClassifier:
     def fit(
         self,
         encounters: Iterable[Encounter | None],
-        labels: Iterable[str],
+        labels: Iterable[str | int],
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
@@ -90,27 +91,31 @@ class EncounterClassifier:
         `intention_starts` are times on each encounter's clock before which its label cannot be
         seen, or NaN. An encounter that is None is left out.
         """
+        labels = list(labels)
         examples = _examples(encounters, labels, intention_starts)
         self.model_ = learn(examples, self._plan(), None, progress)
+        self._numbers = _numbers_among(labels)
         return self
 
     def partial_fit(
         self,
         encounters: Iterable[Encounter | None],
-        labels: Iterable[str],
+        labels: Iterable[str | int],
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
     ) -> "EncounterClassifier":
         """Learn from more encounters, also of new classes, and keep what was learnt before."""
+        labels = list(labels)
         examples = _examples(encounters, labels, intention_starts)
         self.model_ = learn(examples, self._plan(), getattr(self, "model_", None), progress)
+        self._numbers = self._numbers | _numbers_among(labels)
         return self
 
     @property
     def classes_(self) -> np.ndarray:
         """The labels that it was trained on, in the order of its probabilities."""
-        return np.array(self._fitted().classes, dtype=object)
+        return self._as_given(self._fitted().classes)
 
     @property
     def state_transitions_(self) -> dict[str, np.ndarray]:
@@ -124,17 +129,17 @@ class EncounterClassifier:
 
     def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """The label of each encounter, which is "unknown" if it fits no class."""
-        return np.array([self.timeline(each).label for each in _listed(encounters)], dtype=object)
+        return self._as_given([self.timeline(each).label for each in _listed(encounters)])
 
     def predict_proba(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """(encounters, classes) probabilities, given that each belongs to some class."""
         rows = [self.timeline(each).at() for each in _listed(encounters)]
         return np.array(rows).reshape(len(rows), len(self.classes_))
 
-    def score(self, encounters: Iterable[Encounter], labels: Iterable[str]) -> float:
+    def score(self, encounters: Iterable[Encounter], labels: Iterable[str | int]) -> float:
         """The share of right labels."""
         pairs = zip(self.predict(encounters), labels, strict=True)
-        return float(np.mean([found == str(label) for found, label in pairs]))
+        return float(np.mean([str(found) == str(label) for found, label in pairs]))
 
     def timeline(self, encounter: Encounter) -> Timeline:
         """Classify one encounter, and keep what was believed at every moment and why."""
@@ -192,6 +197,12 @@ class EncounterClassifier:
             input_tags=InputTags(two_d_array=False),
         )
 
+    def _as_given(self, names: list[str]) -> np.ndarray:
+        """Models hold text, but scikit-learn's scorers want back the numbers that they gave."""
+        if names and self._numbers.keys() >= set(names):
+            return np.array([self._numbers[name] for name in names])
+        return np.array([self._numbers.get(name, name) for name in names], dtype=object)
+
     def _plan(self) -> Plan:
         return Plan(**self.get_params())
 
@@ -217,8 +228,12 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
     return list(encounters)
 
 
+def _numbers_among(labels: Iterable[Any]) -> dict[str, int]:
+    return {str(label): label for label in labels if isinstance(label, int | np.integer)}
+
+
 def _examples(
-    encounters: Iterable[Encounter | None], labels: Iterable[str], starts: ArrayLike | None
+    encounters: Iterable[Encounter | None], labels: Iterable[str | int], starts: ArrayLike | None
 ) -> list[Example]:
     encounters, names = _listed(encounters), [str(label) for label in labels]
     began = np.full(len(names), np.nan) if starts is None else np.asarray(starts, dtype=float)

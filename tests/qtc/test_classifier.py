@@ -152,6 +152,16 @@ def test_scikit_learn_can_cross_validate_and_search():
     assert search.fit(encounters, labels).best_params_ == {"context": True}
 
 
+def test_labels_that_are_numbers_come_back_as_numbers():
+    selection = pytest.importorskip("sklearn.model_selection")
+    encounters, labels = varied_scenes(8, ("passing_left", "crossing_left"))
+    numbers = np.unique(labels, return_inverse=True)[1]
+    model = qtc.EncounterClassifier(**SMALL | {"unknown_rate": 0})
+    scores = selection.cross_val_score(model, encounters, numbers, cv=2, scoring="f1_macro")
+    assert scores.min() > 0.8
+    assert model.fit(encounters, numbers).classes_.tolist() == [0, 1]
+
+
 def test_the_same_seed_gives_the_same_model():
     data = varied_scenes(3)
     first, second = (qtc.EncounterClassifier(**SMALL).fit(*data) for _ in range(2))

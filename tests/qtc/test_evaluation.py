@@ -53,3 +53,8 @@ def test_splitting_never_tests_on_a_group_that_was_trained_on():
     assert qtc.evaluate(small, dataset, split_by="day")["accuracy"] == 1
     with pytest.raises(ValueError, match="no column 'map'"):
         qtc.evaluate(small, dataset, split_by="map")
+
+
+def test_a_class_cannot_share_its_name_with_a_miss(model):
+    with pytest.raises(ValueError, match='"missed" is the answer'):
+        qtc.evaluate(model, qtc.Dataset([None, scene("blocking")], ["missed", "blocking"]))
