@@ -5,24 +5,16 @@ import shutil
 import tempfile
 import time
 import weakref
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from hrsi_sim.clock import DAY
-from hrsi_sim.events import Log
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
-from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK
-from hrsi_sim.scenarios.site import Site
-from hrsi_sim.simulator.scenery import Scenery
 from qtc import EncounterClassifier
 from tracking.recordings.scans import is_recording
 
@@ -32,7 +24,6 @@ if TYPE_CHECKING:
 __all__ = ["open_source"]
 
 PICTURE_SCALE = 1.5
-UNIT_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 def save_picture(run: Run, path: str | os.PathLike[str]) -> None:
@@ -61,8 +52,7 @@ def open_source(
 ) -> "Source":
     """As `viewers.open_source`, and also a run's folder, or a scenario to follow live.
 
-    A run is shown with its furniture and clutter. A scenario that names a controller class is
-    refused without `run_code`, as it runs that code.
+    A scenario that names a controller class is refused without `run_code`, as it runs that code.
     """
     import viewers
 
@@ -82,18 +72,7 @@ def open_source(
         what = LiveRun(what, seed, model)
     elif isinstance(what, Run) and model is None and (what.path / tables.MODEL).is_file():
         model = EncounterClassifier.load(what.path / tables.MODEL)
-    source = viewers.open_source(what, model, **reading)
-    if isinstance(what, Run):
-        furnishings = _Furnishings(what.whole)
-        source.grid, source.furniture = furnishings.building, furnishings.outlines_at
-    return source
-
-
-def furniture_outlines(scenario: Scenario, scenery: Scenery | None) -> list[np.ndarray]:
-    """The corners of the scenario's own furniture, and of its scenes' on the scenery's day."""
-    pieces, solids = scenery.furniture() if scenery else ([], [])
-    on_legs = [piece.place(UNIT_SQUARE * piece.size) for piece in (*scenario.furniture, *pieces)]
-    return on_legs + [np.array(solid.exterior.coords) for solid in solids]
+    return viewers.open_source(what, model, **reading)
 
 
 def _is_scenario(path: Path) -> bool:
@@ -101,39 +80,6 @@ def _is_scenario(path: Path) -> bool:
     if path.suffix.lower() in (".yaml", ".yml"):
         return not is_recording(path)
     return not os.path.lexists(path) and os.path.lexists(BUILT_IN / f"{path}.yaml")
-
-
-class _Furnishings:
-    """What a run's laser met and its map lacks. It is not stored, but follows from the seed."""
-
-    def __init__(self, run: Run) -> None:
-        scenario, seed = run.scenario, run.seed
-        self.building = run.grid
-        self._run = run
-        self._scenery: Scenery | None = None
-        if scenario.scenes or scenario.dynamicness:
-            site = Site.prepare(scenario, stream(seed, "site"))
-            floor, self.building = site.as_it_is(scenario, seed)
-            self._scenery = Scenery(scenario, site, floor, seed, Log()) if scenario.scenes else None
-        self._moves_until = lru_cache(maxsize=1)(self._read_moves)  # a live run grows
-        self._outlines_on = lru_cache(maxsize=1)(self._arrange)
-
-    def outlines_at(self, time: float) -> list[np.ndarray]:
-        # Scenes move when nobody is in the way, which may be well after midnight.
-        moves = self._moves_until(self._run.simulated_seconds)
-        moved, offset = moves[moves <= time].max(initial=0.0), self._run.scenario.calendar.offset
-        return self._outlines_on(int((moved + offset) // DAY - offset // DAY))
-
-    def _read_moves(self, end: float) -> np.ndarray:
-        if self._scenery is None:
-            return np.empty(0)
-        events = self._run.table("events", end=end)
-        return events.loc[events["kind"] == "scene", "time"].unique()
-
-    def _arrange(self, day: int) -> list[np.ndarray]:
-        if self._scenery:
-            self._scenery.day = day
-        return furniture_outlines(self._run.scenario, self._scenery)
 
 
 class LiveRun(Run):

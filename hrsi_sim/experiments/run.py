@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import shapely
 from pydantic import BaseModel, Field, ValidationError
 
 from crowd import GridMap
@@ -70,6 +71,7 @@ class Run:
         self.simulated_seconds = manifest.simulated_seconds
         self.finished = manifest.finished
         self._manifest = manifest
+        self._outlines = -1.0, np.empty(0), np.empty(0)  # read up to when; times; text
         self._latest: dict[str, tuple[int, pa.Table]] = {}
 
     @classmethod
@@ -84,6 +86,12 @@ class Run:
     @cached_property
     def grid(self) -> GridMap:
         return GridMap.load(self.path / tables.MAP)
+
+    @cached_property
+    def building(self) -> GridMap:
+        """The walls that the laser met: `grid`, with the clutter that the robot's map lacks."""
+        path = self.path / tables.CLUTTERED_MAP
+        return GridMap.load(path) if self.scenario.dynamicness and path.exists() else self.grid
 
     @property
     def name(self) -> str:
@@ -124,6 +132,22 @@ class Run:
         return {
             name: np.array(each.shape) for name, each in self.scenario.calendar.fixtures.items()
         }
+
+    def furniture_at(self, time: float) -> list[np.ndarray]:
+        """The corners of each piece of the scenario's furniture, and of its scenes' at a time."""
+        own = [piece.corners for piece in self.scenario.furniture]
+        if not self.scenario.scenes:
+            return own
+        if self._outlines[0] != self.simulated_seconds:  # a live run grows
+            rows = self.table("events").query("kind == 'outline'")
+            self._outlines = (
+                self.simulated_seconds,
+                rows["time"].to_numpy(),
+                rows["value"].to_numpy(),
+            )
+        _, times, outlines = self._outlines
+        latest = outlines[times == times[times <= time].max(initial=0.0)]
+        return own + [shapely.get_coordinates(each)[:-1] for each in shapely.from_wkt(latest)]
 
     def table(
         self, name: str, start: float | None = None, end: float | None = None

@@ -63,6 +63,8 @@ class RunFolder:
             if (self.path / table).exists():
                 shutil.rmtree(self.path / table)
         world.site.building.save(self.path / tables.MAP)
+        if world.scenario.dynamicness:
+            world.premises.building.save(self.path / tables.CLUTTERED_MAP)
         model.save(self.path / tables.MODEL)
         scenario = _resolved(world, Path(tables.MAP))
         write_whole(self.path / tables.SCENARIO, scenario.to_yaml().encode())

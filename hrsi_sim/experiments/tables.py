@@ -9,6 +9,7 @@ VERSION = 1
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 MAP = "map.yaml"
+CLUTTERED_MAP = "cluttered.yaml"
 MODEL = "model.json"
 CHECKPOINT = "checkpoint.zip"
 RANGE_UNIT = 0.001  # m; ranges are stored as 16-bit counts of it, and 0 is no return

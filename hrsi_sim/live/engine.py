@@ -15,7 +15,6 @@ from hrsi_sim.live.pilot import MODES, Pilot
 from hrsi_sim.live.trials import Trial
 from hrsi_sim.live.walker import Walker
 from hrsi_sim.pacing import Pacer
-from hrsi_sim.rendering import furniture_outlines
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.simulator.entrances import Entrances
 from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
@@ -119,7 +118,9 @@ class Live:
         """The outlines of the doors and furniture that are there now."""
         present, fixtures = self._world.premises.present, self.scenario.calendar.fixtures
         doors = [np.array(each.shape) for name, each in fixtures.items() if present[name]]
-        return doors + furniture_outlines(self.scenario, self._world.scenery)
+        scenery = self._world.scenery
+        scenes = scenery.outlines().values() if scenery else ()
+        return [*doors, *(piece.corners for piece in self.scenario.furniture), *scenes]
 
     def encounter(self) -> tuple[int, Encounter] | None:
         """The track and paths of the closest encounter under way. A walker is shown their own."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from hrsi_sim.files import beside
 from hrsi_sim.mocap.cycle import BUILT_IN, LARGEST_FILE, GaitCycle
 from hrsi_sim.mocap.walks import read_walk
 
@@ -34,7 +35,7 @@ def relative_to(folder: Path, value: Any) -> Any:
     """The value of a `gait` key, with its files looked for in `folder`."""
     if isinstance(value, list):
         return [relative_to(folder, each) for each in value]
-    return str(folder / value) if isinstance(value, str) and value != BUILT_IN else value
+    return str(beside(folder, value)) if isinstance(value, str) and value != BUILT_IN else value
 
 
 def _opened(value: Any) -> Any:

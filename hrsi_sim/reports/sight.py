@@ -10,9 +10,7 @@ import shapely
 
 from hrsi_sim.events import Log
 from hrsi_sim.experiments.run import Run
-from hrsi_sim.randomness import stream
 from hrsi_sim.reports.stretches import LENGTH, Stretch, steps_between
-from hrsi_sim.scenarios.site import Site
 from hrsi_sim.world.premises import Premises
 from hrsi_sim.world.response import is_due
 from hrsi_sim.world.walls import Walls
@@ -36,10 +34,8 @@ class Sight:
         self._steps = common and common * math.ceil(FRAME_INTERVAL / scenario.step / common - 1e-6)
         self._frames = max(int(MOST_FRAMES * LENGTH / max(run.simulated_seconds, 1)), FEWEST_FRAMES)
         self._range = min(SIGHT, scenario.robot.laser.max_range)
-        whole = run.whole.scenario
-        site = Site.prepare(whole, stream(run.seed, "site"))
         shapes = {name: shapely.Polygon(f.shape) for name, f in scenario.calendar.fixtures.items()}
-        self._premises = Premises(*site.as_it_is(whole, run.seed), shapes, Log())
+        self._premises = Premises(run.building, run.building, shapes, Log())
 
     def score(self, stretch: Stretch) -> tuple[int, TrackScores]:
         """How many frames were scored, and their scores."""

@@ -63,6 +63,11 @@ class Scenery:
         solid = [each for each in things if each.kind not in (PERSON, *LEG_WIDTHS)]
         return pieces, [shapely.Polygon(each.corners) for each in solid]
 
+    def outlines(self) -> dict[str, np.ndarray]:
+        """The corners of each of today's pieces."""
+        things = self._on(self.day).items()
+        return {name: each.corners for name, each in things if each.size[2] and each.kind != PERSON}
+
     def advance(self, day: int, crowd: Crowd, robots: np.ndarray) -> bool:
         """Go on to a later day unless someone is where something is to go, and say if it did."""
         own = list(self.people.values())
@@ -92,6 +97,8 @@ class Scenery:
                 self.people[name] = int(crowd.add([thing.position], goal=None, stay=True)[0])
             value = f"{PERSON} {self.people[name]}" if name in self.people else thing.kind
             self._log.add("scene", name, value, thing.position)
+        for name, corners in self.outlines().items():
+            self._log.add("outline", name, shapely.to_wkt(shapely.Polygon(corners), 3))
 
     def _on(self, day: int) -> dict[str, SceneObject]:
         """Every object in the map's frame, named as in "lobby: chair 1"."""

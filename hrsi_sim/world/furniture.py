@@ -11,6 +11,8 @@ from crowd import GridMap
 from crowd.map_files import OCCUPIED
 from hrsi_sim.settings import Settings
 
+UNIT_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+
 Side = Annotated[float, Field(ge=0.1, le=20)]
 
 
@@ -22,6 +24,10 @@ class Piece(Settings):
     yaw: float = 0.0  # rad
     leg_width: Annotated[float, Field(ge=0.005, le=0.3)] = 0.03  # m
 
+    @property
+    def corners(self) -> np.ndarray:
+        return self.place(UNIT_SQUARE * self.size)
+
     def place(self, points: np.ndarray) -> np.ndarray:
         """Points in the piece's own frame, as points in the world."""
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
@@ -30,11 +36,10 @@ class Piece(Settings):
 
 def furniture_legs(pieces: Sequence[Piece]) -> np.ndarray:
     """A row of x, y and radius for each leg."""
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
     legs = [
         (x, y, piece.leg_width / 2)
         for piece in pieces
-        for x, y in piece.place(corners * np.subtract(piece.size, piece.leg_width))
+        for x, y in piece.place(UNIT_SQUARE * np.subtract(piece.size, piece.leg_width))
     ]
     return np.array(legs).reshape(-1, 3)
 

@@ -24,7 +24,7 @@ class Premises:
         self.present = dict.fromkeys(fixtures, False)
         self.wanted = dict.fromkeys(fixtures, False)
         self._floor = floor
-        self._building = building
+        self.building = building
         self._fixtures = fixtures
         self._pieces: Sequence[Piece] = ()
         self._solids: Sequence[shapely.Polygon] = ()
@@ -61,5 +61,5 @@ class Premises:
     def _lay_out(self, names: tuple[str, ...]) -> tuple[GridMap, Walls]:
         floor = furnished(self._floor, self._pieces)
         if not (shapes := [*(self._fixtures[name] for name in names), *self._solids]):
-            return floor, Walls(self._building)
-        return floor.with_obstacles(shapes), Walls(self._building.with_obstacles(shapes))
+            return floor, Walls(self.building)
+        return floor.with_obstacles(shapes), Walls(self.building.with_obstacles(shapes))

@@ -229,7 +229,7 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
 
 
 def _numbers_among(labels: Iterable[Any]) -> dict[str, int]:
-    return {str(label): label for label in labels if isinstance(label, int | np.integer)}
+    return {str(label): int(label) for label in labels if isinstance(label, int | np.integer | np.bool_)}
 
 
 def _examples(

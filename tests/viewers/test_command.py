@@ -13,6 +13,7 @@ import shapely
 from PIL import Image
 
 import hrsi_sim
+import viewers
 from hrsi_sim import rendering
 from hrsi_sim.live import Live
 from viewers.driving.session import DrivenSource
@@ -100,7 +101,7 @@ def unexplained_share(source, time):
 
 
 def test_the_laser_meets_only_what_a_replay_draws_on_either_day(furnished):
-    source = rendering.open_source(hrsi_sim.simulate(furnished, seed=1, duration=12))
+    source = viewers.open_source(hrsi_sim.simulate(furnished, seed=1, duration=12))
     assert max(unexplained_share(source, time) for time in (4.0, 11.0, 2.0)) < 0.005
     assert not np.allclose(*(np.vstack(source.furniture(time)) for time in (4.0, 11.0)), atol=0.2)
 

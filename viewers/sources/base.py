@@ -165,8 +165,7 @@ class Source:
         self.name = name
         self.origins: list[Path] = []  # where it was read from; nothing is ever written there
         self.grid: GridMap | None = None
-        # The outlines, at a time, of furniture that the map lacks.
-        self.furniture: Callable[[float], list[np.ndarray]] = lambda _: []
+
         self.goals = np.empty((0, 2))  # places that people walk to
         self.robot_radius = ROBOT_RADIUS
         self.classes: list[str] = []

@@ -1,7 +1,7 @@
 """A stored run, read a few seconds at a time."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -56,6 +56,15 @@ class SharedRun(Protocol):
 
 
 @runtime_checkable
+class FurnishedRun(Protocol):
+    """One that knows what its laser met and its map lacks."""
+
+    @property
+    def building(self) -> GridMap: ...
+    def furniture_at(self, time: float) -> list[np.ndarray]: ...
+
+
+@runtime_checkable
 class GrowingRun(Run, Protocol):
     @property
     def finished(self) -> bool: ...
@@ -84,6 +93,9 @@ class RunSource(Source):
         super().__init__(run.name, model)
         self.run, self.origins = run, [run.path] if hasattr(run, "path") else []
         self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
+        self.furniture: Callable[[float], list[np.ndarray]] = lambda _: []
+        if isinstance(run, FurnishedRun):
+            self.grid, self.furniture = run.building, run.furniture_at
         self._radii = np.array(getattr(run, "robot_radii", [run.robot_radius]))
         self._shares = run.by_robot() if isinstance(run, SharedRun) else [run]
         self.classes = list(run.classes)
