@@ -43,6 +43,8 @@ class Crowd:
         threads: int = 1,
     ) -> None:
         """`side` is the one that people keep to; `field_memory` is in bytes."""
+        if not isinstance(grid, GridMap):
+            raise ValueError(f"grid is {grid!r:.60}. Give a GridMap, as from GridMap.load(path).")
         if side not in _SIDES:
             raise ValueError(f"side is {side!r}. Give 'right' or 'left'.")
         if threads < 1 or not 0 <= field_memory < math.inf:

@@ -229,7 +229,9 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
 
 
 def _numbers_among(labels: Iterable[Any]) -> dict[str, int]:
-    return {str(label): int(label) for label in labels if isinstance(label, int | np.integer | np.bool_)}
+    return {
+        str(label): int(label) for label in labels if isinstance(label, int | np.integer | np.bool_)
+    }
 
 
 def _examples(

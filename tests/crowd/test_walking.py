@@ -172,3 +172,8 @@ def test_two_threads_give_the_same_result_as_one():
         people.step(2)
         ends.append(people.positions)
     assert np.array_equal(*ends)
+
+
+def test_a_maps_name_is_not_a_map():
+    with pytest.raises(ValueError, match=r"GridMap\.load"):
+        Crowd("office.yaml")
