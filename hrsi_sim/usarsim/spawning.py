@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
 
@@ -31,7 +32,10 @@ class Spawner:
         ways = np.roll(waypoints, -1, axis=0) - waypoints
         for number, ((x, y), (dx, dy)) in enumerate(np.stack([waypoints, ways], 1).tolist(), 1):
             self._starts[f"Waypoint{number}"] = x, y, math.atan2(dy, dx)
-        self._starts |= {word(name): (x, y, 0.0) for name, (x, y) in world.site.places.items()}
+        for name, (x, y) in world.site.places.items():
+            # Two names can make one word, as all do that have no Latin letter.
+            words = chain([word(name)], (f"{word(name)}{number}" for number in count(2)))
+            self._starts[next(each for each in words if each not in self._starts)] = x, y, 0.0
 
     def start_poses(self) -> str:
         poses = (" ".join([f"Name {n}", *placed(pose, 0.0, 2)]) for n, pose in self._starts.items())

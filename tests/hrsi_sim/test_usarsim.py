@@ -137,6 +137,11 @@ def test_it_is_no_faster_than_its_wheels_and_a_wall_stops_it(serve):
     assert stopped["Touch"] == "SEN {Type Touch} {Name Touch Touch True}"
 
 
+def test_places_whose_names_make_one_word_each_get_a_start(serve):
+    client = serve(ROOM.changed({"places": {"入口": (11, 5), "台所": (1, 5)}}))()
+    assert tokens(client.ask("GETSTARTPOSES"))[1] == "{StartPoses 4}"
+
+
 def test_it_describes_itself(serve):
     client = serve()()
     assert tokens(client.ask("GETSTARTPOSES"))[:3] == [
