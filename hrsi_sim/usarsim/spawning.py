@@ -35,7 +35,8 @@ class Spawner:
         for name, (x, y) in world.site.places.items():
             # Two names can make one word, as all do that have no Latin letter.
             words = chain([word(name)], (f"{word(name)}{number}" for number in count(2)))
-            self._starts[next(each for each in words if each not in self._starts)] = x, y, 0.0
+            taken = {each.lower() for each in self._starts}
+            self._starts[next(each for each in words if each.lower() not in taken)] = x, y, 0.0
 
     def start_poses(self) -> str:
         poses = (" ".join([f"Name {n}", *placed(pose, 0.0, 2)]) for n, pose in self._starts.items())
