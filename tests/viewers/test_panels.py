@@ -42,6 +42,14 @@ def test_the_chosen_person_stands_out_in_either_theme(user):
         user.press("T")
 
 
+def test_a_time_axis_that_was_under_a_second_long_still_counts_seconds(user):
+    canvas = user.viewer.timeline.canvas
+    canvas.view.setXRange(0, 0.6, padding=0)
+    user.press("T")
+    axis = canvas.getAxis("bottom")
+    assert axis.autoSIPrefixScale * axis.scale == 1
+
+
 def test_people_glide_between_rows_and_vanish_when_their_rows_end():
     rows = {"time": [0, 1, 1, 2, 9], "id": [7, 8, 7, 8, 8], "x": [0, 5, 1, 6, 0.0]}
     moving = Motion(pd.DataFrame(rows).assign(y=0, vx=0, vy=0), ["x", "y", "vx", "vy"])

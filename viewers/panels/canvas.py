@@ -95,7 +95,10 @@ class Canvas(pg.PlotWidget):
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
-        self._kept += [self.getAxis("left"), self.getAxis("bottom")]
+        for axis in self.getAxis("left"), self.getAxis("bottom"):
+            # Once there is a label, this call would fix a prefix for good, such as milli.
+            axis.enableAutoSIPrefix(False)
+            self._kept.append(axis)
         self.view.sigRangeChanged.connect(self.redraw)
         self.view.sigResized.connect(self.redraw)
         self.view.geometryChanged.connect(self.redraw)
@@ -145,7 +148,6 @@ class Canvas(pg.PlotWidget):
             axis.setTextPen(pen(theme.muted))
             axis.setStyle(tickFont=font(11), tickLength=4, maxTickLevel=1, tickAlpha=255)
             axis.setStyle(hideOverlappingLabels=False)
-            axis.enableAutoSIPrefix(False)
             axis.label.setFont(font(11))
         self.redraw()
 
