@@ -1,6 +1,7 @@
 """Reads settings from YAML, and points at the line of whatever is wrong with them."""
 
 import gc
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ LARGEST_FILE = 1_000_000  # bytes
 DEEPEST_NESTING = 20
 MOST_VALUES = 200_000  # after aliases are expanded
 MOST_CHARACTERS = 5_000_000  # likewise
+# Web pages and word processors put no-break spaces where YAML needs plain ones.
+PASTED_SPACES = re.compile(r"(?m)(?:^|(?<=[-:,])) *\xa0[ \xa0]*")
 MERGE_KEY = "<<"
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -57,7 +60,7 @@ class _Document:
         self._path = path
         self._lines: dict[Place, int] = {}
         self._count = self._characters = 0
-        text = self._read_text()
+        text = PASTED_SPACES.sub(lambda found: " " * len(found[0]), self._read_text())
         try:
             self._check_shape(text)
             root = yaml.compose(text, LOADER)

@@ -77,6 +77,10 @@ def test_the_encoding_and_line_ends_change_nothing(load, encoding):
     assert load(text.replace("\n", "\r\n"), encoding) == load(text)
 
 
+def test_no_break_spaces_from_a_web_page_change_nothing(load):
+    assert load(ROOM.replace(" ", "\xa0")) == load(ROOM)
+
+
 @given(st.text("floor:ms [],-01.e&*<{}\n\t!'\"", max_size=40))
 def test_any_text_gives_a_scenario_or_an_error_that_names_the_file(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.yaml"
