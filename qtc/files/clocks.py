@@ -12,6 +12,8 @@ from qtc.files.options import PER_SECOND, ReadOptions
 from qtc.files.tables import MISSING, Table
 
 FIRST_UNIX_TIME = 1e8  # s, in 1973; what is smaller counts from the start of a recording
+# Narrow, or nanoseconds since a computer started would pass for microseconds since 1970.
+UNIX_TIMES = (9e8, 4.2e9)  # s, from 1998 to 2103
 LONGEST_PLAIN_STEP = 4.0  # s between rows; longer steps suggest another unit
 DAY = 86_400.0  # s
 # Spreadsheets count days from 1900. These are 1968 to 2091, with rows under 9 s apart.
@@ -87,14 +89,13 @@ def _from_numbers(table: Table, column: Column, options: ReadOptions) -> np.ndar
     if unit := _unit(column, options):
         return values / PER_SECOND[unit]
     distinct = np.unique(values[np.isfinite(values)])
-    for unit in ("ns", "us", "ms"):
-        if (distinct >= FIRST_UNIX_TIME * PER_SECOND[unit]).all():
-            return values / PER_SECOND[unit]
     if len(distinct) < 2:
-        return values
+        return values / _per_unix_second(distinct)
+    step = float(np.median(np.diff(distinct)))
+    if (scale := _per_unix_second(distinct)) > 1 and step / scale <= LONGEST_PLAIN_STEP:
+        return values / scale
     if options.frame_rate and (distinct == np.round(distinct)).all():
         return values / options.frame_rate
-    step = float(np.median(np.diff(distinct)))
     if step > LONGEST_PLAIN_STEP:
         raise ValueError(
             f"{table.path}: {table.title(column.index)} rises by {step:g} a row, which is long "
@@ -107,6 +108,14 @@ def _from_numbers(table: Table, column: Column, options: ReadOptions) -> np.ndar
             f"{step:.2g} a row, as a spreadsheet's dates do. Give --time-unit days, or s."
         )
     return values
+
+
+def _per_unix_second(values: np.ndarray) -> float:
+    """1 unless they are all Unix times in a finer unit."""
+    for scale in (PER_SECOND[unit] for unit in ("ns", "us", "ms")):
+        if ((UNIX_TIMES[0] <= values / scale) & (values / scale <= UNIX_TIMES[1])).all():
+            return scale
+    return 1.0
 
 
 def _from_text(table: Table, column: Column) -> np.ndarray:

@@ -90,13 +90,13 @@ def find_columns(table: Table, options: ReadOptions) -> dict[str, Column]:
 def _split_stamp(table: Table) -> dict[str, int]:
     """ROS keeps whole seconds and nanoseconds apart, and so do tables of its messages."""
     names = [plain_name(title) for title in table.header]
-    for index, name in enumerate(names[1:], 1):
+    for index, name in enumerate(names):
         found = _NANOSECONDS.fullmatch(name)
-        if found and names[index - 1] in (f"{found[1]}sec", f"{found[1]}secs"):
-            seconds, rest = table.numbers(index - 1), table.numbers(index)
+        if found and (whole := found[1] + ("secs" if name.endswith("s") else "sec")) in names:
+            seconds, rest = table.numbers(names.index(whole)), table.numbers(index)
             # Each could also be the whole time, or a stamp that was never set.
             if rest.any() and not ((seconds % 1 > 0) | (rest >= 1e9)).any():
-                return {"time": index - 1, "nanoseconds": index}
+                return {"time": names.index(whole), "nanoseconds": index}
     return {}
 
 

@@ -67,6 +67,9 @@ SAME_AS_CLEAN = {
         HEADER.replace("time", "header.stamp.sec,header.stamp.nanosec"),
         "{sec},{nanosec},{hx},{hy},{rx},{ry}",
     ),
+    "that stamp, sorted": table(
+        HEADER.replace("time", "nsecs") + ",secs", "{nanosec},{hx},{hy},{rx},{ry},{sec}"
+    ),
     "header in a matlab comment": "%" + CLEAN,
     "the same, between spaces": "% " + CLEAN.replace(",", " "),
     "order, case and extras": table(
@@ -102,6 +105,14 @@ SAME_AS_CLEAN = {
 SETTLED_BY_OPTIONS = {
     "millimetres": (table(scale=1000), "millimetres.*--length-unit mm", {"length_unit": "mm"}),
     "milliseconds": (table(row="{ms},{hx},{hy},{rx},{ry}"), "--time-unit", {"time_unit": "ms"}),
+    **{
+        f"nanoseconds from {start}e10": (
+            table(row=start + "{ns},{hx},{hy},{rx},{ry}"),
+            "--time-unit",
+            {"time_unit": "ns"},
+        )
+        for start in ("30", "170", "17280", "170000")
+    },
     "frames": (
         table(HEADER.replace("time", "frame"), "{n},{hx},{hy},{rx},{ry}"),
         "--frame-rate",
