@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ class EncounterClassifier:
         self.unknown_rate = unknown_rate
         self.backend = backend
         self.seed = seed
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, Any] = {}
 
     @classmethod
     def default(cls) -> "EncounterClassifier":
@@ -81,7 +82,7 @@ class EncounterClassifier:
     def fit(
         self,
         encounters: Iterable[Encounter | None],
-        labels: Iterable[str | int],
+        labels: Iterable[str | float],
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
@@ -100,7 +101,7 @@ class EncounterClassifier:
     def partial_fit(
         self,
         encounters: Iterable[Encounter | None],
-        labels: Iterable[str | int],
+        labels: Iterable[str | float],
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
@@ -136,10 +137,10 @@ class EncounterClassifier:
         rows = [self.timeline(each).at() for each in _listed(encounters)]
         return np.array(rows).reshape(len(rows), len(self.classes_))
 
-    def score(self, encounters: Iterable[Encounter], labels: Iterable[str | int]) -> float:
+    def score(self, encounters: Iterable[Encounter], labels: Iterable[str | float]) -> float:
         """The share of right labels."""
-        pairs = zip(self.predict(encounters), labels, strict=True)
-        return float(np.mean([str(found) == str(label) for found, label in pairs]))
+        pairs = zip(map(self.timeline, _listed(encounters)), labels, strict=True)
+        return float(np.mean([found.label == str(label) for found, label in pairs]))
 
     def timeline(self, encounter: Encounter) -> Timeline:
         """Classify one encounter, and keep what was believed at every moment and why."""
@@ -228,14 +229,12 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
     return list(encounters)
 
 
-def _numbers_among(labels: Iterable[Any]) -> dict[str, int]:
-    return {
-        str(label): int(label) for label in labels if isinstance(label, int | np.integer | np.bool_)
-    }
+def _numbers_among(labels: Iterable[Any]) -> dict[str, Any]:
+    return {str(label): label for label in labels if isinstance(label, Number | np.bool_)}
 
 
 def _examples(
-    encounters: Iterable[Encounter | None], labels: Iterable[str | int], starts: ArrayLike | None
+    encounters: Iterable[Encounter | None], labels: Iterable[str | float], starts: ArrayLike | None
 ) -> list[Example]:
     encounters, names = _listed(encounters), [str(label) for label in labels]
     began = np.full(len(names), np.nan) if starts is None else np.asarray(starts, dtype=float)

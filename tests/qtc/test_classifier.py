@@ -152,14 +152,16 @@ def test_scikit_learn_can_cross_validate_and_search():
     assert search.fit(encounters, labels).best_params_ == {"context": True}
 
 
-def test_labels_that_are_numbers_come_back_as_numbers():
+@pytest.mark.parametrize("kind", [int, bool, float])
+def test_labels_that_are_numbers_come_back_as_numbers(kind):
     selection = pytest.importorskip("sklearn.model_selection")
     encounters, labels = varied_scenes(8, ("passing_left", "crossing_left"))
-    numbers = np.unique(labels, return_inverse=True)[1]
+    numbers = np.unique(labels, return_inverse=True)[1].astype(kind)
     model = qtc.EncounterClassifier(**SMALL | {"unknown_rate": 0})
     scores = selection.cross_val_score(model, encounters, numbers, cv=2, scoring="f1_macro")
     assert scores.min() > 0.8
     assert model.fit(encounters, numbers).classes_.tolist() == [0, 1]
+    assert model.score(encounters, numbers) > 0.8
 
 
 def test_the_same_seed_gives_the_same_model():
