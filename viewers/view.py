@@ -51,7 +51,9 @@ class View:
             session.select(*telling_moment(session.source))
         else:
             session.select(None)
-        if self.time is not None:
+        if self.time is None:
+            _go_to_scan(session)
+        else:
             start, end = session.span
             zero = 0.0 if session.source.one_clock else start
             if zero + self.time > end + TOLERANCE:
@@ -67,3 +69,10 @@ class View:
                 f'There is no encounter "{self.encounter}". There are: {known or "none"}.'
             )
         return int(rows[0])
+
+
+def _go_to_scan(session: Session) -> None:
+    """A run may keep few scans, and an old one shows legs where their owner no longer is."""
+    scan = session.source.frame(session.time, session.row).scan
+    if scan and session.episode and scan.time >= session.episode.span[0]:
+        session.seek(scan.time, False)

@@ -151,3 +151,10 @@ def test_missing_system_libraries_are_named():
     )
     result = python("-c", script, "view")
     assert result.returncode == 2 and "apt install libegl1" in result.stderr
+
+
+def test_the_chosen_moment_is_one_with_a_scan(qapp):
+    sparse = hrsi_sim.Scenario.load("corridor").changed({"record.scans": 2})
+    viewer = viewers.Viewer(viewers.Session(viewers.open_source(hrsi_sim.simulate(sparse, 1, 60))))
+    viewers.View().apply(viewer)
+    assert viewer.session.time % 2 == 0
