@@ -128,10 +128,9 @@ def _print_encounters(result: "Run") -> None:
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
-    say(
-        f"{summary['encounters']} encounters in {summary['simulated_seconds']:g} simulated seconds."
-    )
-    if not summary["encounters"]:
+    count, seconds = summary["encounters"], summary["simulated_seconds"]
+    say(f"{count} encounter{'s' * (count != 1)} in {seconds:,.10g} simulated seconds.")
+    if not count:
         return
     groups = summary["by_true_label"] | {
         "all with an intention": summary["with_intention"],

@@ -57,7 +57,7 @@ def scene(
     if picture:
         shown = scenes[:MOST_PANELS]
         densities = [model.where(where, each) for each in shown] if model and where else []
-        _save_picture(picture, shown, densities, "day" if days else "scene")
+        _save_picture(picture, shown, densities, "day" if days else "scene", where)
     if out:
         write_scenes(scenes, out)
     if json:
@@ -149,7 +149,9 @@ def _print_scene(scene: "Scene", title: str) -> None:
     say()
 
 
-def _save_picture(path: Path, scenes: list["Scene"], densities: list["Density"], word: str) -> None:
+def _save_picture(
+    path: Path, scenes: list["Scene"], densities: list["Density"], word: str, sought: str | None
+) -> None:
     from matplotlib.figure import Figure
 
     from hrsi_sim.files import written_whole
@@ -166,5 +168,9 @@ def _save_picture(path: Path, scenes: list["Scene"], densities: list["Density"],
             if densities:
                 densities[number].plot(axes)
             each.plot(axes)
+        if densities:
+            figure.supxlabel(
+                f"The darker, the likelier a place for the {sought!r}", fontsize="medium"
+            )
         with written_whole(path) as file:
             figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from hrsi_sim.reports.charts import COLOURS, chart_style
 from hrsi_sim.reports.metrics import METRICS
@@ -21,14 +22,17 @@ def draw(summary: pd.DataFrame, settings: Sequence[str], metrics: Sequence[str])
     columns = min(len(metrics), 2 if len(metrics) == 4 else 3)
     rows = math.ceil(len(metrics) / columns)
     with chart_style():
-        figure = Figure((PANEL[0] * columns, PANEL[1] * rows + 0.6), layout="constrained")
+        figure = Figure(
+            (PANEL[0] * columns, PANEL[1] * rows + 0.4 + 0.2 * len(settings)), layout="constrained"
+        )
         for number, metric in enumerate(metrics, 1):
             axes = figure.add_subplot(rows, columns, number)
             _panel(axes, summary[summary["metric"] == metric], settings)
             axes.set_title(METRICS[metric].title, loc="left")
         lines, labels = axes.get_legend_handles_labels()
         if 1 < len(lines) <= MOST_IN_LEGEND:
-            figure.legend(lines, labels, loc="outside upper center", ncols=columns)
+            title = ",\n".join(settings[1:])
+            figure.legend(lines, labels, title=title, loc="outside upper center", ncols=columns)
         figure.supxlabel("Means over seeds, with 95% confidence intervals", fontsize="small")
         image = io.BytesIO()
         figure.savefig(image, format="png", dpi=130)
@@ -48,7 +52,7 @@ def _panel(axes: Axes, table: pd.DataFrame, settings: Sequence[str]) -> None:
     for number, (values, rows) in enumerate(groups):
         x = across[rows.index].sort_values()
         rows = rows.loc[x.index]
-        label = ", ".join(f"{name} = {value}" for name, value in zip(others, values, strict=True))
+        label = ", ".join(str(value)[:LONGEST_LABEL] for value in values)
         axes.errorbar(
             x if numeric else x + 0.5 * ((number + 0.5) / len(groups) - 0.5),
             rows["mean"],
@@ -57,6 +61,10 @@ def _panel(axes: Axes, table: pd.DataFrame, settings: Sequence[str]) -> None:
             color=COLOURS[number % len(COLOURS)],
             markersize=4,
             capsize=3,
-            label=label[:LONGEST_LABEL],
+            label=label,
         )
+    if numeric and (across % 1 == 0).all():
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    if axes.get_ylim()[0] < 0 <= table["mean"].min():  # few seeds give very wide intervals
+        axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])
     axes.set_xlabel(settings[0] if settings else "")
