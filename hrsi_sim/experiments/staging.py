@@ -20,6 +20,7 @@ HAND = 8  # roles that wait for a place in which they can be played
 LONGEST_WAIT = 25.0  # s without a performance, after which the oldest role is given up
 LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
 SETTLING = 4.0  # s after a performance, in which perception closes its encounter
+LONGEST_SETTLING = 20.0  # s, where the person's track coasts on, or passes to a bystander
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +111,7 @@ class Shift:
                 self._hand, dealt = [*self._hand[1:], self._draw()], world.time
             self._check_drought()
         intention = director.intentions[-1]
-        while intention.end is None or world.time < intention.end + SETTLING:
+        while intention.end is None or world.time < intention.end + _settling(intention, seen):
             seen += self._pipeline.step().encounters
         return role, intention, seen
 
@@ -155,3 +156,9 @@ class Shift:
             return None
         near = whole.times[whole.distances <= MonitorSettings().start_distance]
         return whole.between(near[0], near[-1]) if len(near) > 1 else None
+
+
+def _settling(intention: Intention, seen: Judged) -> float:
+    """An encounter that perception has yet to close must not be taken for one that it missed."""
+    awaited = intention.met is not None and all(v.person != intention.person for _, v in seen)
+    return LONGEST_SETTLING if awaited else SETTLING

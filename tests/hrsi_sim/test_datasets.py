@@ -1,8 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from hrsi_sim import Scenario, make_dataset
-from qtc import EncounterClassifier
+from qtc import EncounterClassifier, EncounterMonitor, MonitorSettings
 
 SIDED = ["passing", "crossing", "robot_overtaking", "human_overtaking"]
 LABELS = {f"{kind}_{side}" for kind in SIDED for side in ("left", "right")} | {"blocking", "none"}
@@ -83,6 +85,12 @@ def test_the_same_seed_gives_the_same_encounters():
 @pytest.mark.parametrize("given", ["hall", ["hall"], Scenario.load("hall")])
 def test_one_scenario_or_its_name_will_do(given):
     assert list(make_dataset(1, given).details["map"]) == ["hall"]
+
+
+def test_an_encounter_that_perception_closes_late_is_not_missed(monkeypatch):
+    slow = partial(EncounterMonitor, settings=MonitorSettings(lost_after=10.0, parted_by=99.0))
+    monkeypatch.setattr("hrsi_sim.experiments.perception.EncounterMonitor", slow)
+    assert make_dataset(8, "hall").encounters.count(None) <= 1
 
 
 def test_a_map_with_no_room_is_refused():
