@@ -27,7 +27,11 @@ app = typer.Typer(add_completion=False)
 def cost(out: Annotated[Path, typer.Option()], duration: str = "30d") -> None:
     """CPU time, disk use and peak memory of the built-in month. Needs Linux."""
     at_noon = Scenario.load("month").changed({"calendar.first_time": "12:20"})
-    simulate(at_noon, duration=600)  # compiles
+    # This compiles. A child's peak memory counts its parent's, so the parent must stay small.
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "noon.yaml")).write_text(at_noon.to_yaml(), "utf-8")
+        warm_up = ["run", file, "--duration", "10min", "--out", Path(folder, "run")]
+        subprocess.run([*HRSI, *warm_up], check=True, capture_output=True)
     process = subprocess.Popen(
         [*HRSI, "run", "month", "--duration", duration, "--out", out, "--force"]
     )
