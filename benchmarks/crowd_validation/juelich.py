@@ -22,7 +22,7 @@ from benchmarks.crowd_validation.study import (
     last_positions,
 )
 
-HELD_OUT = (
+NOT_FITTED = (
     "uo-060-180-180",
     "uo-070-180-180",
     "uo-145-180-180",
@@ -59,7 +59,7 @@ def corridors(setup: Setup, axes: Axes) -> list[Check]:
         walks = (filled_corridor(replace(setup, seed=s), run.width_m, run.density) for s in seeds)
         middle = box(0, 0, 40, run.width_m)
         found.append(np.mean([density_and_speed(w.to_pedpy(), middle, 10, 30) for w in walks], 0))
-        name = f"speed at {run.density:.2f}/m²{' (held out)' * (run.run in HELD_OUT)}, m/s"
+        name = f"speed at {run.density:.2f}/m²{' (not fitted)' * (run.run in NOT_FITTED)}, m/s"
         checks.append(Check(name, found[-1][1], run.speed - 0.15, run.speed + 0.15))
     axes.plot(samples.density, samples.speed, ".", color="0.8", markersize=3)
     axes.errorbar(runs.density, runs.speed, 0.15, fmt="o", color=REAL, label="real, ±0.15")
