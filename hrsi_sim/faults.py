@@ -14,12 +14,13 @@ ASIDES = re.compile(r" after validation|, unable to (parse|interpret) .*")
 
 def main_fault(error: ValidationError) -> Any:
     """A misspelt key also shows as a missing one, and is the better thing to report."""
-    return min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    return min(
+        error.errors(include_url=False), key=lambda fault: fault["type"] != "extra_forbidden"
+    )
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> str:
-    """The main fault as a sentence."""
-    fault = main_fault(error)
+def explain(fault: Any, model: type[BaseModel]) -> str:
+    """One of pydantic's faults as a sentence."""
     place = fault["loc"]
     name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
     if fault["type"] == "extra_forbidden":

@@ -14,7 +14,7 @@ from hrsi_sim.comparison import statistics
 from hrsi_sim.comparison.cases import CASES
 from hrsi_sim.comparison.trial import Trial
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.faults import explain
+from hrsi_sim.faults import explain, main_fault
 from hrsi_sim.files import write_whole
 from hrsi_sim.sweeps.tables import to_csv
 from hrsi_sim.workers import Workers
@@ -102,7 +102,7 @@ def _choice(label: str, controller: Any) -> ControllerChoice:
     try:
         return ControllerChoice.model_validate(controller)
     except ValidationError as error:
-        problem = explain(error, ControllerChoice)
+        problem = explain(main_fault(error), ControllerChoice)
         raise ValueError(f'The controller "{label}": {problem}') from None
 
 

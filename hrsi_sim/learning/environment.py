@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from hrsi_sim.controllers import Command, Situation
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.proximity import Proximity
-from hrsi_sim.faults import explain
+from hrsi_sim.faults import explain, main_fault
 from hrsi_sim.learning.frames import Window, draw_frame
 from hrsi_sim.learning.observations import Observer
 from hrsi_sim.scenarios import Scenario
@@ -87,7 +87,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         try:
             self._rewards = Rewards.model_validate(rewards or {})
         except ValidationError as error:
-            raise ValueError(f"rewards: {explain(error, Rewards)}") from None
+            raise ValueError(f"rewards: {explain(main_fault(error), Rewards)}") from None
         self._relay: _Relay | None = None
         self._window: Window | None = None
 

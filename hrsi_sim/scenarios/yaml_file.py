@@ -30,11 +30,11 @@ def read_settings(
     """`complete` can add to the file's plain values before they are checked."""
     with _without_collection():
         document = _Document(path)
-    try:
-        return model.model_validate(complete(document.values))
-    except ValidationError as error:
-        where = document.locate(main_fault(error)["loc"])
-        raise ValueError(f"{where}: {explain(error, model)}") from None
+        try:
+            return model.model_validate(complete(document.values))
+        except ValidationError as error:
+            fault = main_fault(error)
+    raise ValueError(f"{document.locate(fault['loc'])}: {explain(fault, model)}")
 
 
 @contextmanager
