@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import hrsi_sim
@@ -129,7 +129,7 @@ def test_the_samples_themselves_are_sound(folder, name):
 def test_text_with_other_words_in_it(folder, name, edits):
     text = re.sub(r"#.*", "", (folder / name).read_text("utf-8"))
     for place, scrap in edits:
-        word = WORD.search(text, place * 7919 % len(text)) or WORD.search(text)
+        word = WORD.search(text, place * 7919 % max(len(text), 1)) or WORD.search(text)
         text = text[: word.start()] + scrap + text[word.end() :] if word else scrap + " "
     read_damaged(folder / name, text.encode(), TEXTS[name], folder)
 
@@ -169,6 +169,8 @@ def test_any_text_is_a_duration_or_is_called_none(text):
     st.tuples(*[st.floats()] * 4),
     st.none() | st.tuples(*[st.floats(width=32)] * 3),
 )
+@example([1.0], (0.0, np.inf, 0.0, 2.0), None)
+@example([1.0], (np.nan, 0.1, 0.0, 2.0), None)
 def test_any_numbers_are_a_scan_or_an_error_that_names_it(ranges, fan, pose):
     try:
         assert np.isfinite(tracking.Scan(7.0, np.array(ranges), *fan, pose=pose).points()).all()

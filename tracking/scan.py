@@ -88,7 +88,8 @@ def _checked_pose(pose: Pose) -> Pose:
 
 @lru_cache(maxsize=32)
 def _even_fan(first: float, step: float, count: int) -> tuple[np.ndarray, np.ndarray]:
-    if count > 1 and not (math.isfinite(first) and 0 < abs(step) * (count - 1) < 2.5 * math.pi):
+    spreads = count < 2 or 0 < abs(step) * (count - 1) < 2.5 * math.pi
+    if count and not (math.isfinite(first) and math.isfinite(step) and spreads):
         raise ValueError(
             f"{count} beams start at {first} with an angle_increment of {step}. "
             "Give angles in radians that span at most one turn."

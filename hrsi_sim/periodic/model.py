@@ -20,6 +20,7 @@ MOST_ORDER = 100
 FOLDS = 5
 BATCH = 50_000  # times predicted at once, which bounds the memory
 KINDS = {"state": (("identity", "logistic"), 1.0), "rate": (("identity", "log"), math.inf)}
+LARGEST_NUMBER = 1e100  # in a file; sums of larger ones may overflow
 FILE_KIND, FILE_VERSION = "periodic model", 1
 
 
@@ -152,8 +153,10 @@ class PeriodicModel:
             ]
             if any(curve.link not in LINKS for curve in model._curves):
                 raise ValueError("unknown link")
-            if not np.isfinite(model.predict(0.0) + model._dispersion):
-                raise ValueError("a number is not finite")
+            numbers = np.hstack([model._dispersion, *(each.coefficients for each in model._curves)])
+            if not (np.abs(numbers) < LARGEST_NUMBER).all():
+                raise ValueError("a number is not finite, or far too large")
+            model.predict(0.0)  # fails unless the tables fit together
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise ValueError(f"{path} is damaged ({error}). Fit and save it again.") from None
         return model

@@ -2,13 +2,13 @@
 
 import difflib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import yaml
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from crowd.map_files import MAX_YAML_BYTES
 from hrsi_sim.scenarios.floor import Point
@@ -16,6 +16,7 @@ from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Settings, readable_up_to
 
 VERSION = 1
+MOST_PLACES = 500
 MARK = b"places_version"  # other tools' maps may use "places" in a way of their own
 
 
@@ -25,6 +26,13 @@ class Landmarks(Settings):
     places_version: Annotated[int, readable_up_to(VERSION)] = VERSION
     places: dict[str, Point] = Field(default_factory=dict)
     waypoints: tuple[Point, ...] = ()
+
+    @field_validator("places", "waypoints")
+    @classmethod
+    def _check_count(cls, points: Sized) -> Sized:
+        if len(points) == 1 or len(points) > MOST_PLACES:
+            raise ValueError(f"give 2 to {MOST_PLACES} points, or leave it out")
+        return points
 
     @classmethod
     def of_map(cls, path: Path) -> Self:

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 from hrsi_sim.clock import DAY, Period
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.durations import Duration, Interval
-from hrsi_sim.faults import explain
+from hrsi_sim.faults import explain, main_fault
 from hrsi_sim.files import beside
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
@@ -22,7 +22,7 @@ from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware
-from hrsi_sim.scenarios.landmarks import Landmarks, with_names_looked_up
+from hrsi_sim.scenarios.landmarks import MOST_PLACES, Landmarks, with_names_looked_up
 from hrsi_sim.scenarios.overrides import merged, overridden, with_model
 from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Chance, Settings, readable_up_to
@@ -31,7 +31,6 @@ from hrsi_sim.world.physics import ContactModel
 
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "builtin"
-MOST_PLACES = 500
 LONGEST_LINEAGE = 8  # files that extend each other
 SHORTEST_CHUNK = 120.0  # s; no encounter is longer
 MOST_PIECES = 2000
@@ -164,7 +163,7 @@ class Scenario(Settings):
         try:
             return self.model_validate(overridden(self.model_dump(), settings))
         except ValidationError as error:
-            raise ValueError(f"{self.name}: {explain(error, type(self))}") from None
+            raise ValueError(f"{self.name}: {explain(main_fault(error), type(self))}") from None
 
     def to_yaml(self) -> str:
         values = self.model_dump(mode="json")

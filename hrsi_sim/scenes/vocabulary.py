@@ -29,7 +29,7 @@ SECTOR = math.tau / len(DIRECTIONS)
 CLOSE = 0.3  # of the distance from the viewer to the landmark
 VIEWER_DISTANCE, VIEWER_HEIGHT = 2.5, 1.698  # m
 TABLE_SIZE = (2.0, 1.0, 0.75)
-LONGEST_SIDE = 100.0  # m
+SHORTEST_SIDE, LONGEST_SIDE = 1e-4, 100.0  # m
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +116,11 @@ def as_word(text: str | None, words: Sequence[str], role: str) -> str | None:
 
 def as_size(size: Sequence[float], name: str) -> Size:
     sides = tuple(map(float, size))
-    if len(sides) != 3 or not (all(0 <= side <= LONGEST_SIDE for side in sides) and all(sides[:2])):
+    if len(sides) != 3 or not (
+        all(0 <= side <= LONGEST_SIDE for side in sides) and min(sides[:2]) >= SHORTEST_SIDE
+    ):
         raise ValueError(
             f'The size of "{name}" is {list(sides)}. Give its width, depth and height in metres, '
-            f"up to {LONGEST_SIDE:g} each."
+            f"from {SHORTEST_SIDE:g} to {LONGEST_SIDE:g} each. The height may be 0."
         )
     return sides[0], sides[1], sides[2]

@@ -104,6 +104,12 @@ def test_a_scenario_keeps_its_own_points_and_names_the_maps(tmp_path):
         Scenario.load(tmp_path / "s.yaml")
 
 
+def test_a_map_with_one_place_is_named(tmp_path):
+    (tmp_path / "map.yaml").write_text("places_version: 1\nplaces: {door: [1, 1]}\n")
+    with pytest.raises(ValueError, match=r"map\.yaml, line 2.*2 to 500"):
+        Scenario.load("office").on_map(tmp_path / "map.yaml")
+
+
 def test_places_that_another_tool_wrote_are_left_alone(tmp_path):
     (tmp_path / "map.yaml").write_text("image: map.png\nplaces: [a, b]\n")
     assert not Scenario.load("office").on_map(tmp_path / "map.yaml").places
