@@ -48,10 +48,10 @@ def _remedy(key: str, model: type[BaseModel]) -> str:
     ]
     keys = [*model.model_fields, *getattr(model, "SHORTHANDS", ())]
     nearest = difflib.get_close_matches(key, keys, n=1, cutoff=0.8 if sections else 0.6)
-    if sections and not nearest:
-        return f"It belongs under {' or '.join(sections)}. Check its indent."
     if nearest:
         return f'Did you mean "{nearest[0]}"?'
+    if sections:
+        return f"It belongs under {' or '.join(sections)}. Check its indent."
     return f"The keys here are {', '.join(keys)}."
 
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +71,10 @@ class Live:
     def time(self) -> float:
         return self._world.time
 
-    @cached_property
+    @property
     def grid(self) -> GridMap:
         """The building, with any clutter that the robot's map lacks."""
-        return self._world.site.as_it_is(self.scenario, self._seed)[1]
+        return self._world.premises.building
 
     @property
     def name(self) -> str:

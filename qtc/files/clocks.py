@@ -89,10 +89,11 @@ def _from_numbers(table: Table, column: Column, options: ReadOptions) -> np.ndar
     if unit := _unit(column, options):
         return values / PER_SECOND[unit]
     distinct = np.unique(values[np.isfinite(values)])
+    scale = _per_unix_second(distinct)
     if len(distinct) < 2:
-        return values / _per_unix_second(distinct)
+        return values / scale
     step = float(np.median(np.diff(distinct)))
-    if (scale := _per_unix_second(distinct)) > 1 and step / scale <= LONGEST_PLAIN_STEP:
+    if scale > 1 and step / scale <= LONGEST_PLAIN_STEP:
         return values / scale
     if options.frame_rate and (distinct == np.round(distinct)).all():
         return values / options.frame_rate
