@@ -1,10 +1,9 @@
 """Reading and writing ROS map_server files: a YAML description and an image."""
 
-import codecs
 import contextlib
 import math
 import re
-import tempfile
+import uuid
 import warnings
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -12,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import yaml
+from boltons.fileutils import atomic_save
+from charset_normalizer import from_bytes
 from PIL import Image
 
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
@@ -21,6 +22,7 @@ MAX_YAML_DEPTH = 8
 MIN_RESOLUTION, MAX_RESOLUTION = 0.001, 10.0  # m
 MAX_ORIGIN = 1e8  # m; UTM coordinates fit
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]
 _IMAGE_FORMATS = ("PPM", "PNG", "BMP", "TIFF", "JPEG", "GIF")
 _EXAMPLES = {
     "image": "map.pgm",
@@ -83,11 +85,11 @@ def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Orig
     }
     text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        Image.fromarray(grey[::-1]).save(Path(scratch, image_path.name), "PNG")
-        Path(scratch, path.name).write_bytes(text.encode())
-        for target in (image_path, path):
-            Path(scratch, target.name).replace(target)
+    draft = f".{uuid.uuid4().hex}.part"
+    with atomic_save(str(image_path), part_file=draft) as file:
+        Image.fromarray(grey[::-1]).save(file, "PNG")
+    with atomic_save(str(path), part_file=draft) as file:
+        file.write(text.encode())
 
 
 class _Settings:
@@ -160,8 +162,12 @@ def _parse_yaml(path: Path) -> yaml.MappingNode:
         content = file.read(MAX_YAML_BYTES + 1)
     if len(content) > MAX_YAML_BYTES:
         raise ValueError(f"{not_a_map} It is over the limit of {MAX_YAML_BYTES:,} bytes.")
+    # The library ranks readings by how much they look like prose. A map's has many keys.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    ranked = sorted(readings, key=lambda reading: _ENCODINGS.index(reading.encoding))
+    text = max(map(str, ranked), key=lambda text: text.count(": "), default="").lstrip("\ufeff")
     # OpenCV writes a directive that YAML itself does not allow.
-    text = re.sub(r"\A%YAML:.*", "", _decode(content)).replace("\t", " ").replace("\xa0", " ")
+    text = re.sub(r"\A%YAML:.*", "", text).replace("\t", " ").replace("\xa0", " ")
     try:
         depth = 0
         for event in yaml.parse(text, yaml.BaseLoader):
@@ -178,15 +184,6 @@ def _parse_yaml(path: Path) -> yaml.MappingNode:
     if not isinstance(root, yaml.MappingNode):
         raise ValueError(not_a_map)
     return root
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
 
 
 def _read_image(path: Path) -> tuple[np.ndarray, int, np.ndarray | None]:

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from qtc.encounter import Encounter
-from qtc.files.listings import Listing, Progress, read_class_folders, read_index, write_index
+from qtc.files.dataset_folder import MARKER, VERSION, own_files, write_folder
+from qtc.files.listings import Listing, Progress, read_class_folders, read_index
 from qtc.files.options import ReadOptions
 from qtc.files.tables import plain_name
-from qtc.storage import PathLike, read_document, replacing, write_document
+from qtc.storage import PathLike, read_document
 from qtc.windows import Windows
-
-VERSION = 1
 
 
 class Dataset:
@@ -69,8 +68,8 @@ class Dataset:
         """
         path = Path(path)
         report = progress or (lambda _: None)
-        if (path / "dataset.json").is_file():
-            read_document(path / "dataset.json", "data set", VERSION)
+        if (path / MARKER).is_file():
+            read_document(path / MARKER, "data set", VERSION)
             listing = read_index(path / "index.csv", options, label_column, report)
         elif path.is_dir() and not (path / "index.csv").is_file():
             listing = read_class_folders(path, options, report)
@@ -132,25 +131,17 @@ class Dataset:
         return Windows.cut(self.encounters, self.labels, length, stride, step)
 
     def save(self, path: PathLike, force: bool = False) -> None:
-        """Write a folder with `dataset.json`, `index.csv` and a CSV file for each encounter."""
-        path = Path(path)
-        self.check_destination(path, force)
+        """Write a folder with `dataset.json`, `index.csv` and a CSV file for each encounter.
+
+        `force` replaces the files of an earlier data set, and leaves any others where they are.
+        """
         listing = Listing(self.encounters, self.labels, self.details, self.truths)
-        with replacing(path) as draft:
-            draft.mkdir()
-            write_index(draft / "index.csv", listing)
-            write_document(draft / "dataset.json", "data set", VERSION, {"count": len(self)})
+        write_folder(Path(path), listing, force)
 
     @staticmethod
     def check_destination(path: PathLike, force: bool = False) -> None:
         """Raise what `save` would about this place, so that long work can fail before it starts."""
-        path = Path(path)
-        if not path.exists() or (path.is_dir() and not any(path.iterdir())):
-            return
-        if not (path / "dataset.json").is_file():
-            raise FileExistsError(f"{path} exists and is not a data set. Choose another folder.")
-        if not force:
-            raise FileExistsError(f"{path} already holds a data set. Give --force to replace it.")
+        own_files(Path(path), force)
 
 
 def _warn_of_lookalikes(path: Path, labels: list[str]) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from qtc.arrays import as_points, as_times
 from qtc.encoder import StateSequence, encode
 from qtc.smoothing import TIME_TOLERANCE, Smoothing
-from qtc.storage import PathLike, replacing
+from qtc.storage import PathLike, write_whole
 
 CONTACT_DISTANCE = 0.5  # m between centres: a person's radius and a small robot's
 MAX_COORDINATE = 1e9  # m
@@ -174,8 +173,7 @@ class Encounter:
 
     def save(self, path: PathLike) -> None:
         """Write it as a CSV file."""
-        with replacing(Path(path)) as draft:
-            draft.write_text(self.to_csv(), encoding="utf-8")
+        write_whole(path, self.to_csv().encode())
 
 
 def _as_yaw(values: ArrayLike | None, count: int) -> np.ndarray | None:

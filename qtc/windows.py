@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass, fields
-from pathlib import Path
 
 import numpy as np
 
 from qtc.encoder import encode
 from qtc.encounter import Encounter
 from qtc.smoothing import Smoothing
-from qtc.storage import PathLike, replacing
+from qtc.storage import PathLike, written_whole
 
 VERSION = 1
 
@@ -67,5 +66,5 @@ class Windows:
     def save(self, path: PathLike) -> None:
         """Write the arrays, and a `version`, to a file for `numpy.load`."""
         arrays = {each.name: getattr(self, each.name) for each in fields(self)}
-        with replacing(Path(path)) as draft, draft.open("wb") as file:
+        with written_whole(path) as file:
             np.savez_compressed(file, version=VERSION, **arrays)

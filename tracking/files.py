@@ -1,24 +1,45 @@
 """Results are written whole or not at all."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shutil import copyfileobj
+from typing import IO
+
+from boltons.fileutils import atomic_save
+
+
+def check_file(path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Choose another name.")
+    if os.path.lexists(path) and not force:
+        raise FileExistsError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
 @contextmanager
-def written_whole(path: str | os.PathLike[str], force: bool = False) -> Iterator[Path]:
-    """Give a scratch path of the same name, which takes the place of `path` if all goes well."""
-    path = Path(path)
-    if path.is_dir() and not (path / "metadata.yaml").exists():
-        raise IsADirectoryError(f"{path} is a folder. Choose another name.")
-    if path.exists() and not force:
-        raise FileExistsError(f"{path} exists. Choose another name, or add --force to replace it.")
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A folder in which to prepare `path`. The system's errors name that file, not this folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        fresh = Path(scratch, path.name)
-        yield fresh
-        if path.is_dir() and fresh.is_dir():  # a ROS 2 bag
-            path.rename(Path(scratch, f"{path.name}.old"))
-        fresh.replace(path)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent.resolve()) as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOTEMPTY):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        if error.errno == errno.EEXIST:
+            check_file(path, force=False)
+        raise
+
+
+def store(content: IO[bytes], path: Path, force: bool) -> None:
+    """Without `force` this fails if the name is taken, as by another process just now."""
+    check_file(path, force)
+    with (
+        scratch_beside(path) as scratch,
+        atomic_save(str(path), overwrite=force, part_file=str(scratch / "part")) as file,
+    ):
+        content.seek(0)
+        copyfileobj(content, file)

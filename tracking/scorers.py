@@ -1,5 +1,6 @@
 """How leg-like is a cluster?"""
 
+import io
 import json
 import math
 import os
@@ -11,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from tracking.clusters import FEATURES, LEFT_EDGE, RIGHT_EDGE, WIDTH
-from tracking.files import written_whole
+from tracking.files import store
 
 FORMAT, VERSION = "hrsi-leg-trees", 1
 ENSEMBLES = ("leg", "together")
@@ -76,8 +77,8 @@ class BoostedTrees:
                 [feature.tolist(), _shortest(threshold), _shortest(leaf)]
                 for feature, threshold, leaf in trees
             ]
-        with written_whole(path, force=True) as scratch:
-            scratch.write_text(json.dumps(stored, separators=(",", ":")) + "\n", encoding="utf-8")
+        text = json.dumps(stored, separators=(",", ":")) + "\n"
+        store(io.BytesIO(text.encode()), Path(path), force=True)
 
     def score(self, features: np.ndarray, legs: np.ndarray) -> None:
         _score_by_trees(features, self._leg, self._together, legs)

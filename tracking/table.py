@@ -1,10 +1,13 @@
 """Tracks as a CSV file."""
 
+import io
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from tracking.files import written_whole
+from tracking.files import check_file, store
 from tracking.scan import Pose, Scan
 from tracking.smoothing import smooth_tracks
 from tracking.tracker import LegTracker
@@ -36,7 +39,9 @@ def write_tracks(
 ) -> Written:
     """Track the scans and write a row for each person in each. Only smoothing holds them all."""
     count, rows, ids, in_world = 0, 0, set(), True
-    with written_whole(path, force) as scratch, scratch.open("w", encoding="utf-8") as file:
+    check_file(Path(path), force)
+    # The rows wait in a file without a name, so that a process that is killed leaves nothing.
+    with tempfile.TemporaryFile() as spool, io.TextIOWrapper(spool, "utf-8") as file:
         print(*COLUMNS, sep=",", file=file)
         frames = _follow(tracker or LegTracker(), scans)
         for time, tracks, viewpoint in _smoothed(list(frames)) if smooth else frames:
@@ -44,6 +49,8 @@ def write_tracks(
                 print(_row(time, track.seen_from(viewpoint) if viewpoint else track), file=file)
                 ids.add(track.id)
             count, rows, in_world = count + 1, rows + len(tracks), viewpoint is None
+        file.flush()
+        store(spool, Path(path), force)
     return Written(count, len(ids), rows, in_world)
 
 

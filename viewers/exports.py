@@ -54,9 +54,9 @@ def save(
     widget, session = _stage(what, view, panel, size, scale)
     try:
         if path.suffix.lower() in FRAME_RATES:
-            write_video(widget, session, path, clip or Clip(), scale, progress)
+            write_video(widget, session, path, clip or Clip(), scale, progress, force)
         else:
-            write_picture(widget, path, scale)
+            write_picture(widget, path, scale, force)
     finally:
         widget.close()
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
-from qtc.storage import replacing, well_formed
+from qtc.storage import check_file, well_formed, write_whole
 from viewers.panels.canvas import Canvas
 
 DOTS_PER_INCH = 96
@@ -88,7 +88,7 @@ class Picture:
         """Write a PNG, SVG or PDF file, as its name says. `force` replaces one that exists."""
         check_destination(Path(path), FORMATS, force)
         _check_scale(scale)
-        write_picture(self.widget, Path(path), scale)
+        write_picture(self.widget, Path(path), scale, force)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return png_of(self.widget, 2.0), {
@@ -100,10 +100,7 @@ class Picture:
 def check_destination(path: Path, suffixes: Collection[str], force: bool) -> None:
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"{path}: the name must end in one of {', '.join(suffixes)}.")
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
-    if path.exists() and not force:
-        raise FileExistsError(f"{path} exists. Choose another name, or replace it with --force.")
+    check_file(path, force)
 
 
 def check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -> None:
@@ -116,10 +113,8 @@ def check_size(size: tuple[int, int], scale: float, smallest: tuple[int, int]) -
         )
 
 
-def write_picture(widget: QWidget, path: Path, scale: float = 1.0) -> None:
-    contents = FORMATS[path.suffix.lower()](widget, scale)
-    with replacing(path) as draft:
-        draft.write_bytes(contents)
+def write_picture(widget: QWidget, path: Path, scale: float, force: bool) -> None:
+    write_whole(path, FORMATS[path.suffix.lower()](widget, scale), force)
 
 
 def _check_scale(scale: float) -> None:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 from PySide6.QtWidgets import QWidget
 from scipy.spatial import KDTree
 
-from qtc.storage import replacing
+from qtc.storage import written_whole
 from viewers.painting import colour
 from viewers.pictures import image_of, settle
 from viewers.session import SPEEDS, Session
@@ -49,6 +50,7 @@ def write_video(
     clip: Clip,
     scale: float = 1.0,
     progress: Callable[[float], None] | None = None,
+    force: bool = True,
 ) -> None:
     suffix = path.suffix.lower()
     rate = clip.frame_rate or FRAME_RATES[suffix]
@@ -80,14 +82,14 @@ def write_video(
             if progress:
                 progress(done / count)
 
-    with replacing(path) as draft:
+    with written_whole(path, force) as file:
         if suffix == ".gif":
             row = session.row
             samples = [draw(time) for time in times[:: math.ceil(count / PALETTE_FRAMES)]]
             session.select(row, start)
-            _write_gif(draft, frames(), _palette(samples), rate)
+            _write_gif(file, frames(), _palette(samples), rate)
         else:
-            _write_mp4(draft, frames(), rate)
+            _write_mp4(file, frames(), rate)
 
 
 def _stretch(session: Session, clip: Clip) -> tuple[float, float]:
@@ -122,7 +124,9 @@ def _unpacked(packed: np.ndarray) -> np.ndarray:
     return (packed[:, None] >> np.array([0, 8, 16]) & 255).astype(np.uint8)
 
 
-def _write_gif(path: Path, frames: Iterator[Image.Image], palette: np.ndarray, rate: float) -> None:
+def _write_gif(
+    file: BinaryIO, frames: Iterator[Image.Image], palette: np.ndarray, rate: float
+) -> None:
     """Pillow's own mapping to a palette is approximate, and turns white to grey."""
     nearest, tree = np.full(1 << 24, -1, np.int16), KDTree(palette)
 
@@ -136,14 +140,14 @@ def _write_gif(path: Path, frames: Iterator[Image.Image], palette: np.ndarray, r
 
     images = map(indexed, frames)
     next(images).save(
-        path, "GIF", save_all=True, append_images=images, duration=1000 / rate, loop=0
+        file, "GIF", save_all=True, append_images=images, duration=1000 / rate, loop=0
     )
 
 
-def _write_mp4(path: Path, frames: Iterator[Image.Image], rate: float) -> None:
+def _write_mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: float) -> None:
     import av  # slow to import
 
-    with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
+    with av.open(file, "w", format="mp4") as container:
         codec = "libx264" if "libx264" in av.codecs_available else "mpeg4"
         stream = container.add_stream(codec, Fraction(rate).limit_denominator(1001))
         assert isinstance(stream, av.VideoStream)

@@ -70,7 +70,7 @@ class Window(QMainWindow):
             if path.suffix.lower() in FRAME_RATES:
                 write_video(widget, session, path, Clip(speed=session.speed), progress=progress)
             else:
-                write_picture(widget, path, scale=2.0)
+                write_picture(widget, path, scale=2.0, force=True)
             self.report(f"Saved {path}")
         session.select(row, time)
 

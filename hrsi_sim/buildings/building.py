@@ -18,10 +18,10 @@ from hrsi_sim.buildings.furnishing import Interior
 from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Layout
 from hrsi_sim.buildings.levels import level
 from hrsi_sim.buildings.measures import Measures, dead_ends, measure
-from hrsi_sim.files import written_whole
 from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.floor import Point
 from hrsi_sim.scenarios.landmarks import Landmarks
+from qtc.storage import check_file, holds, in_the_way, write_whole
 
 # The odds of each kind of room, up to an area in m².
 KINDS = {
@@ -30,6 +30,7 @@ KINDS = {
     45.0: {"office": 4, "meeting room": 3, "lab": 2, "kitchen": 1, "lounge": 1},
     np.inf: {"hall": 3, "canteen": 1, "lab": 1, "office": 1},
 }
+SIGNATURE = "# hrsi generate map"
 CORRIDOR_STOPS = 2
 STOPS_APART = 3.0  # m
 SHORT_OF_THE_END = 1.5  # m from a corridor's last turning spot to a stop
@@ -57,17 +58,16 @@ class Building:
         if path.suffix.lower() not in (".yaml", ".yml") or path.is_dir():
             raise ValueError(f"{path}: name the map's YAML file, such as building.yaml.")
         image = path.with_suffix(".png")
-        for target in () if force else (path, image):
-            if target.exists():
-                raise FileExistsError(f"{target} exists. Choose another name, or use --force.")
+        check_file(path, force)
+        if image.exists() and not holds(path, SIGNATURE.encode()):
+            raise in_the_way(image)
         with tempfile.TemporaryDirectory(prefix="hrsi-map-") as folder:
             self.grid.save(Path(folder, path.name))
             picture, text = (Path(folder, each.name).read_bytes() for each in (image, path))
         landmarks = Landmarks(places=self.places, waypoints=self.waypoints.tolist())
-        origin = f"# hrsi generate map --difficulty {self.difficulty} --seed {self.seed}\n"
-        with written_whole(path) as description, written_whole(image) as pixels:
-            description.write(origin.encode() + text + landmarks.to_yaml().encode())
-            pixels.write(picture)
+        origin = f"{SIGNATURE} --difficulty {self.difficulty} --seed {self.seed}\n"
+        write_whole(path, origin.encode() + text + landmarks.to_yaml().encode(), force)
+        write_whole(image, picture, force)
 
 
 def generate_map(difficulty: int = 5, seed: int = 0) -> Building:

@@ -1,10 +1,19 @@
 """Outcomes as JUnit XML: a suite for each check, and a case for each seed and expectation."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from xml.etree import ElementTree
 
 from hrsi_sim.checks.outcomes import Outcome
 from qtc.storage import well_formed
+
+SIGNATURE = b'<testsuites name="hrsi check"'
+
+
+def clips(path: Path) -> list[tuple[str, str]]:
+    """The folder's name and the file's of each clip that a stored report lists."""
+    return re.findall(r"([-\w]+)[/\\]([-\w]+\.mp4)\]\]", path.read_text("utf-8", "replace"))
 
 
 def to_xml(outcomes: Sequence[Outcome]) -> bytes:

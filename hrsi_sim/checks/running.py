@@ -6,6 +6,7 @@ import shutil
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,16 +18,18 @@ from hrsi_sim.checks import junit
 from hrsi_sim.checks.expectations import Expectations
 from hrsi_sim.checks.outcomes import Outcome
 from hrsi_sim.experiments.run import Run
+from hrsi_sim.experiments.run_folder import RunFolder
 from hrsi_sim.experiments.simulation import simulate
-from hrsi_sim.files import locked, write_whole
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.series import MOST_SEEDS, Series, Version
 from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Settings
 from hrsi_sim.workers.outcomes import Failure, attempt
 from qtc import EncounterClassifier
+from qtc.storage import LOCK, check_file, check_folder, locked, write_whole
 
 JUNIT, EVIDENCE = "junit.xml", "failed-runs"
+EVIDENCE_NAME = re.compile(r"\d+-[-a-z0-9]*-seed-\d+(-new)*")
 CLIP_BEFORE, CLIP_AFTER = 5.0, 1.0  # s around a breach
 ROBOT_INTERVAL = 1.0  # s between the robot's rows, at the most
 
@@ -77,14 +80,19 @@ def check(
     Runs that fail are kept there, with a clip of each breach. `force` replaces earlier results.
     """
     cases, folder = list(_read(Path(file))), Path(out)
-    _claim(folder, force)
+    _own_files(folder, force)
     outcomes: list[Outcome] = []
     with locked(folder):
-        (folder / JUNIT).unlink(missing_ok=True)
-        shutil.rmtree(folder / EVIDENCE)
-        (folder / EVIDENCE).mkdir()
+        for path in _own_files(folder, force):  # another process may have been quicker
+            path.unlink(missing_ok=True)
+        for path in sorted(folder.glob(f"{EVIDENCE}/*-seed-*/**/"), reverse=True):
+            with suppress(OSError):  # it is not empty
+                path.rmdir()
+        (folder / EVIDENCE).mkdir(exist_ok=True)
         for number, case in enumerate(cases, 1):
             name = f"{number}-{_slug(case.name)}-seed-{case.seed}"
+            while (folder / EVIDENCE / name).exists():  # a user has left files there
+                name += "-new"
             outcomes += _try(case, folder / EVIDENCE / name, clips)
             if progress:
                 progress(number / len(cases))
@@ -110,15 +118,21 @@ def _read(path: Path) -> Iterator[_Case]:
         yield from (_Case(name, scenario, seed, model, each.expect) for seed in each.seeds)
 
 
-def _claim(folder: Path, force: bool) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        if not (folder / EVIDENCE).is_dir():
-            raise FileExistsError(f"{folder} exists and is not a check's. Choose a new folder.")
-        if not force:
-            raise FileExistsError(
-                f"{folder} already holds results. Choose another, or replace them with --force."
-            )
-    (folder / EVIDENCE).mkdir(parents=True, exist_ok=True)
+def _own_files(folder: Path, force: bool) -> list[Path]:
+    """The results and evidence of earlier checks. Raises if they may not be replaced."""
+    check_file(folder / JUNIT, True, junit.SIGNATURE)
+    runs = [path for path in folder.glob(f"{EVIDENCE}/*") if EVIDENCE_NAME.fullmatch(path.name)]
+    own = [path for run in runs for path in RunFolder(run).own_files()]
+    if (folder / JUNIT).exists():
+        clips = junit.clips(folder / JUNIT)
+        own += [run / name for run in runs for owner, name in clips if owner == run.name]
+        own.append(folder / JUNIT)
+    check_folder(folder, "check's", own)
+    if own and not force:
+        raise FileExistsError(
+            f"{folder} already holds results. Choose another, or replace them with --force."
+        )
+    return own + [run / LOCK for run in runs if RunFolder(run).own_files()]
 
 
 def _try(case: _Case, folder: Path, clips: bool) -> list[Outcome]:

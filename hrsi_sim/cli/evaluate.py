@@ -48,9 +48,10 @@ def evaluate(
 ) -> None:
     """Score a classifier on labelled encounters. A missed encounter counts as an error."""
     import qtc
+    from qtc.storage import check_file
 
-    if plot and not force and any((plot / name).exists() for name in PLOTS):
-        raise FileExistsError(f"{plot} already holds plots. Give --force to replace them.")
+    for path in [plot / name for name in PLOTS] if plot else ():
+        check_file(path, force, b"<title>hrsi-sim</title>")
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     with progress_bar("Reading") as progress:
@@ -60,7 +61,7 @@ def evaluate(
     with progress_bar("Scoring") as progress:
         report = qtc.evaluate(classifier, data, split_by=split_by, folds=folds, progress=progress)
     if plot:
-        _draw(report, plot)
+        _draw(report, plot, force)
     if as_json:
         print_json(report)
         return
@@ -70,13 +71,13 @@ def evaluate(
     _print_calibration(report["calibration"])
 
 
-def _draw(report: dict[str, Any], folder: Path) -> None:
+def _draw(report: dict[str, Any], folder: Path, force: bool) -> None:
     import viewers
 
     rows, curve = report["confusion"], report["before_closest"]
     counts = [list(row.values()) for row in rows.values()]
     answers = list(next(iter(rows.values())))
-    viewers.plot_confusion(counts, list(rows), answers).save(folder / CONFUSION, force=True)
+    viewers.plot_confusion(counts, list(rows), answers).save(folder / CONFUSION, force=force)
     if not curve:
         (folder / ACCURACY).unlink(missing_ok=True)  # it would be of other data
         note(f"Warning: no encounter was seen by its closest approach, so there is no {ACCURACY}.")
@@ -85,7 +86,7 @@ def _draw(report: dict[str, Any], folder: Path) -> None:
         [-row["seconds"] for row in curve],
         {"model": [row["accuracy"] for row in curve]},
         "seconds from the closest approach",
-    ).save(folder / ACCURACY, force=True)
+    ).save(folder / ACCURACY, force=force)
 
 
 def _print_classes(report: dict[str, Any]) -> None:

@@ -37,6 +37,7 @@ def scene(
 ) -> None:
     """Draw scenes of objects from qualitative relations, or like some examples."""
     from hrsi_sim.scenes.files import MOST_SCENES, as_plain, write_scenes
+    from qtc.storage import check_file
 
     if not 1 <= (wanted := count if days is None else days) <= MOST_SCENES:
         raise ValueError(f"{wanted} scenes were asked for. Ask for 1 to {MOST_SCENES:,}.")
@@ -50,16 +51,15 @@ def scene(
         raise ValueError(f"--out and --picture both name {out}. Give each its own file.")
     written = [path for path in (out, picture) if path]
     for path in written:
-        if path.exists() and not force:
-            raise FileExistsError(f"{path} exists. Give --force to replace it.")
+        check_file(path, force)
     model = _learned(learn)
     scenes = _draw(description, model, range(seed, seed + count), days)
     if picture:
         shown = scenes[:MOST_PANELS]
         densities = [model.where(where, each) for each in shown] if model and where else []
-        _save_picture(picture, shown, densities, "day" if days else "scene", where)
+        _save_picture(picture, shown, densities, "day" if days else "scene", where, force)
     if out:
-        write_scenes(scenes, out)
+        write_scenes(scenes, out, force=force)
     if json:
         print_json({"count": len(scenes), "scenes": [as_plain(each) for each in scenes]})
         return
@@ -150,12 +150,17 @@ def _print_scene(scene: "Scene", title: str) -> None:
 
 
 def _save_picture(
-    path: Path, scenes: list["Scene"], densities: list["Density"], word: str, sought: str | None
+    path: Path,
+    scenes: list["Scene"],
+    densities: list["Density"],
+    word: str,
+    sought: str | None,
+    force: bool,
 ) -> None:
     from matplotlib.figure import Figure
 
-    from hrsi_sim.files import written_whole
     from hrsi_sim.reports.charts import chart_style
+    from qtc.storage import written_whole
 
     columns = min(len(scenes), PANEL_COLUMNS)
     rows = -(-len(scenes) // columns)
@@ -172,5 +177,5 @@ def _save_picture(
             figure.supxlabel(
                 f"The darker, the likelier a place for the {sought!r}", fontsize="medium"
             )
-        with written_whole(path) as file:
+        with written_whole(path, force) as file:
             figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

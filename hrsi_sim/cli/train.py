@@ -36,11 +36,9 @@ def train(
 ) -> None:
     """Fit a classifier to labelled encounters."""
     import qtc
+    from qtc.storage import check_file
 
-    if out.is_dir():
-        raise IsADirectoryError(f"{out} is a folder. Give --out the name of a file.")
-    if out.exists() and not force:
-        raise FileExistsError(f"{out} already exists. Give --force to replace it.")
+    check_file(out, force)
     if update and (plain or states):
         raise ValueError(
             "--update keeps the model's states and context. Drop --plain and --states."
@@ -61,7 +59,7 @@ def train(
     data = qtc.Dataset.concatenate(parts)
     with progress_bar("Training") as progress:
         model.partial_fit(data.encounters, data.labels, data.intention_starts, progress=progress)
-    model.save(out)
+    model.save(out, force=force)
     count = sum(each is not None for each in data.encounters)
     if as_json:
         print_json({"classes": model.classes_, "encounters": count, "model": str(out)})

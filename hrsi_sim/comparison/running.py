@@ -15,10 +15,10 @@ from hrsi_sim.comparison.cases import CASES
 from hrsi_sim.comparison.trial import Trial
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.faults import explain, main_fault
-from hrsi_sim.files import write_whole
 from hrsi_sim.sweeps.tables import to_csv
 from hrsi_sim.workers import Workers
 from qtc import EncounterClassifier
+from qtc.storage import check_file, write_whole
 
 STANDARD = ("stop-and-wait", "dynamic-window", "human-aware")
 MOST_EPISODES = 20_000
@@ -65,7 +65,7 @@ def compare(
     table = pd.DataFrame([row for batch in pool.gather(tasks, progress) for row in batch])
     result = Comparison(table, statistics.summarise(table), statistics.ratios(table))
     for name, path in paths.items():
-        write_whole(path, to_csv(getattr(result, name)))
+        write_whole(path, to_csv(getattr(result, name)), force)
     return result
 
 
@@ -116,9 +116,9 @@ def _cases(cases: Sequence[str] | None) -> list[str]:
 
 def _destinations(folder: Path, force: bool) -> dict[str, Path]:
     paths = {name: folder / f"{name}.csv" for name in TABLES}
-    if not force and any(path.exists() for path in paths.values()):
-        raise FileExistsError(
-            f"{folder} already holds results. Choose another folder, or replace them with --force."
+    for path in paths.values():
+        check_file(
+            path, force, rb"\Acontroller,(case,seed,route_open|(case|baseline),measure,episodes),"
         )
     folder.mkdir(parents=True, exist_ok=True)  # fails before, not after, a long run
     return paths

@@ -19,7 +19,6 @@ from crowd import GridMap
 from hrsi_sim.events import Event
 from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.referee import Plans
-from hrsi_sim.files import written_whole
 from hrsi_sim.people.behaviours import BEHAVIOURS
 from hrsi_sim.people.behaviours.stage import Hesitation, Stage
 from hrsi_sim.people.director import Intention, Performance
@@ -32,6 +31,7 @@ from hrsi_sim.simulator.agenda import Cue
 from hrsi_sim.simulator.world import Moment
 from hrsi_sim.world.robot import RobotState
 from hrsi_sim.world.route import Route
+from qtc.storage import written_whole
 
 VERSION = 2  # a checkpoint of version 1 lacks some parts, which keep their first values
 # zipfile raises RuntimeError for a flag that it does not know, and OSError for a wild offset.

@@ -1,6 +1,6 @@
 """Writes a run folder, so that it opens whenever the writing stops."""
 
-import shutil
+import os
 import tempfile
 import warnings
 from importlib import metadata
@@ -13,13 +13,13 @@ import pyarrow.parquet as pq
 
 from hrsi_sim.experiments import tables
 from hrsi_sim.experiments.run import Manifest, Run
-from hrsi_sim.files import LOCK, write_whole, written_whole
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.simulator.world import World
 from qtc import EncounterClassifier
+from qtc.storage import check_folder, holds, in_the_way, write_whole, written_whole
 
 PACKAGES = ("hrsi-sim", "numba", "numpy", "scipy")  # whose versions can change a result
-LEFT_BY_AN_EARLY_STOP = (LOCK, f".{tables.MANIFEST}.partial")
+SIGNATURE = rb'"format":\s*"hrsi-run"'
 
 
 class RunFolder:
@@ -33,12 +33,8 @@ class RunFolder:
         path = self.path
         if force and resume:
             raise ValueError("--force starts a run again and --resume carries it on. Give one.")
-        if not (path / tables.MANIFEST).is_file():
-            others = path.is_dir() and {p.name for p in path.iterdir()} - {*LEFT_BY_AN_EARLY_STOP}
-            if others or path.is_file():
-                raise FileExistsError(
-                    f"{path} exists and is not a run. Choose a new or empty folder."
-                )
+        if not holds(path / tables.MANIFEST, SIGNATURE):
+            check_folder(path, "run", ())
             return None
         if not (force or resume):
             raise FileExistsError(
@@ -48,9 +44,38 @@ class RunFolder:
         run = Run.open(path) if resume else None
         return run if run and run.simulated_seconds else None
 
+    def own_files(self) -> list[Path]:
+        """The files that a run has written here, with its manifest last."""
+        path = self.path
+        if not holds(path / tables.MANIFEST, SIGNATURE):
+            return []
+        manifest = Manifest.read(path)
+        own = [
+            chunk
+            for table in tables.COLUMNS
+            for chunk in tables.chunks(path, table)
+            if (int(chunk.stem) < manifest.chunks and table not in tables.SPARSE)
+            or (int(chunk.stem) <= manifest.chunks and _is_chunk(chunk, table))
+        ]
+        if not manifest.finished:
+            own.append(path / tables.CHECKPOINT)
+        if holds(path / tables.CLUTTERED_MAP, rb"\Aimage: cluttered.png\nmode: trinary\n"):
+            own += _map_files(path / tables.CLUTTERED_MAP)
+        own += [*_map_files(path / tables.MAP), path / tables.MODEL, path / tables.SCENARIO]
+        return [*filter(os.path.lexists, own), path / tables.MANIFEST]
+
     def begin(self, world: World, seed: int, model: EncounterClassifier) -> None:
         """Store all that is needed to repeat the run. Files that are not ours are left alone."""
-        (self.path / tables.CHECKPOINT).unlink(missing_ok=True)
+        earlier, scenario = self.own_files(), world.scenario
+        count = scenario.duration / scenario.record.chunk + 1
+        needed = [each for table in tables.COLUMNS for each in tables.chunks(self.path, table)]
+        needed = [each for each in needed if int(each.stem) < count]
+        needed += [self.path / tables.CHECKPOINT]
+        needed += _map_files(self.path / tables.CLUTTERED_MAP) * bool(scenario.dynamicness)
+        for path in set(filter(os.path.lexists, needed)) - set(earlier):
+            raise in_the_way(path)
+        for path in earlier[:-1]:
+            path.unlink()
         self.manifest = Manifest(
             seed=seed,
             classes=[str(name) for name in model.classes_],
@@ -59,9 +84,6 @@ class RunFolder:
             chunk_seconds=world.scenario.record.chunk,
         )
         self._write_manifest()
-        for table in tables.COLUMNS:
-            if (self.path / table).exists():
-                shutil.rmtree(self.path / table)
         world.site.building.save(self.path / tables.MAP)
         if world.scenario.dynamicness:
             world.premises.building.save(self.path / tables.CLUTTERED_MAP)
@@ -110,6 +132,17 @@ class RunFolder:
 
     def _write_manifest(self) -> None:
         write_whole(self.path / tables.MANIFEST, self.manifest.model_dump_json(indent=2).encode())
+
+
+def _map_files(path: Path) -> list[Path]:
+    return [path, path.with_suffix(".png")]
+
+
+def _is_chunk(path: Path, table: str) -> bool:
+    try:
+        return set(pq.read_schema(path).names) >= set(tables.COLUMNS[table])
+    except (pa.ArrowException, OSError):
+        return False
 
 
 def _resolved(world: World, map_path: Path | None) -> Scenario:

@@ -15,11 +15,11 @@ from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.experiments.recorder import Recorder
 from hrsi_sim.experiments.run import Run
 from hrsi_sim.experiments.run_folder import RunFolder
-from hrsi_sim.files import locked
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.scenario import ScenarioLike, as_scenario
 from hrsi_sim.sensors import Sensor
 from qtc import EncounterClassifier
+from qtc.storage import locked
 
 PROGRESS_BATCHES = 10  # between reports
 CHECKPOINT_INTERVAL = 3.0  # s of the wall clock, at the least; it changes no result

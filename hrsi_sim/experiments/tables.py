@@ -75,3 +75,8 @@ def schema(table: str, classes: list[str], robots: int = 1) -> pa.Schema:
 
 def chunk_path(folder: Path, table: str, chunk: int) -> Path:
     return folder / table / f"{chunk:06d}.parquet"
+
+
+def chunks(folder: Path, table: str) -> list[Path]:
+    """The files that are named as a table's chunks are."""
+    return sorted(folder.glob(f"{table}/{'[0-9]' * 6}.parquet"))

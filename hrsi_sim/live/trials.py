@@ -9,8 +9,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
-from hrsi_sim.files import written_whole
-from qtc.storage import read_json
+from qtc.storage import read_json, write_whole
 
 VERSION = 1
 CONDITION = ["scenario", "role", "mode", "scheme"]
@@ -36,8 +35,7 @@ class Trial(BaseModel, allow_inf_nan=False):
 
     def save(self, folder: Path) -> Path:
         path = folder / f"trial-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.json"
-        with written_whole(path) as file:
-            file.write(self.model_dump_json().encode())
+        write_whole(path, self.model_dump_json().encode())
         return path
 
 

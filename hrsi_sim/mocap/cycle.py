@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, ValidationError, model_validator
 
-from hrsi_sim.files import written_whole
 from hrsi_sim.mocap.walks import (
     ANKLE_HEIGHT,
     ANKLES,
@@ -24,6 +23,7 @@ from hrsi_sim.mocap.walks import (
     Walk,
 )
 from hrsi_sim.settings import Chance, Settings, readable_up_to
+from qtc.storage import as_text, write_whole
 
 VERSION = 1
 BUILT_IN = "cmu"
@@ -117,8 +117,7 @@ class GaitCycle(Settings):
         """Read a file from `save`, or "cmu", the gait of three walks in CMU's database."""
         path = Path(__file__).with_name("cmu.json") if source == BUILT_IN else Path(source)
         with path.open("rb") as file:
-            data = file.read(LARGEST_FILE)
-        text = data.decode("utf-16" if b"\0" in data[:4] else "utf-8-sig", errors="replace")
+            text = as_text(path, file.read(LARGEST_FILE))
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
@@ -132,10 +131,7 @@ class GaitCycle(Settings):
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
         """Write a JSON file."""
-        if Path(path).exists() and not force:
-            raise FileExistsError(f"{path} exists. Choose another name, or use --force.")
-        with written_whole(Path(path)) as file:
-            file.write(self.model_dump_json().encode() + b"\n")
+        write_whole(path, self.model_dump_json().encode() + b"\n", force)
 
     def step_length(self, speed: ArrayLike, leg_length: ArrayLike | None = None) -> Any:
         """Metres, for a speed in m/s. The cadence in steps a minute is 60 * speed / that."""

@@ -1,12 +1,13 @@
 """The lines of a motion-capture file, and errors that point at them."""
 
-import codecs
 import io
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from qtc.storage import as_text
 
 LARGEST_FILE = 16_000_000  # bytes; over two minutes of a whole body at 120 frames a second
 MOST_LINES = 600_000
@@ -49,8 +50,7 @@ def read_lines(path: Path) -> Iterator[Line]:
     """The lines that hold more than a comment."""
     with path.open("rb") as file:
         data = file.read(LARGEST_FILE + 1)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    text = as_text(path, data) if len(data) <= LARGEST_FILE else ""
     if len(data) > LARGEST_FILE or max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise ValueError(
             f"{path}: the file is over the limit of {LARGEST_FILE:,} bytes or {MOST_LINES:,} "

@@ -8,7 +8,6 @@ from typing import Any
 
 from hrsi_sim.clock import DAY, HOUR, WEEK
 from hrsi_sim.experiments.run import Run
-from hrsi_sim.files import written_whole
 from hrsi_sim.reports import figures
 from hrsi_sim.reports.blockages import SQUARE
 from hrsi_sim.reports.charts import chart_style
@@ -16,6 +15,7 @@ from hrsi_sim.reports.markup import cards, chart, document, element, table
 from hrsi_sim.reports.metrics import METRICS
 from hrsi_sim.reports.sight import MATCH, SIGHT
 from hrsi_sim.reports.survey import survey
+from qtc.storage import check_file, written_whole
 
 PAGE = "report.html"
 MOST_ROWS = 200  # of a table
@@ -26,6 +26,7 @@ PREDICTORS = {
     "place": "each square's average",
     "average": "one average",
 }
+SIGNATURE = rb"Content-Security-Policy.*\n<title>Run of "
 
 Findings = dict[str, Any]
 
@@ -41,13 +42,12 @@ def report(
     path = run.path / PAGE if out is None else Path(out)
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise ValueError(f"{path} is not the name of a web page. Give one such as {PAGE}.")
-    if path.exists() and not force:
-        raise FileExistsError(f"{path} already exists. Give --force to replace it.")
+    check_file(path, force, SIGNATURE if out is None else None)
     if not run.simulated_seconds:
         raise ValueError(
             f"{run.path} holds no simulated time yet. Carry it on with `hrsi run --resume`."
         )
-    with written_whole(path) as file:
+    with written_whole(path, force) as file:
         found = survey(run, progress or (lambda _: None))
         sections = (_overview, _encounters, _driving, _drift, _anomalies, _blockages)
         with chart_style():

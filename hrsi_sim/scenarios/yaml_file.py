@@ -11,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from hrsi_sim.faults import Place, explain, main_fault
+from qtc.storage import as_text
 
 LARGEST_FILE = 1_000_000  # bytes
 DEEPEST_NESTING = 20
@@ -89,10 +90,7 @@ class _Document:
                 f"{self._path}: the file is over the limit of {LARGEST_FILE:,} bytes. "
                 "Keep large floor plans in a map file."
             )
-        try:
-            return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        except UnicodeDecodeError:
-            return data.decode("cp1252", errors="replace")
+        return as_text(self._path, data)
 
     def _check_shape(self, text: str) -> None:
         """Refuse deep nesting and too many values before the loader recurses and builds them."""

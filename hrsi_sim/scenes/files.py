@@ -31,10 +31,15 @@ def as_plain(scene: Scene) -> dict[str, Any]:
     }
 
 
-def write_scenes(scenes: Iterable[Scene], path: str | os.PathLike[str]) -> None:
+def write_scenes(
+    scenes: Iterable[Scene], path: str | os.PathLike[str], *, force: bool = True
+) -> None:
+    """Store scenes as JSON. Unless `force` is False, this replaces a file that exists."""
     listed = list(scenes)
     _check_count(len(listed), path)
-    write_document(Path(path), KIND, VERSION, {"scenes": [as_plain(scene) for scene in listed]})
+    write_document(
+        Path(path), KIND, VERSION, {"scenes": [as_plain(scene) for scene in listed]}, force
+    )
 
 
 def read_scenes(path: str | os.PathLike[str]) -> list[Scene]:

@@ -1,6 +1,7 @@
 """Runs a sweep into a folder. Each result is stored as it comes, so a restart loses none."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,15 +11,20 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from hrsi_sim.files import locked, write_whole
 from hrsi_sim.reports.metrics import METRICS
 from hrsi_sim.scenarios.series import Version
 from hrsi_sim.sweeps import plot, tables
 from hrsi_sim.sweeps.plan import Trial, read_sweep
 from hrsi_sim.workers import Workers
 from hrsi_sim.workers.outcomes import Failure
+from qtc.storage import check_file, check_folder, in_the_way, locked, write_whole
 
 RESULTS, RUNS, SUMMARY, PLOT = "finished-runs", "runs.csv", "summary.csv", "plot.png"
+SIGNATURES = {
+    RUNS: rb"\A.*\bseed,.*encounters_per_hour.*,error\r?\n",
+    SUMMARY: rb"\A.*metric,runs,mean,low,high\r?\n",
+    PLOT: b"Matplotlib version",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +62,7 @@ def sweep(
     """
     pool, folder = Workers(workers, scheduler), Path(out)
     plan, trials = read_sweep(Path(file))
-    _claim(folder)
+    check_folder(folder, "sweep", _own_files(folder))
     with locked(folder):
         results = _earlier_results(folder, trials, force)
         skipped, errors = len(results), {}
@@ -79,18 +85,27 @@ def sweep(
     return SweepResult(folder, runs, summary, plan.plot, skipped, spent)
 
 
-def _claim(folder: Path) -> None:
-    taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
-    if taken and not (folder / RESULTS).is_dir():
-        raise FileExistsError(f"{folder} exists and is not a sweep. Choose a new or empty folder.")
-    (folder / RESULTS).mkdir(parents=True, exist_ok=True)
+def _own_files(folder: Path) -> list[Path]:
+    """Raises if someone else's file has a name that the sweep needs."""
+    results = [path for path in folder.glob(f"{RESULTS}/*.json") if _is_result(path)]
+    for name, signature in SIGNATURES.items():
+        check_file(folder / name, True, signature)
+    if (folder / PLOT).exists() and not (folder / SUMMARY).exists():
+        raise in_the_way(folder / PLOT)
+    return results + [path for name in reversed(SIGNATURES) if (path := folder / name).exists()]
+
+
+def _is_result(path: Path) -> bool:
+    """By its name alone, so that a damaged one is reported."""
+    return bool(re.fullmatch(r"[0-9a-f]{16}-\d+", path.stem))
 
 
 def _earlier_results(folder: Path, trials: list[Trial], force: bool) -> dict[str, _Stored]:
-    paths = {path.stem: path for path in (folder / RESULTS).glob("[!.]*.json")}
+    own = _own_files(folder)
+    paths = {path.stem: path for path in own if path.suffix == ".json"}
     if force:
-        for path in [*paths.values(), folder / RUNS, folder / SUMMARY, folder / PLOT]:
-            path.unlink(missing_ok=True)
+        for path in own:
+            path.unlink()
         return {}
     if others := paths.keys() - {trial.key for trial in trials}:
         raise FileExistsError(

@@ -1,9 +1,7 @@
 """The time of each row in seconds, however the file counts it."""
 
-import math
 import re
 import warnings
-from datetime import UTC, datetime
 
 import numpy as np
 
@@ -20,11 +18,7 @@ DAY = 86_400.0  # s
 SERIAL_DATES, SERIAL_STEP = (25_000, 70_000), 1e-4
 _FRAME_RATE = re.compile(r"frame\s*rate\W{0,5}(\d+(?:[.,]\d+)?)", re.IGNORECASE)
 _LOCAL_DAY = re.compile(r"\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})[-./ ](\d\d){1,2},? ")
-# pandas writes a duration as a number of days and a time of day.
-_TIME_OF_DAY = re.compile(
-    r"(?:(\d{1,5}) days? )?(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?) ?([AP]M)?", re.IGNORECASE
-)
-_MATLAB_DURATION = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]\d\d)?) sec")
+_MINUTES = re.compile(r"\d+:[\d.]+")  # 1:30 has no hours, as a stopwatch writes it
 
 
 def read_times(table: Table, columns: dict[str, Column], options: ReadOptions) -> np.ndarray:
@@ -120,12 +114,29 @@ def _per_unix_second(values: np.ndarray) -> float:
 
 
 def _from_text(table: Table, column: Column) -> np.ndarray:
+    """Dates as Unix times, and times of day or durations as they count."""
+    import pandas as pd  # slow to import, and most tables hold numbers
+
     cells = table.texts(column.index)
     # 05/03/2024 could be in March or in May, which does not matter within one day.
     days = {match[0] for match in map(_LOCAL_DAY.match, cells) if match}
     if len(days) == 1:
         cells = [cell.removeprefix(*days) for cell in cells]
-    return _over_midnight(np.array([_from_date(table, *each) for each in enumerate(cells)]))
+    texts = pd.Series(cells).str.replace(r"(?<=\d),(?=\d+(?: ?\w*|[-+].*)$)", ".", regex=True)
+    texts = texts.mask(texts.str.fullmatch(_MINUTES), "0:" + texts)
+    is_date = texts.str.match(r"\d{4}\D\d\d?\D\d|\d{8}T")
+    is_12_hours = ~is_date & texts.str.fullmatch(r"(?i)[\d:.]+ ?[AP]M")
+    dates = texts.mask(is_12_hours, "1970-01-01 " + texts).where(is_date | is_12_hours)
+    moments = pd.to_datetime(dates, format="mixed", utc=True, errors="coerce")
+    spans = pd.to_timedelta(
+        texts.where(dates.isna() & texts.str.contains(":| sec")), errors="coerce"
+    )
+    second = pd.Timedelta(seconds=1)
+    times = ((moments - pd.Timestamp(0, tz="UTC")) / second).fillna(spans / second)
+    for row in times.index[times.isna() & ~texts.str.lower().isin(MISSING)][:1]:
+        fix = "Write seconds, or a date as 2024-01-31T12:00:00.5."
+        raise table.error(row, f"{cells[row][:40]!r} is not a time. {fix}")
+    return _over_midnight(times.to_numpy(float))
 
 
 def _over_midnight(times: np.ndarray) -> np.ndarray:
@@ -135,25 +146,3 @@ def _over_midnight(times: np.ndarray) -> np.ndarray:
         return times
     gaps = np.diff(distinct)
     return times + DAY * ((times <= distinct[gaps.argmax()]) & (gaps.max() > 0.75 * DAY))
-
-
-def _from_date(table: Table, row: int, cell: str) -> float:
-    if cell.lower() in MISSING:
-        return math.nan
-    text = cell.replace(",", ".")
-    if clock := _TIME_OF_DAY.fullmatch(text):
-        days, hours, minutes, seconds = (float(part or 0) for part in clock.groups()[:4])
-        if half := clock[5]:
-            if not clock[2]:  # 1:30 PM has no seconds, where 1:30 alone has no hours
-                hours, minutes, seconds = minutes, seconds, 0.0
-            hours = hours % 12 + 12 * (half.upper() == "PM")
-        return days * DAY + hours * 3600 + minutes * 60 + seconds
-    if duration := _MATLAB_DURATION.fullmatch(text):
-        return float(duration[1])
-    try:
-        moment = datetime.fromisoformat(text.replace("/", "-").removesuffix(" UTC"))
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
-        raise table.error(
-            row, f"{cell[:40]!r} is not a time. Write seconds, or a date as 2024-01-31T12:00:00.5."
-        ) from None

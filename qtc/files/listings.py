@@ -1,6 +1,7 @@
 """Labelled encounters on disk: an index that lists their files, or a folder for each class."""
 
 import csv
+import io
 import math
 import re
 import unicodedata
@@ -12,6 +13,7 @@ from qtc.encounter import Encounter
 from qtc.files.options import ReadOptions
 from qtc.files.tables import MISSING, Table, is_number, plain_name, read_table
 from qtc.files.trajectories import read_encounter, read_encounters
+from qtc.storage import write_whole
 
 MEASURES = ("duration", "least_distance", "least_time_to_collision")
 RESERVED_COLUMNS = ("file", "label", "truth_file", *MEASURES)
@@ -36,8 +38,8 @@ class Listing(NamedTuple):
     truths: list[Encounter | None] | None = None
 
 
-def write_index(path: Path, listing: Listing) -> None:
-    """Write the index, and beside it a CSV file for each encounter."""
+def write_index(path: Path, listing: Listing) -> list[str]:
+    """Write the index, and beside it a CSV file for each encounter, whose names it gives."""
     encounters, labels, details, truths = listing
     files = _write_encounters(path.parent, "encounters", encounters)
     columns: dict[str, Sequence[Any]] = {"file": files, "label": labels}
@@ -46,18 +48,18 @@ def write_index(path: Path, listing: Listing) -> None:
         columns["truth_file"] = _write_encounters(path.parent, "truths", truths)
     measured = [each.measures() if each else {} for each in encounters]
     columns |= {name: [row.get(name) for row in measured] for name in MEASURES}
-    with path.open("w", encoding="utf-8", newline="") as index:
-        rows = [columns, *zip(*columns.values(), strict=True)]
-        csv.writer(index).writerows([_to_cell(value) for value in row] for row in rows)
+    index, rows = io.StringIO(), [columns, *zip(*columns.values(), strict=True)]
+    csv.writer(index).writerows([_to_cell(value) for value in row] for row in rows)
+    write_whole(path, index.getvalue().encode())
+    return [name for name in (*files, *columns.get("truth_file", ())) if name]
 
 
 def _write_encounters(root: Path, folder: str, encounters: list[Encounter | None]) -> list[str]:
-    (root / folder).mkdir()
     files = []
     for number, encounter in enumerate(encounters):
         files.append(f"{folder}/{number:06d}.csv" if encounter else "")
         if encounter:
-            (root / files[-1]).write_text(encounter.to_csv(), encoding="utf-8")
+            encounter.save(root / files[-1])
     return files
 
 

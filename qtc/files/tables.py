@@ -1,6 +1,5 @@
 """The one reader of delimited text: any encoding, delimiter and decimal mark."""
 
-import codecs
 import csv
 import gzip
 import math
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qtc.storage import read_at_most
+from qtc.storage import as_text, read_at_most
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 2_000_000
@@ -28,12 +27,6 @@ _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|```)")
 MISSING = frozenset(
     {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "nan", "null", "none"}
     | {"#n/a", "<na>", "nat", "<missing>"}  # from spreadsheets, pandas and MATLAB
-)
-_ENCODING_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _DIGIT_CLEANUP = str.maketrans("\u2212", "-", "'\u2019\u00a0\u202f\u2009")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
@@ -170,7 +163,7 @@ def _read_text(path: Path) -> str:
         raise ValueError(f"{path} is not a whole gzip file ({error}).") from None
     if len(data) > MAX_BYTES:
         raise _too_large(path, MAX_BYTES, "bytes")
-    text = _decode(data)
+    text = as_text(path, data)
     if "\0" in text:
         raise ValueError(f"{path} is not a text table. Export it as CSV.")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -178,21 +171,7 @@ def _read_text(path: Path) -> str:
         raise _too_large(path, MAX_ROWS, "rows")
     if not text.strip():
         raise ValueError(f"{path} is empty.")
-    return text.lstrip("\ufeff").rstrip("\x1a")
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _ENCODING_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    # Without a mark, UTF-16 shows as a zero in nearly every other byte.
-    for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if data[start:200:2].count(0) > 0.4 * len(data[:200]):
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return text.rstrip("\x1a")
 
 
 def _split(line: str, delimiter: str) -> list[str]:

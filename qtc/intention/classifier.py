@@ -74,10 +74,10 @@ class EncounterClassifier:
         classifier.model_ = model
         return classifier
 
-    def save(self, path: PathLike) -> None:
-        """Write one JSON file with the tables and the settings of the encoding."""
+    def save(self, path: PathLike, *, force: bool = True) -> None:
+        """Write one JSON file. Unless `force` is False, it replaces one that exists."""
         settings = {name: np.asarray(value).tolist() for name, value in self.get_params().items()}
-        self._fitted().save(Path(path), settings)
+        self._fitted().save(Path(path), settings, force)
 
     def fit(
         self,

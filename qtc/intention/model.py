@@ -69,7 +69,7 @@ class Model:
         threshold = np.interp(rate, TAIL_SHARES, self.thresholds)
         return rate > 0 and strangeness > max(threshold, LEAST_STRANGENESS)
 
-    def save(self, path: Path, settings: dict[str, Any]) -> None:
+    def save(self, path: Path, settings: dict[str, Any], force: bool) -> None:
         trained = {"n_states": self.n_states, "context": context_of(self.quantiser.streams)}
         content = {
             "classes": self.classes,
@@ -80,7 +80,7 @@ class Model:
             "thresholds": _pack(self.thresholds, "<f4"),
             "chain": [_pack(table, "<f2") for table in self.chain.tables],
         }
-        write_document(path, "model", VERSION, content)
+        write_document(path, "model", VERSION, content, force)
 
     @classmethod
     def load(cls, path: Path) -> tuple["Model", dict[str, Any]]:

@@ -77,7 +77,7 @@ def test_the_command_writes_a_ros_map_whose_places_scenarios_use(hrsi, tmp_path)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("--out", "taken.yaml"), "taken.png exists"),
+        (("--out", "taken.yaml"), "taken.png is in the way"),
         (("--out", "new.png"), "name the map's YAML file"),
         (("--out", "new.yaml", "--difficulty", 10), "from 1 to 9"),
         (("--out", "new.yaml", "--seed", -1), "from 0 up"),

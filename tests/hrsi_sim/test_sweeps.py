@@ -7,10 +7,10 @@ from PIL import Image
 from scipy import stats
 
 import hrsi_sim
-from hrsi_sim.files import locked
 from hrsi_sim.reports.metrics import measure
 from hrsi_sim.sweeps.plan import read_sweep
 from hrsi_sim.sweeps.tables import to_csv
+from qtc.storage import locked
 from tests.hrsi_sim.cluster import wait_for
 
 GRID = """

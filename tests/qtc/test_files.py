@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import qtc
 from qtc import ReadOptions
 from qtc.files import tables
-from qtc.storage import replacing
+from qtc.storage import as_text, written_whole
 
 TIMES = np.array([0.0, 0.5, 1.0, 1.5])
 HUMAN = np.array([[4.0, 1.25], [3.5, 1.25], [3.0, 1.125], [2.5, 1.0]])
@@ -330,9 +330,9 @@ def test_a_saved_encounter_reads_back_exactly(tmp_path):
 
 def test_a_failed_write_names_the_file_and_keeps_the_old_one(write):
     path = write(CLEAN)
-    with pytest.raises(OSError, match=r"walk\.csv"), replacing(path) as draft:
-        draft.write_text("half")
-        raise OSError(errno.ENOSPC, "No space left on device", str(draft))
+    with pytest.raises(OSError, match=r"walk\.csv"), written_whole(path) as file:
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
     assert [each.read_text() for each in path.parent.iterdir()] == [CLEAN]
 
 
@@ -362,3 +362,10 @@ def test_a_damaged_file_gives_a_result_or_our_own_error(tmp_path_factory, text, 
         assert "damaged.csv" in str(error)
     else:
         assert all(each.duration > 0 for each in encounters.values())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("word", ["café", "µm", "°°°°°", "à à", "«x»", "\xa0", "€", "Größe"])
+def test_text_comes_back_as_it_was_saved(word, encoding, tmp_path):
+    text = f"{word};x;y\n" + "1,5;2,5;3\n" * 40
+    assert as_text(tmp_path, text.encode(encoding)) == text

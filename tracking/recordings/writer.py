@@ -2,37 +2,92 @@
 
 import math
 import os
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 from rosbags import interfaces, rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from tracking.files import written_whole
+from tracking.files import check_file, scratch_beside, store
 from tracking.recordings.scans import LASER_SCAN, ODOMETRY, TRANSFORMS
 from tracking.scan import Pose, Scan
 
 OCCUPANCY_GRID = "nav_msgs/msg/OccupancyGrid"
+METADATA = "metadata.yaml"
+SIGNATURE = ("written_by", "hrsi-sim")
+# The exports of release 0.1.0 bear no signature, and are known by their topics.
+UNSIGNED_TOPICS = {"/ground_truth", "/map", "/odom", "/scan", "/tf", "/tf_static"}
 Link = tuple[str, str, Pose]  # parent frame, child frame, and the child's pose in the parent
 
 
 @contextmanager
 def write_bag(path: str | os.PathLike[str], force: bool = False) -> Iterator["BagWriter"]:
     """A name that ends in .bag gives ROS 1, .mcap one MCAP file, and any other a ROS 2 folder."""
-    with written_whole(path, force) as scratch:
-        if scratch.suffix == ".bag":
-            with rosbag1.Writer(scratch) as ros1:
-                yield BagWriter(ros1)
-        elif scratch.suffix == ".mcap":
-            folder, plugin = scratch.with_name(f"{scratch.name}.parts"), rosbag2.StoragePlugin.MCAP
-            with rosbag2.Writer(folder, version=8, storage_plugin=plugin) as ros2:
-                yield BagWriter(ros2)
-            next(folder.glob("*.mcap")).rename(scratch)
+    path = Path(path)
+    is_folder = path.suffix not in (".bag", ".mcap")
+    _own_files(path, force) if is_folder else check_file(path, force)
+    with scratch_beside(path) as scratch:
+        draft = scratch / path.resolve().name
+        writer: rosbag1.Writer | rosbag2.Writer
+        if path.suffix == ".bag":
+            writer = rosbag1.Writer(draft)
         else:
-            with rosbag2.Writer(scratch, version=8) as ros2:
-                yield BagWriter(ros2)
+            plugin = rosbag2.StoragePlugin["SQLITE3" if is_folder else "MCAP"]
+            writer = rosbag2.Writer(draft, version=8, storage_plugin=plugin)
+            writer.set_custom_data(*SIGNATURE)
+        try:
+            with writer:
+                yield BagWriter(writer)
+        except sqlite3.OperationalError as error:  # SQLite's word for a full disk
+            raise OSError(f"{path} cannot be written ({error}). Free some space.") from None
+        if is_folder:
+            _replace_folder(draft, path, force)
+        else:
+            with next(draft.glob("*.mcap"), draft).open("rb") as file:
+                store(file, path, force)
+
+
+def _own_files(folder: Path, force: bool) -> list[Path]:
+    """The files of an earlier export that may be replaced. Raises if none may be written here."""
+    if not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir())):
+        return []
+    try:
+        about = yaml.safe_load((folder / METADATA).read_bytes())["rosbag2_bagfile_information"]
+        topics = {each["topic_metadata"]["name"] for each in about["topics_with_message_count"]}
+        is_ours = SIGNATURE in (about["custom_data"] or {}).items() or (
+            about["ros_distro"] == "rosbags" and topics == UNSIGNED_TOPICS
+        )
+        (name,) = about["relative_file_paths"]
+        data = folder / Path(name).name
+    except (OSError, yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
+        is_ours = False
+    if not is_ours:
+        raise FileExistsError(f"{folder} is not a bag that hrsi-sim wrote. Choose another name.")
+    if not force:
+        raise FileExistsError(
+            f"{folder} exists. Choose another name, or add --force to replace it."
+        )
+    return [data, folder / METADATA]
+
+
+def _replace_folder(draft: Path, folder: Path, force: bool) -> None:
+    earlier = _own_files(folder, force)
+    if not earlier:
+        draft.rename(folder.resolve())  # fails if another process has filled it since
+        return
+    fresh = {folder / each.name: each for each in draft.iterdir()}
+    for path in fresh.keys() - set(earlier):
+        if os.path.lexists(path):
+            raise FileExistsError(f"{path} is in the way, and hrsi-sim did not write it. Move it.")
+    for path in set(earlier) - fresh.keys():
+        path.unlink(missing_ok=True)
+    for path, each in fresh.items():
+        each.replace(path)
 
 
 class BagWriter:
