@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import typer
 
+from hrsi_sim import Perception
 from hrsi_sim.cli.output import note, print_json
 from hrsi_sim.comparison.cases import CASES
-from hrsi_sim.comparison.trial import Trial
+from hrsi_sim.comparison.episode import Episode
 from hrsi_sim.controllers.choice import BUILT_IN, ControllerChoice
 from qtc import EncounterClassifier
 
@@ -25,7 +26,11 @@ FIXED = ("patience", "use_intentions")
 
 def cost(controller: ControllerChoice, seeds: range, model: EncounterClassifier | None) -> float:
     """The mean over the episodes in which a route is open."""
-    trials = (Trial(case, seed, controller, model) for case in CASES for seed in seeds)
+    trials = (
+        Episode(case, seed, controller, Perception(predictor=model))
+        for case in CASES
+        for seed in seeds
+    )
     rows = [trial.run() for trial in trials if trial.episode.route_open]
     rows = [row | {"failure": not row["success"]} for row in rows]
     return float(np.mean([sum(row[key] * weight for key, weight in COSTS.items()) for row in rows]))

@@ -13,9 +13,7 @@ from hrsi_sim import Scenario
 from hrsi_sim.buildings import generate_map
 from hrsi_sim.buildings.levels import DIFFICULTIES
 from hrsi_sim.cli.output import print_table, progress_bar, say
-from hrsi_sim.randomness import stream
-from hrsi_sim.scenarios.site import Site
-from hrsi_sim.simulator.world import World
+from hrsi_sim.world.world import World
 
 FLOOR_EACH = 25.0  # m² for each person, so that every level is as crowded as the others
 ABOUT_TURN = 1.0  # m at the start of each leg, left out of the pace, or short legs would seem hard
@@ -49,16 +47,16 @@ def patrol(difficulty: int, seed: int, seconds: float, folder: Path) -> dict[str
         people=people,
         robot={"waypoints": building.waypoints.tolist(), "driving": STEADY},
     )
-    world = World(scenario, Site.prepare(scenario, stream(seed, "site")), seed)
+    world = World(scenario, seed)
     metres = under_way = blocked = 0.0
     while world.time < seconds:
-        before = world.rover.state
+        before = world.fleet.rovers[0].state
         world.step()
-        progress = world.rover.patrol.progress
+        progress = world.fleet.rovers[0].patrol.progress
         blocked += scenario.step * progress.blocked
         if progress.along > ABOUT_TURN:
             under_way += scenario.step
-            metres += math.dist(before[:2], world.rover.state[:2])
+            metres += math.dist(before[:2], world.fleet.rovers[0].state[:2])
     outcomes = {"pace": under_way / metres, "blocked": 3600 * blocked / seconds}
     return {"difficulty": difficulty, "seed": seed, **asdict(building.measures), **outcomes}
 

@@ -24,9 +24,9 @@ import hrsi_sim
 import qtc
 import tracking
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.experiments.checkpoint import load_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.live.trials import read_trials
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 from hrsi_sim.scenes import read_scenes
 from hrsi_sim.sweeps.plan import read_sweep
 from tracking.scorers import BoostedTrees
@@ -57,7 +57,7 @@ def cases(folder: Path) -> Iterator[Case]:
 
     def simulation(content: bytes) -> Callable[[], Any]:
         path = file("scenario.yaml", content)
-        return lambda: Pipeline(hrsi_sim.Scenario.load(path), 0, None)
+        return lambda: Pipeline(hrsi_sim.Scenario.load(path), 0, predict=False)
 
     def many(pattern: bytes, count: int) -> bytes:
         return b"".join(pattern % number for number in range(count))
@@ -132,8 +132,11 @@ def cases(folder: Path) -> Iterator[Case]:
         with archive.open("state.json", "w", force_zip64=True) as state:
             for _ in range(150):
                 state.write(b" " * 10**7)
-    pipeline = Pipeline(hrsi_sim.Scenario.load("corridor"), 0, None)
-    yield "checkpoint: 1.5 GB, zipped", lambda: load_checkpoint(pipeline, folder / "checkpoint.zip")
+    pipeline = Pipeline(hrsi_sim.Scenario.load("corridor"), 0, predict=False)
+    yield (
+        "checkpoint: 1.5 GB, zipped",
+        lambda: Checkpoints(pipeline).load(folder / "checkpoint.zip"),
+    )
 
     scan = tracking.Scan(0.0, np.ones(20_000_000, np.float32), -1.0, 1e-7)
     yield "scan: 20 million beams", lambda: tracking.LegDetector().detect(scan)

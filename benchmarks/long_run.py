@@ -16,7 +16,7 @@ import numpy as np
 import typer
 
 from hrsi_sim import Run, Scenario, simulate
-from hrsi_sim.experiments import tables
+from hrsi_sim.runs import tables
 
 HRSI = [sys.executable, "-m", "hrsi_sim"]
 

@@ -13,15 +13,15 @@ from unittest.mock import patch
 import typer
 
 from hrsi_sim import Run, Scenario, simulate
+from hrsi_sim.bodies.gait import Gait
 from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
-from hrsi_sim.experiments.recorder import Recorder
-from hrsi_sim.experiments.referee import Referee
-from hrsi_sim.experiments.run_folder import RunFolder
+from hrsi_sim.metrics.referee import Referee
 from hrsi_sim.reports.metrics import METRICS, measure
 from hrsi_sim.robots.patrol import Patrol
-from hrsi_sim.simulator.world import World
-from hrsi_sim.world.gait import Gait
-from hrsi_sim.world.laser import Laser
+from hrsi_sim.runs.folder import RunFolder
+from hrsi_sim.runs.recorder import Recorder
+from hrsi_sim.sensors.laser import Laser
+from hrsi_sim.world.world import World
 from qtc import EncounterMonitor
 from tracking import LegTracker
 

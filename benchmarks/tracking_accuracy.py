@@ -17,7 +17,7 @@ from hrsi_sim import Scenario
 from hrsi_sim.cli.output import print_table
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site
-from hrsi_sim.simulator.world import World
+from hrsi_sim.world.world import World
 from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, score_tracks
 from tracking.scan import ORIGIN
 from tracking.scorers import WidthRule
@@ -96,10 +96,12 @@ def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan,
     """The map, and each scan with the people in sight and the people out of it."""
     scenario = Scenario.load("furnished-office")
     site = Site.prepare(scenario, stream(seed, "site"))
-    world, frames = World(scenario, site, seed), []
+    world, frames = World(scenario, seed), []
     while world.time < seconds:
         moment, scan = world.step()
-        returns = (cdist(world.legs[:, :2], scan.points()) < world.legs[:, 2:] + 0.04).sum(axis=1)
+        returns = (
+            cdist(world.fleet.legs[:, :2], scan.points()) < world.fleet.legs[:, 2:] + 0.04
+        ).sum(axis=1)
         in_sight = returns.reshape(-1, 2).sum(axis=1) >= 3  # as in Leigh's labels
         in_sight &= np.hypot(*(moment.positions - scan.pose[:2]).T) <= SIGHT
         ids, positions = moment.ids, moment.positions

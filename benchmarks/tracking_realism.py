@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from crowd import GridMap
+from hrsi_sim.bodies.gait import Gait
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.world.gait import Gait
-from hrsi_sim.world.laser import EDGE, LONGEST_ECHO, Laser, LaserModel
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.sensors.laser import EDGE, LONGEST_ECHO, Laser, LaserModel
 from tracking import LegDetector, LegTracker, Scan, read_scans
 from tracking.scan import Beams
 from tracking.training import corpus

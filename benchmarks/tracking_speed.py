@@ -15,9 +15,9 @@ import yaml
 
 from benchmarks.qtc_speed import best_seconds
 from crowd import GridMap
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.world.laser import Laser, LaserModel
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.sensors.laser import Laser, LaserModel
 from tracking import JPDA, Detections, LegTracker, NearestNeighbour, Scan
 from tracking.association import Associator
 from tracking.filters import CompiledKalman

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from crowd import snapshots
 from crowd.behaviour import Behaviour
 from crowd.congestion import Congestion
-from crowd.director import Arrival, Director
+from crowd.dispatcher import Arrival, Dispatcher
 from crowd.itineraries import Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
@@ -56,7 +56,7 @@ class Crowd:
         self._first_grid = grid
         self._roster = Roster(self._behaviour, _SIDES[side], np.random.default_rng(seed))
         self._router = Router(self._roster, grid, field_memory)
-        self._director = Director(self._roster, self._router)
+        self._dispatcher = Dispatcher(self._roster, self._router)
         self._congestion = Congestion(self._behaviour.jam_aversion)
         self._replay = Replay()
         self._near = Neighbourhood()
@@ -185,10 +185,10 @@ class Crowd:
             raise ValueError(f"Give up to {MAX_PEOPLE:,} finite arrival times, in seconds.")
         sizes = one_each(group_size, len(seconds), "group_size", 1, _LARGEST_GROUP).astype(int)
         entrance, steps = as_goal(place), self._checked(itinerary)
-        self._director.check_entrance(entrance)
+        self._dispatcher.check_entrance(entrance)
         kinds = {size: Arrival(entrance, size, steps) for size in set(sizes.tolist())}
         for time, size in zip(seconds.tolist(), sizes.tolist(), strict=True):
-            self._director.schedule(time, kinds[size])
+            self._dispatcher.schedule(time, kinds[size])
 
     def replay(self, times: ArrayLike, ids: ArrayLike, positions: ArrayLike) -> None:
         """Play recorded people, given one row a sample, with the earliest sample now.
@@ -202,7 +202,7 @@ class Crowd:
     def remove(self, ids: ArrayLike) -> None:
         """Take these people out."""
         rows = self._roster.rows(ids)
-        self._director.release(rows, self._time)
+        self._dispatcher.release(rows, self._time)
         keep = np.ones(len(self), bool)
         keep[rows] = False
         self._roster.keep(keep)
@@ -215,13 +215,13 @@ class Crowd:
             changed["stays"] = stay
         self._router.assign(changed, goal)
         put(self._roster.records, rows, changed)
-        self._director.release(rows, self._time)
+        self._dispatcher.release(rows, self._time)
         self._next_decision = self._time
 
     def set_itinerary(self, ids: ArrayLike, itinerary: Sequence[Step]) -> None:
         """Replace what these people were doing. Companions follow it together."""
         rows, steps = np.unique(self._simulated_rows(ids)), self._checked(itinerary)
-        self._director.release(rows, self._time)
+        self._dispatcher.release(rows, self._time)
         self._start(self._roster.records["id"][rows], steps)
         self._next_decision = self._time
 
@@ -307,7 +307,7 @@ class Crowd:
         steps = math.ceil(1 / (frame_rate * dt) - 1e-9)
         first, ids, positions = round(self._time * frame_rate), [self.ids], [self.positions]
         for _ in range(round(duration * frame_rate)):
-            if not (len(self) or self._director.agenda.events or self._replay.is_pending()):
+            if not (len(self) or self._dispatcher.agenda.events or self._replay.is_pending()):
                 break
             for _ in range(steps):
                 self.step(1 / (frame_rate * steps))
@@ -350,9 +350,9 @@ class Crowd:
         leaving, reporting, held_up = self._router.read(roster.records)
         if leaving:
             roster.keep(roster.records["stays"] | ~roster.records["arrived"])
-        events = self._director.agenda.events
+        events = self._dispatcher.agenda.events
         if reporting or (events and events[0][0] <= time + CLOCK_SLACK):
-            self._director.update(time)
+            self._dispatcher.update(time)
             self._router.read(roster.records)
         if (held_up or jam.density.size) and time >= jam.next_look:
             jam.update(self._router.store, roster.records, self._near.robots, held_up, time)
@@ -386,7 +386,7 @@ class Crowd:
 
     def _checked(self, itinerary: Sequence[Step]) -> tuple[Step, ...]:
         steps = as_steps(itinerary)
-        self._director.check(steps)
+        self._dispatcher.check(steps)
         return steps
 
     def _start(self, ids: np.ndarray, steps: tuple[Step, ...]) -> None:
@@ -395,7 +395,7 @@ class Crowd:
         for id, group in zip(ids.tolist(), groups.tolist(), strict=True):
             parties.setdefault(group if group >= 0 else id, []).append(id)
         for members in parties.values():
-            self._director.start(members, steps, self._time)
+            self._dispatcher.start(members, steps, self._time)
 
     def _simulated_rows(self, ids: ArrayLike) -> np.ndarray:
         rows = self._roster.rows(ids)

@@ -1,26 +1,31 @@
 """A crowd's whole state as plain arrays, which `numpy.savez` stores without pickle."""
 
-import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
 
-from crowd.director import Agenda, Arrival, Party
+from crowd.dispatcher import Agenda, Arrival, Party
 from crowd.fields import FieldStore
 from crowd.itineraries import Choose, Counter, Go, Leave, Queue, Wait
 from crowd.maps import GridMap
+from crowd.serialising import Serialiser, field_keys, keys
 from crowd.state import NO_FIELD, PERSON
 
 if TYPE_CHECKING:
     from crowd.people import Crowd
 
 VERSION = 1
-_KINDS: dict[str, Any] = {
-    kind.__name__: kind
-    for kind in (Agenda, Arrival, Party, Choose, Counter, Go, Leave, Queue, Wait)
+_RECORDS = {
+    "Agenda": (Agenda, keys("parties lines booked events numbers_used")),
+    "Arrival": (Arrival, keys("place size steps")),
+    "Party": (Party, keys("members steps doing area counter")),
+    **{
+        kind.__name__: (kind, field_keys(kind))
+        for kind in (Choose, Counter, Go, Leave, Queue, Wait)
+    },
 }
 _JAM_NUMBERS = ("allowance", "next_look", "last_jam")
 
@@ -30,7 +35,7 @@ def take(crowd: "Crowd") -> dict[str, np.ndarray]:
     roster, store, jam = crowd._roster, crowd._router.store, crowd._congestion
     records = roster.records
     slots = sorted({*np.unique(records["field"]).tolist(), *store.detoured} - {NO_FIELD})
-    packer = _Packer()
+    packer = _SharingSerialiser()
     facts = {
         "time": crowd._time,
         "next_decision": crowd._next_decision,
@@ -39,7 +44,7 @@ def take(crowd: "Crowd") -> dict[str, np.ndarray]:
         "weights": {name: float(weight) for name, weight in crowd.layers.weights.items()},
         "jam": {name: getattr(jam, name) for name in _JAM_NUMBERS},
         "fields": [[s, packer.pack(store.goals[s]), store.detoured.get(s)] for s in slots],
-        "agenda": packer.pack(crowd._director.agenda),
+        "agenda": packer.pack(crowd._dispatcher.agenda),
         "shared": packer.shared,
     }
     arrays = {f"people.{name}": records[name].copy() for name in PERSON.names or ()}
@@ -66,7 +71,7 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
         if not np.array_equal(arrays["first_map"], _fingerprint(crowd._first_grid)):
             raise ValueError("it was taken on another map")
         facts = json.loads(arrays["facts"].tobytes())
-        unpacker = _Unpacker(facts["shared"])
+        unpacker = _SharingSerialiser(facts["shared"])
         agenda = unpacker.unpack(facts["agenda"])
         records = np.zeros(len(arrays["people.id"]), PERSON)
         for name in PERSON.names or ():
@@ -93,7 +98,7 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
 
     crowd._time, crowd._next_decision = facts["time"], facts["next_decision"]
     crowd._roster.replace(records, facts["next_id"])
-    crowd._router.store, crowd._director.agenda, crowd._near.robots = store, agenda, robots
+    crowd._router.store, crowd._dispatcher.agenda, crowd._near.robots = store, agenda, robots
     crowd._replay.tracks, crowd._replay.samples = tracks, samples
     crowd._congestion.density = density
     for name in _JAM_NUMBERS:
@@ -106,51 +111,28 @@ def _fingerprint(grid: GridMap) -> np.ndarray:
     return np.array([*grid.free.shape, np.count_nonzero(grid.free), grid.resolution, *grid.origin])
 
 
-class _Packer:
-    """Turns an agenda into JSON. Steps and places, which many people share, are written once."""
+class _SharingSerialiser(Serialiser):
+    """Steps and places, which many people share, are written once, in `shared`."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: Iterable[tuple[str, Any]] = ()) -> None:
+        super().__init__(_RECORDS)
         self.shared: list[Any] = []
         self._numbers: dict[int, int] = {}
+        for name, content in stored:  # each refers only to those before it
+            self.shared.append(self.unpack_object(name, content))
 
-    def pack(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self.pack(item) for item in value]
-        if isinstance(value, tuple):
-            return {"tuple": self.pack(list(value))}
-        if isinstance(value, dict):
-            return {"dict": [self.pack(list(item)) for item in value.items()]}
-        if not (isinstance(value, shapely.Geometry) or dataclasses.is_dataclass(value)):
-            return value.item() if isinstance(value, np.generic) else value
+    def pack_object(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return value.tolist()
         if id(value) not in self._numbers:
             if isinstance(value, shapely.Geometry):
-                self.shared.append(["wkb", shapely.to_wkb(value, hex=True)])
+                self.shared.append(("wkb", shapely.to_wkb(value, hex=True)))
             else:
-                parts = {
-                    f.name: self.pack(getattr(value, f.name)) for f in dataclasses.fields(value)
-                }
-                self.shared.append([type(value).__name__, parts])
+                self.shared.append(super().pack_object(value).popitem())
             self._numbers[id(value)] = len(self.shared) - 1
         return {"shared": self._numbers[id(value)]}
 
-
-class _Unpacker:
-    def __init__(self, shared: list[Any]) -> None:
-        self._shared: list[Any] = []
-        for kind, parts in shared:  # each refers only to those before it
-            if kind == "wkb":
-                self._shared.append(shapely.from_wkb(parts))
-            else:
-                self._shared.append(_KINDS[kind](**{k: self.unpack(v) for k, v in parts.items()}))
-
-    def unpack(self, value: Any) -> Any:
-        match value:
-            case list():
-                return [self.unpack(item) for item in value]
-            case {"tuple": items}:
-                return tuple(self.unpack(items))
-            case {"dict": items}:
-                return dict(self.unpack(items))
-            case {"shared": number}:
-                return self._shared[number]
-        return value
+    def unpack_object(self, name: str, content: Any) -> Any:
+        if name == "shared":
+            return self.shared[content]
+        return shapely.from_wkb(content) if name == "wkb" else super().unpack_object(name, content)

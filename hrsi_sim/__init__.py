@@ -1,6 +1,7 @@
 """A light 2-D world with people, a robot and a laser, and the experiments that run in it.
 
 `Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
+`Perception` holds the parts that you can replace: detector, filter, predictor and the rest.
 `make_dataset` stages labelled encounters for training and testing classifiers.
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
@@ -11,77 +12,14 @@
 `PeriodicModel` learns what comes and goes with the day and the week.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import gymnasium
+import lazy_loader
 
-from hrsi_sim.registration import register_environments
+# Loaded on first use, so that `hrsi --help` does not wait for numba. __init__.pyi lists the names.
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+__all__ = sorted(
+    {*_names} - {"controllers", "learning", "live", "mocap", "scenes", "sensors", "usarsim"}
+)
 
-if TYPE_CHECKING:
-    from hrsi_sim.buildings import generate_map
-    from hrsi_sim.checks import check
-    from hrsi_sim.comparison import compare
-    from hrsi_sim.experiments.datasets import make_dataset
-    from hrsi_sim.experiments.recordings import export_bag, recorded_encounters
-    from hrsi_sim.experiments.run import Run
-    from hrsi_sim.experiments.simulation import simulate
-    from hrsi_sim.missions import find_people
-    from hrsi_sim.missions.object_search import object_search
-    from hrsi_sim.periodic import PeriodicModel
-    from hrsi_sim.reports.page import report
-    from hrsi_sim.scenarios import Scenario
-    from hrsi_sim.sweeps import sweep
-    from hrsi_sim.world.physics import ContactModel, Discs
-
-__all__ = [
-    "ContactModel",
-    "Discs",
-    "PeriodicModel",
-    "Run",
-    "Scenario",
-    "check",
-    "compare",
-    "export_bag",
-    "find_people",
-    "generate_map",
-    "make_dataset",
-    "object_search",
-    "recorded_encounters",
-    "report",
-    "simulate",
-    "sweep",
-]
-
-# Loaded on first use, so that `hrsi --help` does not wait for numba.
-_HOMES = {
-    "ContactModel": "world.physics",
-    "Discs": "world.physics",
-    "PeriodicModel": "periodic",
-    "Run": "experiments.run",
-    "Scenario": "scenarios",
-    "check": "checks",
-    "compare": "comparison",
-    "export_bag": "experiments.recordings",
-    "find_people": "missions",
-    "generate_map": "buildings",
-    "make_dataset": "experiments.datasets",
-    "object_search": "missions.object_search",
-    "recorded_encounters": "experiments.recordings",
-    "report": "reports.page",
-    "simulate": "experiments.simulation",
-    "sweep": "sweeps",
-}
-_SUBPACKAGES = ("controllers", "learning", "live", "mocap", "scenes", "sensors", "usarsim")
-
-register_environments()
-
-
-def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
-        return import_module(f"{__name__}.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+for _world in "Corridor", "Scenario":
+    gymnasium.register(f"hrsi/{_world}-v0", entry_point=f"hrsi_sim.learning:{_world}Env")

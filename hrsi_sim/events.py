@@ -25,8 +25,6 @@ class Event(NamedTuple):
 class Log:
     """Stamps events with the time that the world last set."""
 
-    STATE = ("time", "events")
-
     def __init__(self) -> None:
         self.time = 0.0
         self.events: list[Event] = []

@@ -8,14 +8,15 @@ import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hrsi_sim.experiments import tables
-from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.experiments.recorder import Recorder
-from hrsi_sim.experiments.run import Run
-from hrsi_sim.experiments.run_folder import RunFolder
+from hrsi_sim.perception import Perception
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs import tables
+from hrsi_sim.runs.folder import RunFolder
+from hrsi_sim.runs.recorder import Recorder
+from hrsi_sim.runs.run import Run
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK
-from qtc import EncounterClassifier
+from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK, as_scenario
+from qtc import Predictor
 from tracking.recordings.scans import is_recording
 
 if TYPE_CHECKING:
@@ -44,15 +45,16 @@ def save_clip(run: Run, path: str | os.PathLike[str], start: float, end: float) 
 
 def open_source(
     what: Any,
-    model: EncounterClassifier | None = None,
+    model: Predictor | None = None,
     *,
     seed: int = 0,
     run_code: bool = False,
+    perception: Perception | None = None,
     **reading: Any,
 ) -> "Source":
     """As `viewers.open_source`, and also a run's folder, or a scenario to follow live.
 
-    A scenario that names a controller class is refused without `run_code`, as it runs that code.
+    A scenario that names classes of a user's is refused without `run_code`, as it runs that code.
     """
     import viewers
 
@@ -68,11 +70,9 @@ def open_source(
                 f"{what.name} names the class {what.own_code[0]}, and following it live runs that "
                 "code. If you trust it, use `hrsi view --run-code`."
             )
-        model = model or EncounterClassifier.default()
-        what = LiveRun(what, seed, model)
-    elif isinstance(what, Run) and model is None and (what.path / tables.MODEL).is_file():
-        model = EncounterClassifier.load(what.path / tables.MODEL)
-    return viewers.open_source(what, model, **reading)
+        what = LiveRun(as_scenario(what, perception, model), seed)
+        model = what.predictor
+    return viewers.open_source(what, model, perception=perception, **reading)
 
 
 def _is_scenario(path: Path) -> bool:
@@ -85,12 +85,13 @@ def _is_scenario(path: Path) -> bool:
 class LiveRun(Run):
     """A run that is simulated when a viewer asks for more, into a folder that goes with it."""
 
-    def __init__(self, scenario: Scenario, seed: int, model: EncounterClassifier) -> None:
+    def __init__(self, scenario: Scenario, seed: int) -> None:
         scenario = scenario.changed({"record.chunk": SHORTEST_CHUNK})
-        self._pipeline = Pipeline(scenario, seed, model)
+        self._pipeline = Pipeline(scenario, seed)
+        self.predictor = self._pipeline.predictor
         self._folder = RunFolder(Path(tempfile.mkdtemp(prefix="hrsi-live-")))
         weakref.finalize(self, shutil.rmtree, self._folder.path, ignore_errors=True)
-        self._folder.begin(self._pipeline.world, seed, model)
+        self._folder.begin(self._pipeline, seed)
         super().__init__(self._folder.path, self._folder.manifest)
         self._recorder = Recorder(self._pipeline.world, self.classes)
         self._step = scenario.step

@@ -2,6 +2,7 @@
 
 `encode` turns two paths into QTC states, `HiddenMarkovModel` models sequences of them, and
 `EncounterClassifier` and `EncounterMonitor` tell what a person means to do, afterwards or live.
+Any `Predictor` of your own can take the classifier's place.
 `relations` holds the other calculi, and `encode_relation` applies one to an encounter.
 """
 
@@ -15,6 +16,7 @@ from qtc.files.trajectories import read_encounter, read_encounters, read_traject
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.monitor import EncounterMonitor, FinishedEncounter, MonitorSettings
+from qtc.intention.predictors import Predictor
 from qtc.pairs import encode_pairs
 from qtc.relation_spans import encode_relation
 from qtc.smoothing import Smoothing
@@ -29,6 +31,7 @@ __all__ = [
     "FinishedEncounter",
     "HiddenMarkovModel",
     "MonitorSettings",
+    "Predictor",
     "ReadOptions",
     "Smoothing",
     "State",

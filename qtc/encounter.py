@@ -66,6 +66,13 @@ class Encounter:
         return f"<Encounter of {self.duration:.1f} s in {len(self.times)} frames>"
 
     @classmethod
+    def from_rows(cls, rows: ArrayLike) -> "Encounter":
+        """The reverse of `rows`."""
+        table = np.array(rows, dtype=np.float64)
+        yaw = None if np.isnan(table[:, 5]).all() else table[:, 5].copy()
+        return cls(table[:, 0], table[:, 1:3], table[:, 3:5], yaw)
+
+    @classmethod
     def from_trajectories(
         cls, human: Trajectory, robot: Trajectory, max_gap: float = 1.25
     ) -> "Encounter":

@@ -18,13 +18,13 @@ import hrsi_sim
 import qtc
 import tracking
 from hrsi_sim.checks.running import _read as read_checks
-from hrsi_sim.durations import parse_duration
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.live.trials import Trial, compare_trials, read_trials
+from hrsi_sim.live.trials import SweepRun, compare_trials, read_trials
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 from hrsi_sim.scenarios.arrangements import Description
 from hrsi_sim.scenarios.hardware import SHIPPED, RobotFile
 from hrsi_sim.scenarios.scenario import BUILT_IN
+from hrsi_sim.settings.durations import parse_duration
 from hrsi_sim.sweeps.plan import read_sweep
 from tracking.scorers import BoostedTrees
 
@@ -95,7 +95,7 @@ def folder(tmp_path_factory):
     (folder / "sweep.yaml").write_text(sweep + "plot: [mota]\nmodel: null\nduration: 1min\n")
     shutil.copytree(ROOT / "tests/stored/dataset-1", folder / "set")
     words = dict.fromkeys(["scenario", "participant", "role", "mode", "scheme"], "a")
-    trial = Trial(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
+    trial = SweepRun(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
     trial.save(folder).rename(folder / "trial-1.json")
     hours = np.arange(400) * 3600.0
     hrsi_sim.PeriodicModel().fit(hours, hours % 86400 < 30000).save(folder / "periodic.json")
@@ -136,10 +136,10 @@ def test_text_with_other_words_in_it(folder, name, edits):
 
 @pytest.fixture(scope="module")
 def binaries(folder):
-    pipeline = Pipeline(hrsi_sim.Scenario.load("corridor"), 0, None)
-    save_checkpoint(pipeline, 0, folder / "checkpoint.zip")
+    pipeline = Pipeline(hrsi_sim.Scenario.load("corridor"), 0, predict=False)
+    Checkpoints(pipeline).save(folder / "checkpoint.zip", 0)
     return {
-        "checkpoint.zip": lambda path: load_checkpoint(pipeline, path),
+        "checkpoint.zip": lambda path: Checkpoints(pipeline).load(path),
         "run/truth/000000.parquet": read_run,
         "run/scans/000000.parquet": read_run,
     }

@@ -13,7 +13,7 @@ from hrsi_sim.cli import app
 from hrsi_sim.scenarios.arrangements import Description
 from hrsi_sim.scenarios.hardware import RobotFile
 from hrsi_sim.scenarios.landmarks import Landmarks
-from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.settings.yaml_file import read_settings
 from hrsi_sim.sweeps.plan import SweepFile
 from tests.readers_data import GIVEN
 

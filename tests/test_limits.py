@@ -6,7 +6,7 @@ import pytest
 
 import hrsi_sim
 import qtc
-from hrsi_sim.experiments.checkpoint import load_checkpoint
+from hrsi_sim.runs.checkpoint import Checkpoints
 from qtc import storage
 
 ROOM = "floor: {rooms: [[0, 0, 9, 9]]}\n"
@@ -66,4 +66,4 @@ def test_a_checkpoint_is_not_inflated(tmp_path):
     with zipfile.ZipFile(tmp_path / "checkpoint.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("state.json", " " * 100_000)
     with pytest.raises(ValueError, match="unpacks to more"):
-        load_checkpoint(None, tmp_path / "checkpoint.zip")
+        Checkpoints(None).load(tmp_path / "checkpoint.zip")

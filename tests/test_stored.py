@@ -7,8 +7,8 @@ import pytest
 
 import qtc
 from hrsi_sim import PeriodicModel, Run, Scenario, simulate
-from hrsi_sim.experiments.checkpoint import load_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 
 STORED = Path(__file__).with_name("stored")
 HOUR, DAY = 3600, 86_400
@@ -51,17 +51,19 @@ def test_its_checkpoint_carries_on_where_it_stopped(tmp_path):
 
 def test_a_checkpoint_of_every_part_that_has_a_state_carries_on():
     scenario = Scenario.load(STORED / "scenario-1-fleet.yaml")
-    pipeline = Pipeline(scenario, 0, qtc.EncounterClassifier.load(STORED / "model-1.json"))
-    load_checkpoint(pipeline, STORED / "checkpoint-2-fleet.zip")
+    pipeline = Pipeline(scenario, 0)
+    Checkpoints(pipeline).load(STORED / "checkpoint-2-fleet.zip")
     world = pipeline.world
-    assert (world.time, len(world.crowd.ids), set(pipeline.perception.monitor.active)) == (
+    assert (world.time, len(world.crowd.ids), set(pipeline.robots[0].perceiver.monitor.active)) == (
         6,
         6,
         {1, 2},
     )
-    assert [rover.state.x for rover in world.rovers] == pytest.approx([6.86, 10.86, 6.91], abs=0.01)
-    assert [track.id for track in pipeline.step().tracks] == [1, 3, 4]
-    assert [pipeline.step().moment.time for _ in range(19)][-1] == 8
+    assert [rover.state.x for rover in world.fleet.rovers] == pytest.approx(
+        [6.86, 10.86, 6.91], abs=0.01
+    )
+    assert [track.id for track in pipeline.step()[0].tracks] == [1, 3, 4]
+    assert [pipeline.step()[0].moment.time for _ in range(19)][-1] == 8
 
 
 def test_the_first_periodic_model_knows_its_afternoons():

@@ -1,6 +1,7 @@
 """Legs in a single scan."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -8,12 +9,21 @@ from scipy.spatial.distance import cdist
 from tracking.clusters import find_clusters
 from tracking.maps import StaticMap
 from tracking.pairing import pair_legs
+from tracking.records import LEG
 from tracking.scan import Beams, Scan
 from tracking.scorers import BoostedTrees, LegScorer
 
 THICKET = 1.5  # m
 THICKET_COST = 0.15  # log-odds for each other cluster within that distance
 FAINT = -4.0  # log-odds under which a cluster is no company
+THRESHOLD = 0.33  # the probability of a leg for which the tracker's weights were chosen
+REPORTED_SCORE = 3.0  # log-odds of a leg that another detector reports
+REPORTED_WIDTH = 0.15  # m
+
+
+class Detector(Protocol):
+    def detect(self, scan: Scan) -> np.ndarray:
+        """The (n, 2) positions of legs, or of people, in the frame that the scan's pose is in."""
 
 
 class LegDetector:
@@ -28,7 +38,7 @@ class LegDetector:
         static_map: StaticMap | None = None,
         *,
         scorer: LegScorer | None = None,
-        threshold: float = 0.33,
+        threshold: float = THRESHOLD,
     ) -> None:
         if not isinstance(static_map, StaticMap | None):
             raise ValueError(
@@ -61,6 +71,33 @@ class LegDetector:
         company = (cdist(_positions(legs), _positions(legs)) < THICKET) & (legs["score"] > FAINT)
         others = company.sum(axis=1) - (legs["score"] > FAINT)
         return legs[legs["score"] - THICKET_COST * (others.clip(1, 6) - 2) >= self._least_score]
+
+
+def find_legs(
+    detector: Detector, scan: Scan, beams: Beams, static_map: StaticMap | None
+) -> np.ndarray:
+    """`LEG` rows for a tracker. Our own detector also offers its doubtful clusters."""
+    if isinstance(detector, LegDetector) and type(detector).detect is LegDetector.detect:
+        legs = detector.candidates(beams)
+        legs["score"] -= detector._least_score - math.log(THRESHOLD / (1 - THRESHOLD))
+        return legs
+    found = detector.detect(scan)
+    points = np.array(found if np.size(found) else np.empty((0, 2)), dtype=float)
+    if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
+        raise ValueError(
+            f"At {scan.time} s, {type(detector).__name__}.detect gave {found!r:.60}. "
+            "Return finite positions with the shape (n, 2)."
+        )
+    points = points[~static_map.covers(points)] if static_map else points
+    legs, angles = np.zeros(len(points), LEG), beams.directions[0]
+    legs["x"], legs["y"] = points.T
+    legs["score"], legs["width"], legs["together"] = REPORTED_SCORE, REPORTED_WIDTH, 0.5
+    offsets = (points - beams.pose[:2]) @ (1, 1j)
+    bearings = (np.angle(offsets) - beams.pose[2] - angles[:1].sum()) % math.tau
+    half = np.arctan2(REPORTED_WIDTH / 2, np.abs(offsets))
+    for name, edge in ("first", bearings - half), ("last", bearings + half):
+        legs[name] = np.searchsorted(angles[:-1] - angles[:1], edge)
+    return legs
 
 
 def _positions(rows: np.ndarray) -> np.ndarray:

@@ -58,6 +58,11 @@ class StaticMap:
         turn /= resolution
         self.to_cells = np.column_stack([turn, border - turn @ (x, y)])
 
+    def covers(self, points: np.ndarray) -> np.ndarray:
+        """Which of the (n, 2) points are at a wall, or off the map."""
+        columns, rows = np.floor(self.to_cells[:, :2] @ points.T + self.to_cells[:, 2:]).astype(int)
+        return self.walls.flat[np.ravel_multi_index((rows, columns), self.walls.shape, "clip")]
+
 
 def _grown(walls: np.ndarray, reach: float) -> np.ndarray:
     """Dilate by a disc. Shifted copies are many times quicker than scipy's general dilation."""

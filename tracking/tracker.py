@@ -1,5 +1,6 @@
 """From scans to people."""
 
+import copy
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from tracking.association import Associator, NearestNeighbour
 from tracking.detections import Detections
 from tracking.filters import CompiledKalman, Filter
-from tracking.legs import LegDetector
+from tracking.legs import Detector, LegDetector, find_legs
 from tracking.maps import LocalMap, StaticMap
 from tracking.odometry import ScanOdometry
 from tracking.pairing import pair_legs
@@ -24,22 +25,33 @@ class LegTracker:
     """Follows people through the scans of one laser, or of several with known poses.
 
     `laser_pose` is the pose of the latest scan: its own, or else one estimated by scan matching.
+
+    Args:
+        static_map: the building, whose walls are never people.
+        detector: anything with `detect(scan)`, which gives the (n, 2) positions of legs or people.
+        filter: estimates each track's motion; see `tracking.filters`.
+        associator: anything with `match(tracks, detections)`, as `JPDA` has.
     """
 
     def __init__(
         self,
         static_map: StaticMap | None = None,
         *,
-        detector: LegDetector | None = None,
+        detector: Detector | None = None,
         filter: Filter | None = None,
         associator: Associator | None = None,
     ) -> None:
-        if static_map is not None and detector:
-            raise ValueError("Give the map to the detector: LegDetector(static_map).")
+        own_map = getattr(detector, "static_map", None)
+        if isinstance(detector, LegDetector) and static_map not in (None, own_map):
+            if own_map:
+                raise ValueError("The detector has another map. Give the map to one of the two.")
+            detector = copy.copy(detector)
+            detector.static_map = static_map
         self.laser_pose: Pose = ORIGIN
-        self._detector = detector or LegDetector(static_map)
-        self._associator = associator or NearestNeighbour()
-        self._filter = filter or CompiledKalman()
+        self.detector = _checked(detector or LegDetector(static_map), "detect")
+        self._map = static_map or (own_map if isinstance(own_map, StaticMap) else None)
+        self._associator = _checked(associator or NearestNeighbour(), "match")
+        self._filter = _checked(filter or CompiledKalman(), "predict", "correct")
         self._tracks = Tracks(self._filter)
         self._local_map = LocalMap()
         self._odometry = ScanOdometry()
@@ -53,7 +65,7 @@ class LegTracker:
     def update_in_world(self, scan: Scan) -> list[Track]:
         """As `update`, but a scan without a pose gives people in the frame of the first scan."""
         beams = Beams.of(scan)
-        legs = self._detector.candidates(beams)
+        legs = find_legs(self.detector, scan, beams, self._map)
         seconds = self._advance(scan.time, posed=scan.pose is not None)
         if not self._posed:
             beams = self._odometry.place(seconds, beams, legs)
@@ -93,14 +105,14 @@ class LegTracker:
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
-        mapped = self._detector.static_map is not None
+        mapped = self._map is not None
         self._tracks.correct(people, weights, beams, self._prior(), self._trust(), mapped)
         self._tracks.renew(people, weights)
         return self._tracks.confirmed()
 
     def _prior(self) -> float:
         """Ground is open where a map says so, or where scan matching finds nothing to grip."""
-        if self._detector.static_map:
+        if self._map:
             return OPEN_GROUND_PRIOR
         return OPEN_GROUND_PRIOR + self._trust() * (PRIOR - OPEN_GROUND_PRIOR)
 
@@ -112,7 +124,7 @@ class LegTracker:
         """Predict the tracks to this time, and give the seconds since the last."""
         if not math.isfinite(time):
             raise ValueError(f"time is {time}. Give a finite time in seconds.")
-        if not posed and self._detector.static_map:
+        if not posed and self._map:
             raise ValueError(
                 f"scan at {time} s has no pose. Give the laser's pose on the map, or use no map."
             )
@@ -133,7 +145,16 @@ class LegTracker:
     def _parts(self) -> dict[str, Any]:
         return {
             "tracks": self._tracks,
-            "filter": self._filter,
+            **({"filter": self._filter} if hasattr(self._filter, "snapshot") else {}),
             "local_map": self._local_map,
             "odometry": self._odometry,
         }
+
+
+def _checked(part: Any, *methods: str) -> Any:
+    for name in methods:
+        if not callable(getattr(part, name, None)):
+            raise ValueError(
+                f"{type(part).__name__} has no method {name}, which the tracker needs."
+            )
+    return part

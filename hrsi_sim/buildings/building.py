@@ -15,7 +15,7 @@ from crowd.map_files import FREE, OCCUPIED, UNKNOWN
 from hrsi_sim.buildings.boxes import RESOLUTION
 from hrsi_sim.buildings.doors import Space, connect
 from hrsi_sim.buildings.furnishing import Interior
-from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Layout
+from hrsi_sim.buildings.layout import HALF_WALL, MARGIN, Floorplan
 from hrsi_sim.buildings.levels import level
 from hrsi_sim.buildings.measures import Measures, dead_ends, measure
 from hrsi_sim.randomness import choose, stream
@@ -77,7 +77,7 @@ def generate_map(difficulty: int = 5, seed: int = 0) -> Building:
     """
     asked = level(difficulty)
     random = stream(seed, f"building of difficulty {difficulty}")
-    layout = Layout(asked, random)
+    layout = Floorplan(asked, random)
     interiors = [Interior(space, asked, random) for space in connect(layout, asked, random)]
     kinds = [_choose_kind(each.space, random) for each in interiors]
     for interior, kind in zip(interiors, kinds, strict=True):
@@ -95,7 +95,7 @@ def _choose_kind(space: Space, random: np.random.Generator) -> str:
     return choose(random, odds)
 
 
-def _draw(layout: Layout, interiors: list[Interior]) -> GridMap:
+def _draw(layout: Floorplan, interiors: list[Interior]) -> GridMap:
     occupancy = np.full((layout.plot.y[1] + MARGIN, layout.plot.x[1] + MARGIN), UNKNOWN, np.int8)
     for interior in interiors:
         occupancy[interior.space.box.grown(HALF_WALL).window] = OCCUPIED

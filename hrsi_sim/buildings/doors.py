@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hrsi_sim.buildings.boxes import Border, Box, cells
-from hrsi_sim.buildings.layout import HALF_WALL, HALL_AREAS, Layout
+from hrsi_sim.buildings.layout import HALF_WALL, HALL_AREAS, Floorplan
 from hrsi_sim.buildings.levels import Level
 
 JAMB = cells(0.3)  # from a door to the middle of the next wall
@@ -33,7 +33,7 @@ class Space:
 Wall = tuple[Space, Space, Border]
 
 
-def connect(layout: Layout, level: Level, random: np.random.Generator) -> list[Space]:
+def connect(layout: Floorplan, level: Level, random: np.random.Generator) -> list[Space]:
     """The spaces that can be reached from the entrance, with their openings."""
     spaces = [Space(box, True) for box in layout.corridors]
     spaces += [Space(box, False) for box in layout.rooms]

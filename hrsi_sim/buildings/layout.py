@@ -18,7 +18,7 @@ DEPTHS = (5.0, 8.0)  # m from a corridor beyond which a building has another cor
 OPEN_GROUND = 0.25  # the most of a plot that is left as a yard
 
 
-class Layout:
+class Floorplan:
     """Corridors branch from a spine until every block is near one. Blocks are cut into rooms."""
 
     def __init__(self, level: Level, random: np.random.Generator) -> None:

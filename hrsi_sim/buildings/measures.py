@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 
 from crowd import GridMap
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.route import LEFT, RIGHT, SHOULDER, SPACING, Route
 from hrsi_sim.buildings.doors import Space
 from hrsi_sim.robots.patrol import planning_field
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, SPACING, Route
 
 NARROW = 1.6  # m; in less, a person cannot pass a robot that keeps to the middle
 STRAIGHT_WITHIN = 0.25  # m; smaller wiggles of a path are not turns

@@ -7,12 +7,12 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from hrsi_sim.durations import Duration
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.reports.metrics import Metric, measure, position_errors
 from hrsi_sim.reports.stretches import events, stretches
+from hrsi_sim.runs.run import Run
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.settings import Settings
+from hrsi_sim.settings.durations import Duration
 
 STUCK_WITHIN = 0.5  # m of one spot
 

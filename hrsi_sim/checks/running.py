@@ -17,13 +17,13 @@ from pydantic import Field, model_validator
 from hrsi_sim.checks import junit
 from hrsi_sim.checks.expectations import Expectations
 from hrsi_sim.checks.outcomes import Outcome
-from hrsi_sim.experiments.run import Run
-from hrsi_sim.experiments.run_folder import RunFolder
-from hrsi_sim.experiments.simulation import simulate
+from hrsi_sim.runs.folder import RunFolder
+from hrsi_sim.runs.run import Run
+from hrsi_sim.runs.simulation import simulate
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.series import MOST_SEEDS, Series, Version
-from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Settings
+from hrsi_sim.settings.yaml_file import read_settings
 from hrsi_sim.workers.outcomes import Failure, attempt
 from qtc import EncounterClassifier
 from qtc.storage import LOCK, check_file, check_folder, locked, write_whole

@@ -12,6 +12,7 @@ from hrsi_sim.cli.track import MARGIN, Frame, MapFile, Margin, Topics, load_map
 if TYPE_CHECKING:
     import qtc
     import tracking
+    from hrsi_sim.perception import Perception
 
 STATES_EXPLAINED = 3
 
@@ -33,19 +34,21 @@ def classify(
     frame: Frame = None,
     map_file: MapFile = None,
     margin: Margin = MARGIN,
+    perception: reading.PartsFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Label the encounters in trajectory files, or in ROS bags of laser scans."""
     import qtc
 
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
-    classifier = reading.load_model(model)
+    parts = reading.load_parts(perception, model) if perception else None
+    classifier = parts.predictor.build() if parts else reading.load_model(model)
     static_map = load_map(map_file, margin)
     results = [
         {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
         for file in files
         for name, encounter in (
-            _recorded(file, classifier, topic, static_map, frame)
+            _recorded(file, classifier, topic, static_map, frame, parts)
             if _is_recording(file)
             else qtc.read_encounters(file, options, robot_path=robot_file)
         ).items()
@@ -67,25 +70,34 @@ def _is_recording(file: Path) -> bool:
 
 def _recorded(
     file: Path,
-    classifier: "qtc.EncounterClassifier",
+    classifier: "qtc.Predictor",
     topic: list[str] | None,
     static_map: "tracking.StaticMap | None",
     frame: str | None,
+    parts: "Perception | None",
 ) -> "dict[str, qtc.Encounter]":
     from hrsi_sim import recorded_encounters
 
     with progress_bar("Tracking") as progress:
         found = list(
             recorded_encounters(
-                file, classifier, topic, static_map=static_map, frame=frame, progress=progress
+                file,
+                classifier,
+                topic,
+                static_map=static_map,
+                frame=frame,
+                progress=progress,
+                perception=parts,
             )
         )
     found.sort(key=lambda each: each.start)
     return {f"track {each.track} at {each.start:.1f} s": each.encounter for each in found}
 
 
-def _describe(classifier: "qtc.EncounterClassifier", encounter: "qtc.Encounter") -> dict[str, Any]:
-    timeline = classifier.timeline(encounter)
+def _describe(classifier: "qtc.Predictor", encounter: "qtc.Encounter") -> dict[str, Any]:
+    from qtc.intention.predictors import timeline_of
+
+    timeline = timeline_of(classifier, encounter)
     return {
         "label": timeline.label,
         "probability": timeline.probability,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli import reading
 from hrsi_sim.cli.options import SchedulerOption, SeedOption, WorkersOption
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
 
@@ -22,13 +23,14 @@ def dataset(
     ] = None,
     seed: SeedOption = 0,
     busy: Annotated[bool, typer.Option("--busy", help="Many bystanders, as in a run.")] = False,
+    perception: reading.PartsFile = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Stage labelled encounters, and store them as the laser and the tracker saw them."""
-    from hrsi_sim.experiments.datasets import describe
+    from hrsi_sim.datasets.making import describe
 
     chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
     if maps:
@@ -40,6 +42,7 @@ def dataset(
             seed,
             out,
             busy=busy,
+            perception=reading.load_parts(perception),
             force=force,
             workers=workers,
             scheduler=scheduler,

@@ -56,7 +56,7 @@ def evaluate(
     classifier = reading.load_model(model)
     with progress_bar("Reading") as progress:
         data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)
-    if not split_by and (strange := sorted(set(data.labels) - set(classifier.classes_))):
+    if not split_by and (strange := sorted(set(data.labels) - set(map(str, classifier.classes_)))):
         note(f"Warning: the model has no class {', '.join(strange)}, so those count as errors.")
     with progress_bar("Scoring") as progress:
         report = qtc.evaluate(classifier, data, split_by=split_by, folds=folds, progress=progress)

@@ -1,5 +1,6 @@
 """The options of every command that reads trajectory files or a model."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     import qtc
+    from hrsi_sim.perception import Perception
 
 
 def _file_option(name: str, metavar: str, help_text: str) -> Any:
@@ -30,7 +32,10 @@ RobotFile = Annotated[
     Path | None, _file_option("--robot-file", "FILE", "The robot's path, if it is in its own file.")
 ]
 ModelFile = Annotated[
-    Path | None, typer.Option("--model", help="A file from `hrsi train`, in place of the default.")
+    Path | None, typer.Option("--model", help="A file from `hrsi train`, or your module:Class.")
+]
+PartsFile = Annotated[
+    Path | None, typer.Option("--perception", help="A YAML file with the keys of robot.perception.")
 ]
 DATASET_HELP = (
     "A folder from `hrsi dataset`, a folder with a folder of files for each class, "
@@ -65,7 +70,21 @@ def read_options(
     )
 
 
-def load_model(path: Path | None) -> "qtc.EncounterClassifier":
+def load_model(path: Path | None) -> "qtc.Predictor":
     from qtc import EncounterClassifier
 
+    if path and _names_a_class(path):
+        return load_parts(None, path).predictor.build()
     return EncounterClassifier.load(path) if path else EncounterClassifier.default()
+
+
+def load_parts(file: Path | None, model: Path | None = None) -> "Perception":
+    from hrsi_sim.perception import Perception
+
+    parts = Perception.load(file) if file else Perception()
+    named: Any = model and (str(model) if _names_a_class(model) else load_model(model))
+    return parts.replaced(None, named)
+
+
+def _names_a_class(path: Path) -> bool:
+    return bool(re.fullmatch(r"[\w.]{2,}:[\w.]+", str(path))) and not path.exists()

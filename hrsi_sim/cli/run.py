@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hrsi_sim
+from hrsi_sim.cli import reading
 from hrsi_sim.cli.options import (
     MapOption,
     PeopleOption,
@@ -43,27 +44,27 @@ def run(
     people: PeopleOption = None,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
-    model: Annotated[Path | None, typer.Option(help="A classifier from `hrsi train`.")] = None,
+    model: reading.ModelFile = None,
+    perception: reading.PartsFile = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on an interrupted run.")] = False,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Simulate a scenario, track the people in it, and classify and record each encounter."""
-    from hrsi_sim.experiments.summary import summarise
-    from qtc import EncounterClassifier
+    from hrsi_sim.runs.summary import summarise
 
     chosen = load_scenario(scenario, map_file, people)
-    classifier = EncounterClassifier.load(model) if model else None
+    parts = reading.load_parts(perception, model)
     with progress_bar("Simulating") as progress:
         result = hrsi_sim.simulate(
             chosen,
             seed,
             duration,
             out,
-            model=classifier,
             force=force,
             resume=resume,
             progress=progress,
+            perception=parts,
         )
     if json:
         print_json(summarise(result))
@@ -81,8 +82,8 @@ def demo(
     json: JsonFlag = False,
 ) -> None:
     """Patrol an office for a quarter of an hour, and see what the robot makes of its encounters."""
-    from hrsi_sim.experiments.summary import summarise
     from hrsi_sim.rendering import save_picture
+    from hrsi_sim.runs.summary import summarise
 
     out = out or default_folder(DEMO_FOLDER, force)
     office = hrsi_sim.Scenario.load("office")
@@ -105,7 +106,7 @@ def demo(
 
 
 def _print_encounters(result: "Run") -> None:
-    from hrsi_sim.experiments.summary import with_intention
+    from hrsi_sim.runs.summary import with_intention
 
     first = with_intention(result.table("encounters")).sort_values("start").head(DEMO_ROWS)
     print_table(

@@ -1,12 +1,12 @@
 """`hrsi track` and `hrsi bag`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.reading import PartsFile, load_parts
 
 if TYPE_CHECKING:
     import tracking
@@ -31,14 +31,6 @@ Margin = Annotated[
 MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
 
 
-class FilterName(StrEnum):
-    KALMAN = "kalman"
-    EXTENDED = "extended"
-    UNSCENTED = "unscented"
-    PARTICLE = "particle"
-    IMM = "imm"
-
-
 def track(
     recording: Annotated[Path, typer.Argument(help="A ROS 1 bag, a ROS 2 bag or an MCAP file.")],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
@@ -47,25 +39,28 @@ def track(
     map_file: MapFile = None,
     margin: Margin = MARGIN,
     filter_name: Annotated[
-        FilterName, typer.Option("--filter", help="Extended, unscented and particle are polar.")
-    ] = FilterName.KALMAN,
+        str | None, typer.Option("--filter", help="kalman, extended, unscented, particle or imm.")
+    ] = None,
     jpda: Annotated[
         bool, typer.Option("--jpda", help="Associate by JPDA instead of nearest neighbour.")
     ] = False,
     smooth: Annotated[bool, typer.Option("--smooth", help="Smooth with hindsight.")] = False,
+    perception: PartsFile = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Find the people in a laser recording."""
     import tracking
+    from hrsi_sim.perception.perceiver import Perceiver, Perception
+    from hrsi_sim.settings.faults import checked
 
     if recording.resolve() in (out.resolve(), *out.resolve().parents) and out.exists():
         raise ValueError(f"{out} is the recording, or part of it. Choose another name.")
-    tracker = tracking.LegTracker(
-        load_map(map_file, margin),
-        filter=_make_filter(filter_name),
-        associator=tracking.JPDA() if jpda else None,
+    flags: dict[str, Any] = {"filter": filter_name, "associator": jpda and "jpda"}
+    parts = load_parts(perception).replaced(
+        checked(Perception, {k: v for k, v in flags.items() if v})
     )
+    tracker = Perceiver(parts, None, load_map(map_file, margin)).tracker
     frame = frame or ("map" if map_file else None)
     with progress_bar("Tracking") as progress:
         scans = tracking.read_scans(recording, topic, frame=frame, progress=progress)
@@ -105,16 +100,3 @@ def load_map(path: Path | None, margin: float) -> "tracking.StaticMap | None":
 
     grid = GridMap.load(path)
     return StaticMap(grid.free, grid.resolution, grid.origin, margin)
-
-
-def _make_filter(name: FilterName) -> "tracking.filters.Filter":
-    from tracking import filters
-
-    choices: dict[FilterName, filters.Filter] = {
-        FilterName.KALMAN: filters.CompiledKalman(),
-        FilterName.EXTENDED: filters.ExtendedKalman(polar=True),
-        FilterName.UNSCENTED: filters.UnscentedKalman(polar=True),
-        FilterName.PARTICLE: filters.Particles(polar=True),
-        FilterName.IMM: filters.InteractingMultipleModels(),
-    }
-    return choices[name]

@@ -45,7 +45,7 @@ def train(
         )
     model = qtc.EncounterClassifier(context=not plain)
     if update:
-        model = reading.load_model(None if update == "default" else Path(update))
+        model = model.default() if update == "default" else model.load(update)
     given = {"n_states": states, "epochs": epochs, "unknown_rate": unknown_rate}
     model.set_params(
         backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None}

@@ -58,9 +58,10 @@ def view(
     speed: Annotated[float, _export("Of a video, from 0.1 to 1000.")] = 1.0,
     fps: Annotated[float | None, _export("Frames a second; 30 for MP4 and 10 for GIF.")] = None,
     model: reading.ModelFile = None,
+    perception: reading.PartsFile = None,
     seed: Annotated[int, typer.Option(help="Of a scenario that is followed live.")] = 0,
     run_code: Annotated[
-        bool, typer.Option("--run-code", help="Let such a scenario import its own controller.")
+        bool, typer.Option("--run-code", help="Let a file import the classes that it names.")
     ] = False,
     topic: Annotated[list[str] | None, typer.Option(help="A recording's laser.")] = None,
     label_column: reading.LabelColumn = "label",
@@ -108,7 +109,12 @@ def view(
     elif all(os.path.lexists(name) for name in sources or ()):
         application(window=True)  # fails before, not after, a long read
     classifier = reading.load_model(model) if model else None
-    opener = partial(open_source, model=classifier, seed=seed, run_code=run_code)
+    parts = reading.load_parts(perception)
+    if parts.own_code and not run_code:
+        raise ValueError(
+            f"{perception} names {parts.own_code[0]}. If you trust it, add --run-code."
+        )
+    opener = partial(open_source, model=classifier, perception=parts, seed=seed, run_code=run_code)
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     read = partial(
         opener, options=options, robot_path=robot_file, topic=topic, label_column=label_column
@@ -162,7 +168,7 @@ def _report(save: Path | None, json: bool) -> None:
 
 
 def _seconds(duration: str | None) -> float | None:
-    from hrsi_sim.durations import parse_duration
+    from hrsi_sim.settings.durations import parse_duration
 
     try:
         return None if duration is None else parse_duration(duration)

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from hrsi_sim.people.behaviours.blocking import Blocking
-from hrsi_sim.people.director import Role
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.route import LEFT, RIGHT
+from hrsi_sim.intentions.actors import Role
+from hrsi_sim.intentions.blocking import Blocking
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.floor import Point
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.route import LEFT, RIGHT
 
 Box = tuple[float, float, float, float]
 Random = np.random.Generator
@@ -33,7 +33,7 @@ TIME_LIMIT = 60.0  # s
 
 
 @dataclass(frozen=True, slots=True)
-class Walker:
+class Passerby:
     time: float  # s at which they enter
     start: Point
     goal: Point | None  # None for someone who stands
@@ -44,9 +44,9 @@ class Walker:
 
 
 @dataclass(frozen=True, slots=True)
-class Episode:
+class Setup:
     rooms: list[Box]
-    walkers: list[Walker] = field(default_factory=list)
+    walkers: list[Passerby] = field(default_factory=list)
     goal: Point = (LENGTH, 0.0)
     role: Role | None = None  # played by one more person
     route_open: bool = True
@@ -65,7 +65,7 @@ class Episode:
         )
 
 
-def head_on(random: Random) -> Episode:
+def head_on(random: Random) -> Setup:
     """One person, or two abreast, come down a corridor 2.2 to 3.2 m wide."""
     width, meeting, speed = random.uniform(2.2, 3.2), random.uniform(3, 7), random.uniform(*SPEEDS)
     lane = random.uniform(-0.4, 0.4)
@@ -74,10 +74,10 @@ def head_on(random: Random) -> Episode:
         _meeting(random, (EAST, y), (meeting, y), (WEST, y), _reaches(meeting), speed)
         for y in lanes
     ]
-    return Episode([_hall(width)], walkers)
+    return Setup([_hall(width)], walkers)
 
 
-def overtaking(random: Random) -> Episode:
+def overtaking(random: Random) -> Setup:
     """Someone strolls ahead of the robot, or someone comes up from behind it."""
     width, lane = random.uniform(2.4, 3.4), random.uniform(-0.5, 0.5)
     if random.random() < 0.5:
@@ -86,10 +86,10 @@ def overtaking(random: Random) -> Episode:
     else:
         meeting = random.uniform(2, 7)
         walker = _meeting(random, (WEST, lane), (meeting, lane), (EAST, lane), _reaches(meeting))
-    return Episode([_hall(width)], [walker])
+    return Setup([_hall(width)], [walker])
 
 
-def crossing(random: Random) -> Episode:
+def crossing(random: Random) -> Setup:
     """One to three people cross a hall at 60° to 120° to the robot's path."""
     walkers = []
     for _ in range(random.integers(1, 4)):
@@ -97,10 +97,10 @@ def crossing(random: Random) -> Episode:
         slant = 4.0 * math.tan(math.radians(random.uniform(-30, 30)))
         time = _reaches(x) + random.uniform(-1.5, 1.0)
         walkers.append(_meeting(random, (x + slant, y), (x, 0.0), (x - slant, -y), time))
-    return Episode([_hall(9.0)], walkers)
+    return Setup([_hall(9.0)], walkers)
 
 
-def blind_corner(random: Random) -> Episode:
+def blind_corner(random: Random) -> Setup:
     """Someone comes round a right-angled bend in a corridor 1.8 to 2.6 m wide."""
     half, side, bend = random.uniform(0.9, 1.3), float(random.choice([LEFT, RIGHT])), LENGTH / 2
     arm = sorted((-side * half, side * (bend + BEYOND)))
@@ -108,10 +108,10 @@ def blind_corner(random: Random) -> Episode:
     lane, time = random.uniform(-0.4, 0.4), _reaches(bend - half / 2) + random.uniform(-2, 1)
     start, corner = (bend + lane, side * (EAST - bend)), (bend - half / 2, side * half / 2)
     walker = _meeting(random, start, corner, (WEST, random.uniform(-0.4, 0.4)), time)
-    return Episode(rooms, [walker], goal=(bend, side * bend))
+    return Setup(rooms, [walker], goal=(bend, side * bend))
 
 
-def doorway(random: Random) -> Episode:
+def doorway(random: Random) -> Setup:
     """One or two people come through a door 0.9 to 1.3 m wide."""
     x, half = random.uniform(4, 6), random.uniform(0.45, 0.65)
     time = _reaches(x) + random.uniform(-3, 1)
@@ -119,18 +119,18 @@ def doorway(random: Random) -> Episode:
         _through(random, x, time + place * random.uniform(1, 2.5))
         for place in range(random.integers(1, 3))
     ]
-    return Episode([*_two_rooms(x, x + WALL, 5.0), (x, -half, x + WALL, half)], walkers)
+    return Setup([*_two_rooms(x, x + WALL, 5.0), (x, -half, x + WALL, half)], walkers)
 
 
-def narrow_corridor(random: Random) -> Episode:
+def narrow_corridor(random: Random) -> Setup:
     """Someone comes through a passage 1.2 to 1.6 m wide and 3 to 4 m long."""
     start, half = random.uniform(3, 4), random.uniform(0.6, 0.8)
     end = start + random.uniform(3, 4)
     walker = _through(random, end, _reaches(start) + random.uniform(-4, 2))
-    return Episode([*_two_rooms(start, end, 5.0), (start, -half, end, half)], [walker])
+    return Setup([*_two_rooms(start, end, 5.0), (start, -half, end, half)], [walker])
 
 
-def blocker(random: Random) -> Episode:
+def blocker(random: Random) -> Setup:
     """Someone blocks the robot for a while in a corridor, or for good in a door.
 
     Two in three such doors have another beside them.
@@ -138,26 +138,26 @@ def blocker(random: Random) -> Episode:
     if random.random() < 0.55:
         variant = str(random.choice([each for each in Blocking.VARIANTS if each != "doorway"]))
         role = Role("blocking", variant, int(random.choice([LEFT, RIGHT])))
-        return Episode([_hall(random.uniform(2.4, 4.0))], role=role)
+        return Setup([_hall(random.uniform(2.4, 4.0))], role=role)
     x, half, route_open = random.uniform(4, 6), random.uniform(0.45, 0.6), random.random() < 2 / 3
     doors = [0.0, random.uniform(2.2, 3.2) * random.choice([LEFT, RIGHT])][: 1 + route_open]
     rooms = [*_two_rooms(x, x + WALL, 8.0), *((x, y - half, x + WALL, y + half) for y in doors)]
     post, start = (x + WALL / 2, 0.0), (x + 3.0, random.uniform(-1.5, 1.5))
     arriving = _meeting(random, start, post, post, _reaches(x - random.uniform(2.5, 4)))
-    walker = Walker(arriving.time, start, post, arriving.speed, arriving.radius, 0.0, stays=True)
-    return Episode(rooms, [walker], route_open=route_open)
+    walker = Passerby(arriving.time, start, post, arriving.speed, arriving.radius, 0.0, stays=True)
+    return Setup(rooms, [walker], route_open=route_open)
 
 
-def standing_group(random: Random) -> Episode:
+def standing_group(random: Random) -> Setup:
     """Three to five people stand in a ring on the robot's path."""
     count, radius = int(random.integers(3, 6)), random.uniform(0.55, 0.9)
     centre = complex(random.uniform(4, 6), random.uniform(-0.5, 0.5))
     ring = centre + radius * np.exp(1j * math.tau * (np.arange(count) / count + random.random()))
     walkers = [_walker(random, 0.0, (place.real, place.imag), None) for place in ring.tolist()]
-    return Episode([_hall(random.uniform(4.5, 6.5))], walkers)
+    return Setup([_hall(random.uniform(4.5, 6.5))], walkers)
 
 
-def crowd(random: Random) -> Episode:
+def crowd(random: Random) -> Setup:
     """0.5 to 1 people a second walk both ways along a hall 5 to 7 m wide."""
     half, rate = random.uniform(2.5, 3.5), random.uniform(0.5, 1.0)
     lanes = np.linspace(0.6 - half, half - 0.6, 5).tolist()
@@ -170,10 +170,10 @@ def crowd(random: Random) -> Episode:
             entry = (start + math.copysign(walked, end - start), y)
             goal = (end, float(random.choice(lanes)))
             walkers.append(_walker(random, max(time, 0.0), entry, goal, speed))
-    return Episode([_hall(2 * half)], walkers)
+    return Setup([_hall(2 * half)], walkers)
 
 
-CASES: dict[str, Callable[[Random], Episode]] = {
+CASES: dict[str, Callable[[Random], Setup]] = {
     case.__name__.replace("_", "-"): case
     for case in (
         *(head_on, overtaking, crossing, blind_corner, doorway),
@@ -199,14 +199,14 @@ def _reaches(distance: float) -> float:
 
 def _walker(
     random: Random, time: float, start: Point, goal: Point | None, speed: float | None = None
-) -> Walker:
+) -> Passerby:
     speed = speed or random.uniform(*SPEEDS)
-    return Walker(time, start, goal, speed, random.uniform(*RADII), random.uniform(*MARGINS))
+    return Passerby(time, start, goal, speed, random.uniform(*RADII), random.uniform(*MARGINS))
 
 
 def _meeting(
     random: Random, start: Point, place: Point, goal: Point, time: float, speed: float | None = None
-) -> Walker:
+) -> Passerby:
     """Someone who is at `place` at `time`. If need be, they start nearer to it."""
     speed = speed or random.uniform(*SPEEDS)
     walk = math.dist(start, place) / speed
@@ -214,7 +214,7 @@ def _meeting(
     return _walker(random, max(time - walk, 0.0), (x, y), goal, speed)
 
 
-def _through(random: Random, x: float, time: float) -> Walker:
+def _through(random: Random, x: float, time: float) -> Passerby:
     """Someone who crosses both rooms against the robot, and is at the opening at `time`."""
     start, goal = (EAST, random.uniform(-2, 2)), (WEST, random.uniform(-2, 2))
     return _meeting(random, start, (x, 0.0), goal, time)

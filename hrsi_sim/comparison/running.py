@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from hrsi_sim.comparison import statistics
 from hrsi_sim.comparison.cases import CASES
-from hrsi_sim.comparison.trial import Trial
+from hrsi_sim.comparison.episode import Episode
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.faults import explain, main_fault
+from hrsi_sim.perception import Perception
+from hrsi_sim.settings.faults import checked
 from hrsi_sim.sweeps.tables import to_csv
 from hrsi_sim.workers import Workers
-from qtc import EncounterClassifier
+from qtc import Predictor
 from qtc.storage import check_file, write_whole
 
 STANDARD = ("stop-and-wait", "dynamic-window", "human-aware")
@@ -40,26 +40,29 @@ def compare(
     out: str | os.PathLike[str] | None = None,
     *,
     cases: Sequence[str] | None = None,
-    model: EncounterClassifier | None = None,
+    model: Predictor | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
+    perception: Perception | None = None,
 ) -> Comparison:
     """Run controllers on the same episodes, which take the cases by turns and seeds from `seed` up.
 
     A controller is a class, or a name with any settings, as in "human-aware,use_intentions=no".
     A mapping gives a label to each, and may hold whatever a scenario's `robot.controller` may.
-    The three tables are also written to the folder `out`, as CSV files.
+    The three tables are also written to the folder `out`, as CSV files. The robots perceive
+    with the parts of `perception`, and with `model` as their predictor.
     """
     pool, choices, names = Workers(workers, scheduler), _choices(controllers), _cases(cases)
     if not 1 <= episodes <= MOST_EPISODES:
         raise ValueError(f"The number of episodes is {episodes}. Give 1 to {MOST_EPISODES:,}.")
     paths = {} if out is None else _destinations(Path(out), force)
-    model = model or EncounterClassifier.default()
+    parts = Perception().replaced(perception, model)
+    parts = parts.replaced(None, parts.predictor.build())  # once, and not for each episode
     plan = [(names[number % len(names)], seed + number) for number in range(episodes)]
     tasks = [
-        partial(_run, choices, plan[first : first + BATCH], model)
+        partial(_run, choices, plan[first : first + BATCH], parts)
         for first in range(0, episodes, BATCH)
     ]
     table = pd.DataFrame([row for batch in pool.gather(tasks, progress) for row in batch])
@@ -70,14 +73,14 @@ def compare(
 
 
 def _run(
-    choices: dict[str, ControllerChoice], plan: list[tuple[str, int]], model: EncounterClassifier
+    choices: dict[str, ControllerChoice], plan: list[tuple[str, int]], parts: Perception
 ) -> list[dict[str, Any]]:
     rows = []
     for case, seed in plan:
         for label, choice in choices.items():
-            trial = Trial(case, seed, choice, model)
-            row = {"controller": label, "case": case, "seed": seed, **trial.run()}
-            rows.append(row | {"delay": trial.delay()})
+            episode = Episode(case, seed, choice, parts)
+            row = {"controller": label, "case": case, "seed": seed, **episode.run()}
+            rows.append(row | {"delay": episode.delay()})
     return rows
 
 
@@ -99,11 +102,7 @@ def _choice(label: str, controller: Any) -> ControllerChoice:
             raise ValueError(f'"{controller}": give settings as NAME,KEY=VALUE,KEY=VALUE.')
         settings = {key.strip(): value for key, value in (pair.split("=", 1) for pair in pairs)}
         controller = {"name": name, "settings": settings}
-    try:
-        return ControllerChoice.model_validate(controller)
-    except ValidationError as error:
-        problem = explain(main_fault(error), ControllerChoice)
-        raise ValueError(f'The controller "{label}": {problem}') from None
+    return checked(ControllerChoice, controller, f'The controller "{label}": ')
 
 
 def _cases(cases: Sequence[str] | None) -> list[str]:

@@ -40,8 +40,6 @@ class DynamicWindowSettings(PlannerSettings):
 class DynamicWindow:
     """Picks the best arc that it can reach and stop on. People are obstacles that stand still."""
 
-    STATE = ("obstacles", "wayfinder")
-
     def __init__(self, briefing: Briefing, settings: DynamicWindowSettings) -> None:
         self.obstacles = Obstacles(briefing.grid)
         self.wayfinder = Wayfinder(briefing, settings)

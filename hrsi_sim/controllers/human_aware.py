@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
 from hrsi_sim.controllers.protocol import Briefing, Command, Situation
 from hrsi_sim.controllers.rollouts import (
@@ -24,7 +25,6 @@ from hrsi_sim.controllers.rollouts import (
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
 from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
 from hrsi_sim.robots.patrol import CRAWL, steer_towards
-from hrsi_sim.world.robot import RobotState
 
 TIMES = np.cumsum([0.25] * 12 + [0.5] * 6)  # s ahead at which a manoeuvre is judged
 STANDING = 0.12  # m/s
@@ -66,8 +66,6 @@ class HumanAwareSettings(PlannerSettings, Etiquette):
 
 class HumanAware:
     """Takes the quickest manoeuvre that keeps out of people's space and meets its QTC wishes."""
-
-    STATE = ("obstacles", "wayfinder", "courtesy", "walkers", "chosen", "held_up")
 
     def __init__(self, briefing: Briefing, settings: HumanAwareSettings) -> None:
         self.obstacles = Obstacles(briefing.grid)

@@ -22,8 +22,6 @@ BODY_OVERHANG = 0.13  # m by which a person's body reaches beyond their legs
 class Obstacles:
     """Points on legs, furniture and shut doors. Those that stay put are kept when out of sight."""
 
-    STATE = ("rows",)
-
     def __init__(self, grid: GridMap) -> None:
         self.rows = np.empty((0, 4))
         self._open_floor = open_floor_of(grid)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from crowd import GridMap
-from hrsi_sim.world.robot import RobotModel, RobotState
-from hrsi_sim.world.route import Route
+from hrsi_sim.bodies.robot import RobotModel, RobotState
+from hrsi_sim.bodies.route import Route
 from tracking import Scan, Track
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crowd.compiling import inlined, kernel
+from hrsi_sim.bodies.robot import RobotModel, RobotState
 from hrsi_sim.controllers.obstacles import BODY_OVERHANG
 from hrsi_sim.controllers.wayfinder import GOAL_RADIUS, Terrain
 from hrsi_sim.robots.patrol import STEERING_GAIN, TURN_ON_THE_SPOT
-from hrsi_sim.world.robot import RobotModel, RobotState
 
 PERSON_RADIUS = 0.2  # m
 WALL_GAP = 0.03  # m at which the robot stops driving at a wall

@@ -20,8 +20,6 @@ class StopAndWaitSettings(Settings):
 class StopAndWait:
     """Keeps to its route, and stands while the laser sees anything in its lane."""
 
-    STATE = ("waited",)
-
     def __init__(self, briefing: Briefing, settings: StopAndWaitSettings) -> None:
         self.waited = 0.0  # s
         self._body, self._step, self._settings = briefing.body, briefing.step, settings

@@ -11,11 +11,11 @@ from scipy.spatial import KDTree
 
 from crowd import GridMap, marching
 from crowd.lattice import Lattice
+from hrsi_sim.bodies.spots import spots
 from hrsi_sim.controllers.obstacles import BODY_OVERHANG, frame_of
 from hrsi_sim.controllers.protocol import Briefing, Situation
 from hrsi_sim.robots.patrol import WALL_MARGIN
 from hrsi_sim.settings import Settings
-from hrsi_sim.world.spots import spots
 
 REPLANNING_INTERVAL = 0.5  # s
 GOAL_RADIUS = 0.25  # m within which the distance to the goal is taken as straight
@@ -51,8 +51,6 @@ class Terrain(NamedTuple):
 
 class Wayfinder:
     """Fast marching on the map, with extra cost near obstacles that grows while they stay."""
-
-    STATE = ("goal", "hindrances", "planned_at", "anchor", "_table")
 
     def __init__(self, briefing: Briefing, settings: PlannerSettings) -> None:
         self.goal: tuple[float, float] | None = None

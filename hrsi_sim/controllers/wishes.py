@@ -8,11 +8,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.route import LEFT, RIGHT, SHOULDER, SPACING, Route
 from hrsi_sim.controllers.protocol import Situation
 from hrsi_sim.controllers.rollouts import PERSON_RADIUS
 from hrsi_sim.settings import Chance, Settings
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, SPACING, Route
 from qtc.states import SIGNS
 
 DEAD_BAND = 0.05  # m/s, as in `qtc.encode`
@@ -71,8 +71,6 @@ def _gives(speeds: np.ndarray, symbols: str, dead_band: float) -> np.ndarray:
 
 class Courtesy:
     """Decides what the robot wishes for with each person."""
-
-    STATE = ("sides",)
 
     def __init__(self, body: RobotModel, etiquette: Etiquette) -> None:
         self.sides: dict[int, int] = {}  # by track, where it has shown that it will leave them

@@ -5,18 +5,20 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from pydantic import ValidationError
 
-from hrsi_sim.controllers import Command, Situation
-from hrsi_sim.experiments.pipeline import Pipeline
-from hrsi_sim.experiments.proximity import Proximity
-from hrsi_sim.faults import explain, main_fault
-from hrsi_sim.learning.frames import Window, draw_frame
-from hrsi_sim.learning.observations import Observer
+from hrsi_sim.controllers import Briefing, Command, Situation
+from hrsi_sim.learning.frames import FrameWindow, draw_frame
+from hrsi_sim.learning.observations import Observations
+from hrsi_sim.metrics.proximity import Proximity
+from hrsi_sim.perception import Perception
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN, ScenarioLike, as_scenario
+from hrsi_sim.scenarios.site import Terrain
 from hrsi_sim.settings import Settings
-from qtc import EncounterClassifier
+from hrsi_sim.settings.faults import checked
+from qtc import Predictor
+from qtc.intention.predictors import classes_of
 
 Observation = dict[str, np.ndarray]
 
@@ -39,6 +41,9 @@ class _Relay:
     def __init__(self) -> None:
         self.held = Command()
         self.informed = False
+
+    def join(self, briefing: Briefing) -> "_Relay":
+        return self
 
     def command(self, situation: Situation) -> Command:
         self.situation, self.informed = situation, True
@@ -66,30 +71,33 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         people: int = 4,
         repeat: int = 2,
         rewards: Rewards | Mapping[str, float] | None = None,
-        model: EncounterClassifier | None = None,
+        model: Predictor | None = None,
         render_mode: str | None = None,
+        perception: Perception | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f'render_mode is {render_mode!r}. Use "rgb_array" or "human".')
-        if not (isinstance(repeat, int) and repeat >= 1):
+        if not (isinstance(repeat, int | np.integer) and repeat >= 1):
             raise ValueError(f"repeat is {repeat}. Give a whole number of steps from 1 up.")
-        self.scenario = as_scenario(scenario).changed({**(settings or {}), **ALWAYS_ON})
+        chosen = as_scenario(scenario).changed({**(settings or {}), **ALWAYS_ON})
+        chosen = as_scenario(chosen, perception, model)
+        model, robot = chosen.robot.perception.predictor.build(), chosen.robot
+        self.scenario = as_scenario(chosen, model=model)  # so that resets do not build it again
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": 1 / (repeat * self.scenario.step)}
-        model, robot = model or EncounterClassifier.default(), self.scenario.robot
-        self.classes = [str(name) for name in model.classes_]  # the columns of "intentions"
-        self._observer = Observer(observe, sectors, people, robot.laser.beams, len(self.classes))
+        self.classes = classes_of(model)  # the columns of "intentions"
+        self._observer = Observations(
+            observe, sectors, people, robot.laser.beams, len(self.classes)
+        )
         self.observation_space = self._observer.space
         self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (2,), np.float32)
-        self._model = model if "qtc" in observe or "intentions" in observe else None
+        self._predicts = "qtc" in observe or "intentions" in observe
+        self._terrain = Terrain(self.scenario)
         self._limits = np.array([robot.body.max_speed, robot.body.max_turn_rate])
         self._repeat = repeat
-        try:
-            self._rewards = Rewards.model_validate(rewards or {})
-        except ValidationError as error:
-            raise ValueError(f"rewards: {explain(main_fault(error), Rewards)}") from None
+        self._rewards = checked(Rewards, rewards or {}, "rewards: ")
         self._relay: _Relay | None = None
-        self._window: Window | None = None
+        self._window: FrameWindow | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -97,7 +105,9 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         super().reset(seed=seed)
         relay = self._relay = _Relay()
         world_seed = int(self.np_random.integers(2**63))
-        self._pipeline = Pipeline(self.scenario, world_seed, self._model, lambda _: relay)
+        self._pipeline = Pipeline(
+            self.scenario, world_seed, relay.join, self._terrain, predict=self._predicts
+        )
         self._proximity = Proximity(self.scenario.robot.body.radius)
         while not relay.informed:  # a laser may scan less often than the world steps
             self._advance()
@@ -109,7 +119,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         if shares.shape != (2,) or not np.isfinite(shares).all():
             raise ValueError(f"The action is {action}. Give a speed and a turn rate from -1 to 1.")
         relay.held = Command(*(shares.clip(-1, 1) * self._limits).tolist())
-        world.rover.obey(relay.held)
+        world.fleet.rovers[0].obey(relay.held)
         total, outcome = 0.0, ""
         for _ in range(self._repeat):
             reward, outcome = self._rewarded_step(relay)
@@ -126,7 +136,7 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         frame = draw_frame(self._pipeline.world, situation)
         if self.render_mode == "rgb_array":
             return frame
-        self._window = self._window or Window(frame, 1 / self.metadata["render_fps"])
+        self._window = self._window or FrameWindow(frame, 1 / self.metadata["render_fps"])
         return self._window.show(frame)
 
     def close(self) -> None:
@@ -141,11 +151,11 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
 
     def _rewarded_step(self, relay: _Relay) -> tuple[float, str]:
         rewards, near, before = self._rewards, self._proximity, relay.situation
-        contacts, intimate = near.contacts, near.zone_times["intimate"]
+        intimate = near.zone_times["intimate"]
         events = self._advance()
         reward = rewards.time * self.scenario.step
         reward += rewards.intimacy * (near.zone_times["intimate"] - intimate)
-        if near.contacts > contacts or "contact" in events:
+        if "contact" in events:
             return reward + rewards.contact, "contact"
         if "waypoint" in events:
             return reward + rewards.arrival, "arrived"
@@ -159,13 +169,15 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
     def _advance(self) -> set[str]:
         """Take one step, and give the kinds of event that befell the robot."""
         world = self._pipeline.world
-        self._proximity.update(self._pipeline.step().moment, world.crowd.radii, self.scenario.step)
+        self._proximity.update(
+            self._pipeline.step()[0].moment, world.crowd.radii, self.scenario.step
+        )
         return {event.kind for event in world.log.drain() if event.robot == 0}
 
     def _report(self, relay: _Relay, outcome: str) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        states = self._pipeline.perception.monitor.states
+        states = self._pipeline.robots[0].perceiver.monitor.states
         info = {
             "time": self._pipeline.world.time,
             "outcome": outcome,

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw
 
 from crowd import GridMap
 from hrsi_sim.controllers import Situation
-from hrsi_sim.experiments.proximity import ZONES
-from hrsi_sim.simulator.world import World
+from hrsi_sim.metrics.proximity import ZONES
+from hrsi_sim.world.world import World
 
 SIZE = (640, 400)  # pixels
 SCALE = 40.0  # pixels a metre
@@ -20,7 +20,7 @@ RETURN, TRACK = (204, 48, 64), (20, 130, 96)
 
 def draw_frame(world: World, situation: Situation) -> np.ndarray:
     """People with their intimate zones as they truly are, under what the robot perceives."""
-    robot = world.rover.state
+    robot = world.fleet.rovers[0].state
     image = _floor(world.crowd.grid, robot.x, robot.y)
     canvas = ImageDraw.Draw(image)
 
@@ -43,7 +43,7 @@ def draw_frame(world: World, situation: Situation) -> np.ndarray:
     for track in situation.tracks:
         discs(track.position, 0.3, outline=TRACK, width=2)
         canvas.line(pixels([track.position, track.position + track.velocity]), TRACK, 2)
-    radius = world.rover.body.radius
+    radius = world.fleet.rovers[0].body.radius
     discs(robot[:2], radius, fill=ROBOT)
     canvas.line(pixels([robot[:2], robot.ahead(radius)[:2]]), FLOOR, 3)
     canvas.rectangle((0, 0, 64, 22), WALL)
@@ -62,7 +62,7 @@ def _floor(grid: GridMap, x: float, y: float) -> Image.Image:
     return free.convert("RGB")
 
 
-class Window:
+class FrameWindow:
     """Shows frames on the screen, at their rate."""
 
     def __init__(self, first: np.ndarray, interval: float) -> None:

@@ -18,7 +18,7 @@ LOOK_AHEAD = 1.5  # m along the route
 FURTHEST_GOAL = 100.0  # m
 
 
-class Observer:
+class Observations:
     """Rows of people are nearest first, the same in each array, and zero where there is nobody."""
 
     def __init__(

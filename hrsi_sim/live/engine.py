@@ -7,19 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from crowd import GridMap
+from hrsi_sim.bodies.avatar import AVATAR_RADIUS
 from hrsi_sim.controllers import Briefing
-from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.live.course import GATE_RADIUS, Course
+from hrsi_sim.live.pedestrian import Pedestrian
 from hrsi_sim.live.pilot import MODES, Pilot
 from hrsi_sim.live.trials import Trial
-from hrsi_sim.live.walker import Walker
 from hrsi_sim.pacing import Pacer
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.scenarios import Scenario
-from hrsi_sim.simulator.entrances import Entrances
+from hrsi_sim.scenarios.scenario import as_scenario
 from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
 from hrsi_sim.usarsim.spawning import Spawner
-from hrsi_sim.world.avatar import AVATAR_RADIUS
-from qtc import Encounter, EncounterClassifier
+from hrsi_sim.world.entrances import Entrances
+from qtc import Encounter, Predictor
 from tracking import Scan, Track
 
 ROLES = ("robot", "person")
@@ -43,7 +44,7 @@ class Live:
         scheme: str = "keys",
         course: str | os.PathLike[str] | None = None,
         participant: str = "",
-        model: EncounterClassifier | None = None,
+        model: Predictor | None = None,
         port: int | None = None,
         host: str = LOCAL,
     ) -> None:
@@ -51,11 +52,9 @@ class Live:
         self.role = _checked("role", role, ROLES)
         self.mode, self.scheme = _checked("mode", mode, MODES), _checked("scheme", scheme, SCHEMES)
         changes: dict[str, object] = {"step": min(scenario.step, LONGEST_STEP)}
-        changes["contacts"] = scenario.contacts or {}
         if role == "robot":  # it must not fall asleep under the driver
             changes |= {"robot.battery": None, "robot.shifts": (), "robot.dock": None}
-        self.scenario = scenario.changed(changes)
-        self.model = model or EncounterClassifier.default()
+        self.scenario = as_scenario(scenario, model=model).changed(changes)
         self.course: Course | None = None
         self._folder = None if course is None else Path(course)
         if self._folder:
@@ -83,9 +82,9 @@ class Live:
     @property
     def pose(self) -> tuple[float, float, float]:
         """Of the robot or the avatar that the user moves."""
-        if isinstance(self._subject, Walker):
+        if isinstance(self._subject, Pedestrian):
             return *self._subject.avatar.disc[:2], self._subject.avatar.yaw
-        return self._world.rover.state[:3]
+        return self._world.fleet.rovers[0].state[:3]
 
     @property
     def goal(self) -> tuple[float, float] | None:
@@ -98,14 +97,16 @@ class Live:
 
     @property
     def touching(self) -> bool:
-        if isinstance(self._subject, Walker):
+        if isinstance(self._subject, Pedestrian):
             return bool(self._subject.avatar.force)
-        return any(self._world.rover.force)
+        return any(self._world.fleet.rovers[0].force)
 
     @property
     def robots(self) -> np.ndarray:
         """A row of x, y, yaw, speed and radius for each."""
-        return np.array([(*each.state[:4], each.body.radius) for each in self._world.vehicles])
+        return np.array(
+            [(*each.state[:4], each.body.radius) for each in self._world.fleet.vehicles]
+        )
 
     @property
     def people(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -123,7 +124,7 @@ class Live:
 
     def encounter(self) -> tuple[int, Encounter] | None:
         """The track and paths of the closest encounter under way. A walker is shown their own."""
-        under_way = self._pipeline.perception.monitor.under_way()
+        under_way = self._pipeline.robots[0].perceiver.monitor.under_way()
         gaps = {key: math.dist(each.human_xy[-1], self.pose[:2]) for key, each in under_way.items()}
         track = min(gaps, key=gaps.__getitem__, default=None)
         if track is None or (self.role == "person" and gaps[track] > OWN_TRACK):
@@ -141,10 +142,10 @@ class Live:
     def go_to(self, x: float, y: float) -> None:
         if not math.isfinite(x + y):
             raise ValueError(f"The goal is ({x}, {y}). Give a point on the map.")
-        if isinstance(self._subject, Walker):
+        if isinstance(self._subject, Pedestrian):
             self._subject.go_to((x, y), self._world.crowd.grid)
         else:
-            self._subject.go_to((x, y), self._world.rover.believed)
+            self._subject.go_to((x, y), self._world.fleet.rovers[0].believed)
         self._note("go", x, y)
 
     def stop(self) -> None:
@@ -190,12 +191,13 @@ class Live:
         if self._hub:
             self._hub.drop_all()
         pilot = self._take_the_wheel if self.role == "robot" else None
-        self._pipeline = Pipeline(self.scenario, self._seed, self.model, pilot)
+        self._pipeline = Pipeline(self.scenario, self._seed, pilot)
+        self.model = self._pipeline.predictor
         world = self._world = self._pipeline.world
         gates = world.site.waypoints[1:]
         if self.role == "person":  # they walk the robot's round the other way
             x, y = Entrances(world).nearest(tuple(gates[0]), AVATAR_RADIUS)
-            self._subject: Pilot | Walker = Walker(world.add_avatar((x, y, 0.0)))
+            self._subject: Pilot | Pedestrian = Pedestrian(world.fleet.add_avatar((x, y, 0.0)))
             gates = np.vstack([world.site.waypoints[:1], gates[:0:-1]])
         self._hub = Hub(self._listener, world, Spawner(world)) if self._listener else None
         self.scan: Scan | None = None
@@ -217,11 +219,11 @@ class Live:
         return pilot
 
     def _advance(self) -> None:
-        if isinstance(self._subject, Walker):
+        if isinstance(self._subject, Pedestrian):
             self._subject.step(self.scenario.step)
-        step = self._pipeline.step()
+        step = self._pipeline.step()[0]
         self._moment = step.moment
-        if step.scan or not self._world.rover.awake:
+        if step.scan or not self._world.fleet.rovers[0].awake:
             self.scan, self.tracks = step.scan, step.tracks
         self.events = self._world.log.drain()  # of this step
         if self._hub:

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
+from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.bodies.route import Route
 from hrsi_sim.controllers import Briefing, Command, Situation
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.live.safeguard import Safeguard
 from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field, steer_towards
-from hrsi_sim.world.robot import RobotState
-from hrsi_sim.world.route import Route
 
 MODES = ("direct", "safeguarded", "waypoint")
 PLANNER = "dynamic-window"

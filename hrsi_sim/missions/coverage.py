@@ -7,12 +7,12 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from crowd import GridMap
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.route import SHOULDER
+from hrsi_sim.bodies.spots import spots
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.scenarios.site import TURNING_ROOM
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.route import SHOULDER
-from hrsi_sim.world.spots import spots
-from hrsi_sim.world.walls import Walls
 from tracking import Scan
 
 SIGHT = 6.0  # m within which the tracker is trusted to notice someone

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from crowd import GridMap
-from hrsi_sim.missions.search_office import DOOR, SLOTS, TARGET, SearchOffice, Table, things_on
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.spots import spots
+from hrsi_sim.missions.search_office import DOOR, SLOTS, TARGET, SearchOffice, Worktop, things_on
 from hrsi_sim.randomness import stream
 from hrsi_sim.robots.patrol import planning_field
 from hrsi_sim.scenes import Scene, SceneModel, office_desk
 from hrsi_sim.sensors import Camera, CameraModel, Things, Walls
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.spots import spots
 
 CAMERA = CameraModel(max_range=2.5, dropout=0.05)  # a cup is too small to recognise from farther
 ROBOT = RobotModel()
@@ -59,7 +59,7 @@ def object_search(
     for trial in range(trials):
         random = stream(seed, f"search {trial}")
         office = SearchOffice.draw(tables, desks, misplaced, random)
-        mapped = [Table(piece, _as_mapped(scene, random)) for piece, scene in office.tables]
+        mapped = [Worktop(piece, _as_mapped(scene, random)) for piece, scene in office.tables]
         points, beliefs = _beliefs(mapped, model)
         standpoints = _standpoints(office.floor, random)
         # Only the methods that know the landmarks can foresee what those will hide.
@@ -157,7 +157,7 @@ def _standpoints(floor: GridMap, random: np.random.Generator) -> np.ndarray:
     return points[random.choice(len(points), STANDPOINTS, replace=False)]
 
 
-def _beliefs(tables: list[Table], model: SceneModel) -> tuple[np.ndarray, _Beliefs]:
+def _beliefs(tables: list[Worktop], model: SceneModel) -> tuple[np.ndarray, _Beliefs]:
     """Points on the tables, and for each method the probability that the cup is at each."""
     points, near_landmarks, by_relations = [], [], []
     for piece, known in tables:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.missions.coverage import Coverage, choose_viewpoints
 from hrsi_sim.missions.tally import Tally
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.scenario import ALWAYS_ON, ScenarioLike, as_scenario
 from hrsi_sim.scenarios.site import Site
-from hrsi_sim.simulator.rover import Rover
+from hrsi_sim.world.rover import Rover
 from tracking import Scan
 
 STRATEGIES = ("coverage", "random", "patrol")
@@ -72,21 +72,23 @@ def find_people(
         )
     if duration is not None:
         scenario = scenario.changed({"duration": duration})
-    pipeline, limit = Pipeline(scenario, seed, model=None), scenario.duration
+    pipeline, limit = Pipeline(scenario, seed, predict=False), scenario.duration
     world = pipeline.world
-    guide = None if strategy == "patrol" else _Guide(world.site, world.rover, strategy, seed)
+    guide = (
+        None if strategy == "patrol" else _Guide(world.site, world.fleet.rovers[0], strategy, seed)
+    )
     while world.time < HEAD_START:
-        world.decide(scenario.step)
-        world.move_people(scenario.step)
+        world.decide()
+        world.move_people()
     start, elapsed = world.time, 0.0
     tally, distance = Tally(), 0.0
-    people = set(world.population.names)  # not those who stand about as part of a scene
+    people = set(world.people.population.names)  # not those who stand about as part of a scene
     while elapsed < limit - 1e-6 and not people <= tally.found.keys():
-        step = pipeline.step()
+        step = pipeline.step()[0]
         elapsed = round(world.time - start, 6)
         if step.scan:
             tally.update(elapsed, step.moment.ids, step.moment.positions, step.tracks)
-        distance += abs(world.rover.state.speed) * scenario.step
+        distance += abs(world.fleet.rovers[0].state.speed) * scenario.step
         if guide and step.scan:
             guide.update(step.scan)
         if progress and world.is_thinking:
@@ -106,7 +108,9 @@ class _Guide:
         self._random = stream(seed, "search")
         self._coverage = None
         if strategy == "coverage":
-            self._coverage = Coverage(site.grid, site.building, rover.body, self._viewpoints)
+            self._coverage = Coverage(
+                site.grid, site.terrain.building, rover.body, self._viewpoints
+            )
         self._target = -1
         self._turns_back = 0
         self._next_look = 0.0  # s

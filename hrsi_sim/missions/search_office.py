@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 
 from crowd import GridMap
+from hrsi_sim.bodies.furniture import Piece, furnished
 from hrsi_sim.scenes import ObjectNode, RootNode, Scene, office_desk
 from hrsi_sim.sensors import Things
-from hrsi_sim.world.furniture import Piece, furnished
 
 TARGET = "cup"
 ROOM = (10.0, 8.0)  # m
@@ -28,7 +28,7 @@ ODDS_AND_ENDS = ("papers", "book", "bottle", "plant", "lamp", "telephone", "note
 SCREEN_HEIGHT = 0.2  # m; the camera looks over anything lower
 
 
-class Table(NamedTuple):
+class Worktop(NamedTuple):
     piece: Piece
     scene: Scene
 
@@ -39,7 +39,7 @@ class SearchOffice:
 
     room: GridMap  # the walls alone
     floor: GridMap  # with the tables
-    tables: list[Table]
+    tables: list[Worktop]
 
     @classmethod
     def draw(cls, count: int, desks: int, misplaced: float, random: np.random.Generator) -> Self:
@@ -52,12 +52,12 @@ class SearchOffice:
             x, y, yaw = SLOTS[slot]
             slide = random.uniform(-SLIDE, SLIDE)
             at = x + slide * math.cos(yaw), y + slide * math.sin(yaw)
-            tables.append(Table(Piece(at=at, size=scene.surface.size[:2], yaw=yaw), scene))
+            tables.append(Worktop(Piece(at=at, size=scene.surface.size[:2], yaw=yaw), scene))
         room = GridMap.from_polygon(shapely.box(0, 0, *ROOM), RESOLUTION)
         return cls(room, furnished(room, [table.piece for table in tables]), tables)
 
 
-def things_on(tables: list[Table]) -> Things:
+def things_on(tables: list[Worktop]) -> Things:
     placed = [(piece, each) for piece, scene in tables for each in scene.values()]
     return Things.of(
         [piece.place(each.position) for piece, each in placed],

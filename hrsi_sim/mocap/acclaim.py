@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hrsi_sim.mocap.motion import AXES, Motion, rotations
+from hrsi_sim.mocap.motion import AXES, Capture, rotations
 from hrsi_sim.mocap.text import MOST_JOINTS, Line, check_size, read_lines
 
 INCH = 0.0254  # m; a skeleton's lengths are inches times its "length" unit
@@ -138,7 +138,7 @@ def _order(line: Line) -> str:
     return order
 
 
-def read_acclaim(skeleton_path: Path, path: Path, frame_rate: float) -> Motion:
+def read_acclaim(skeleton_path: Path, path: Path, frame_rate: float) -> Capture:
     """The joints are the root and the far end of each bone. AMC files state no frame rate."""
     skeleton = _Skeleton(skeleton_path)
     names = skeleton.in_order()
@@ -160,7 +160,7 @@ def read_acclaim(skeleton_path: Path, path: Path, frame_rate: float) -> Motion:
             joint = positions[:, parent] + np.einsum("fij,fj->fi", turns[parent], shift)
             positions[:, index] = joint + length * (turn @ bone.direction)
         turns.append(turn)
-    return Motion(tuple(names), parents, positions, frame_rate, skeleton.unit)
+    return Capture(tuple(names), parents, positions, frame_rate, skeleton.unit)
 
 
 def _turns(

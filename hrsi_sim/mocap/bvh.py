@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hrsi_sim.mocap.motion import AXES, Motion, rotations
+from hrsi_sim.mocap.motion import AXES, Capture, rotations
 from hrsi_sim.mocap.text import MOST_JOINTS, Line, check_size, read_lines
 
 CHANNELS = [axis + kind for kind in ("position", "rotation") for axis in AXES]
@@ -26,7 +26,7 @@ class _Joint:
     channels: list[str] = field(default_factory=list)
 
 
-def read_bvh(path: Path) -> Motion:
+def read_bvh(path: Path) -> Capture:
     """An end site counts as a joint, named after its parent with " end"."""
     lines = read_lines(path)
     first = next(lines, None)
@@ -49,7 +49,7 @@ def read_bvh(path: Path) -> Motion:
             "Correct the number, or export the file again."
         )
     names, parents = zip(*((joint.name, joint.parent) for joint in joints), strict=True)
-    return Motion(names, parents, _positions(joints, np.array(rows)), 1 / frame_time, None)
+    return Capture(names, parents, _positions(joints, np.array(rows)), 1 / frame_time, None)
 
 
 def _statements(lines: Iterator[Line]) -> Iterator[Line]:

@@ -9,7 +9,7 @@ AXES = "xyz"
 
 
 @dataclass(frozen=True, slots=True)
-class Motion:
+class Capture:
     names: tuple[str, ...]
     parents: tuple[int, ...]  # a parent comes before its children; the root's is -1
     positions: np.ndarray  # (frames, joints, 3), in the file's own axes and unit

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from hrsi_sim.files import beside
 from hrsi_sim.mocap.cycle import BUILT_IN, LARGEST_FILE, GaitCycle
 from hrsi_sim.mocap.walks import read_walk
+from hrsi_sim.settings.paths import beside
 
 CAPTURES = (".bvh", ".amc", ".asf")
 MOST_WALKS = 200

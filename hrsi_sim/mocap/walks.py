@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from hrsi_sim.mocap.acclaim import read_acclaim
 from hrsi_sim.mocap.bvh import read_bvh
-from hrsi_sim.mocap.motion import Motion
+from hrsi_sim.mocap.motion import Capture
 
 # A pose has these points: the left leg, the right leg, and the top of the head.
 HIPS, KNEES, ANKLES, TOES, HEAD = [0, 4], [1, 5], [2, 6], [3, 7], 8
@@ -92,7 +92,7 @@ def _skeleton_beside(path: Path) -> Path:
     return found.popitem()[1]
 
 
-def find_walk(motion: Motion, name: str, unit: float | None, frame_rate: float) -> Walk:
+def find_walk(motion: Capture, name: str, unit: float | None, frame_rate: float) -> Walk:
     """Legs, the way up and the way ahead are found by shape, so joints may have any names."""
     points = _body_points(motion)
     thigh, shin = (
@@ -117,7 +117,7 @@ def find_walk(motion: Motion, name: str, unit: float | None, frame_rate: float) 
     return Walk(name, thigh * unit, shin * unit, float(end - start) / steps, cadence, phases, poses)
 
 
-def _body_points(motion: Motion) -> np.ndarray:
+def _body_points(motion: Capture) -> np.ndarray:
     """A pose for each frame, with z up. Thigh and shin are the longest two bones in a row."""
     positions, parents = motion.positions, np.array(motion.parents)
     bones = np.median(np.linalg.norm(positions - positions[:, parents], axis=2), axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from crowd import Crowd
-from hrsi_sim.world.robot import RobotState
+from hrsi_sim.bodies.robot import RobotState
 
 PLACE_RADIUS = 0.7  # m; several people can be at one place
 EDGING_SPEED = 0.6  # m/s
@@ -29,8 +29,6 @@ class Errand:
 
 class Errands:
     """Keeps the people of a crowd busy."""
-
-    STATE = ("random", "errands")
 
     def __init__(
         self,

@@ -6,7 +6,7 @@ import numpy as np
 
 from crowd import GridMap
 from crowd.walkers import Walkers
-from hrsi_sim.world.robot import RobotState
+from hrsi_sim.bodies.robot import RobotState
 
 READING_DISTANCES = (1.5, 8.0)  # m ahead of the person
 IN_THEIR_WAY = 1.2  # m to either side of their line
@@ -19,8 +19,6 @@ BERTH = 0.8  # m from the robot's side to their centre, at which they are conten
 
 class Noticing:
     """A layer of the crowd. It sees how the robot moves, and nothing of what drives it."""
-
-    STATE = ("random", "watching", "decided")
 
     def __init__(
         self, reaction_time: tuple[float, float], radius: float, random: np.random.Generator

@@ -10,13 +10,13 @@ from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
 
 from crowd import Crowd
-from hrsi_sim.durations import DelaySpan
+from hrsi_sim.bodies.spots import spots
 from hrsi_sim.events import Log
 from hrsi_sim.people.attitudes import Attitudes, Intentions, Leaning
 from hrsi_sim.people.errands import Errands
 from hrsi_sim.randomness import stream
 from hrsi_sim.settings import Settings, Span
-from hrsi_sim.world.spots import spots
+from hrsi_sim.settings.durations import DelaySpan
 
 MOST_PEOPLE = 100_000
 ELBOW_ROOM = 0.6  # m between people when they first appear
@@ -63,8 +63,6 @@ class Character:
 
 
 class Population:
-    STATE = ("characters", "names", "outside")
-
     def __init__(
         self,
         crowd: Crowd,

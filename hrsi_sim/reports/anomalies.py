@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 import shapely
 
-from hrsi_sim.clock import HOUR
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.periodic import PeriodicModel
 from hrsi_sim.reports.changes import Thing
 from hrsi_sim.reports.forecasts import LEARNING, weeks
 from hrsi_sim.reports.stretches import LENGTH, Stretch
+from hrsi_sim.runs.run import Run
 from hrsi_sim.scenarios.calendar import Anomaly
+from hrsi_sim.settings.clock import HOUR
 
 CONFIDENCE = {"state": 0.9, "rate": 0.99}
 WALKED = 1.0  # m that a track covers before it counts as a person; clutter stays put

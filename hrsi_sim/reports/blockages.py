@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hrsi_sim.clock import HOUR
 from hrsi_sim.periodic import PeriodicModel
 from hrsi_sim.reports.forecasts import WEEK, weeks
 from hrsi_sim.reports.stretches import LENGTH, Stretch
+from hrsi_sim.settings.clock import HOUR
 
 SQUARE = 3.0  # m
 MOST_SQUARES = 40  # with a model of their own; the rest, blocked least often, keep their average

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from hrsi_sim.experiments import tables
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.reports.stretches import Stretch, steps_between, stretches
+from hrsi_sim.runs import tables
+from hrsi_sim.runs.run import Run
 
 SCAN_INTERVAL = 2.0  # s between the scans that are read
 REACH = 6.0  # m; further off, the beams are too far apart

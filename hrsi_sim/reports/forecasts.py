@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hrsi_sim.clock import DAY
+from hrsi_sim.settings.clock import DAY
 
 WEEK = 7 * DAY
 LEARNING = 2 * WEEK  # s; in one week, an unusual day cannot be told from a weekly habit

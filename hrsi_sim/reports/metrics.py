@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator
 
-from hrsi_sim.clock import HOUR
-from hrsi_sim.experiments.run import Run
-from hrsi_sim.experiments.summary import with_intention
 from hrsi_sim.reports.sight import Sight
 from hrsi_sim.reports.stretches import Stretch, steps_between, stretches
+from hrsi_sim.runs.run import Run
+from hrsi_sim.runs.summary import with_intention
+from hrsi_sim.settings.clock import HOUR
 
 LOST = 0.5  # m of localisation error
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from hrsi_sim.clock import DAY, HOUR, WEEK
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.reports import figures
 from hrsi_sim.reports.blockages import SQUARE
 from hrsi_sim.reports.charts import chart_style
@@ -15,6 +13,8 @@ from hrsi_sim.reports.markup import cards, chart, document, element, table
 from hrsi_sim.reports.metrics import METRICS
 from hrsi_sim.reports.sight import MATCH, SIGHT
 from hrsi_sim.reports.survey import survey
+from hrsi_sim.runs.run import Run
+from hrsi_sim.settings.clock import DAY, HOUR, WEEK
 from qtc.storage import check_file, written_whole
 
 PAGE = "report.html"

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.reports.stretches import LENGTH, Stretch, steps_between
+from hrsi_sim.runs.run import Run
+from hrsi_sim.sensors.response import is_due
 from hrsi_sim.world.premises import Premises
-from hrsi_sim.world.response import is_due
-from hrsi_sim.world.walls import Walls
 from tracking import TrackScores, score_tracks
 
 SIGHT = 8.0  # m

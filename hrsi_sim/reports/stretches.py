@@ -7,9 +7,9 @@ from itertools import starmap
 
 import pandas as pd
 
-from hrsi_sim.clock import DAY
 from hrsi_sim.events import Event
-from hrsi_sim.experiments.run import Run
+from hrsi_sim.runs.run import Run
+from hrsi_sim.settings.clock import DAY
 
 LENGTH = 600.0  # s
 TICK = 1e-6  # s; less than any step

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hrsi_sim.clock import DAY, HOUR
-from hrsi_sim.experiments.run import Run
 from hrsi_sim.reports.anomalies import Headcount, Signal, presence, raise_alarms, score_alarms
 from hrsi_sim.reports.blockages import Blockages
 from hrsi_sim.reports.changes import find_things
 from hrsi_sim.reports.forecasts import LEARNING, WEEK
 from hrsi_sim.reports.metrics import metrics_of, tally
 from hrsi_sim.reports.stretches import LENGTH, Stretch
+from hrsi_sim.runs.run import Run
+from hrsi_sim.settings.clock import DAY, HOUR
 
 PERIODS = {"ten minutes": LENGTH, "hour": HOUR, "day": DAY, "week": WEEK}
 MOST_PERIODS = 62

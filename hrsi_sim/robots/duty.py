@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from hrsi_sim.durations import Duration
 from hrsi_sim.settings import Chance, Settings
+from hrsi_sim.settings.durations import Duration
 
 
 class Battery(Settings):
@@ -24,8 +24,6 @@ class Battery(Settings):
 
 class Duty:
     """The battery's level follows from the clock, so it is the same if time is skipped."""
-
-    STATE = ("docked", "on_shift", "recharging", "_since", "_level_then")
 
     def __init__(self, battery: Battery | None) -> None:
         """A robot without a battery needs no dock, and never stops."""

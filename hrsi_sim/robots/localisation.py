@@ -8,9 +8,9 @@ from pydantic import Field
 from scipy.ndimage import binary_dilation, distance_transform_edt
 
 from crowd import GridMap
+from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.sensors.response import Noise
 from hrsi_sim.settings import Settings
-from hrsi_sim.world.response import Noise
-from hrsi_sim.world.robot import Pose
 from tracking import Scan
 
 UPDATE_AFTER = 0.1  # m or rad of motion; scans from one spot are not independent evidence
@@ -36,8 +36,6 @@ class Localisation(Settings):
 
 class Localiser:
     """A particle filter with a likelihood field. It starts from a known pose."""
-
-    STATE = ("random", "pose", "_particles", "_moved", "_motion")
 
     def __init__(
         self,

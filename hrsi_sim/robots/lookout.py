@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.world.robot import Pose
+from hrsi_sim.bodies.robot import Pose
 from tracking import Scan
 
 LOOKOUT_RANGE = 3.0  # m

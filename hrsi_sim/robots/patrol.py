@@ -1,16 +1,18 @@
 """A robot that drives from waypoint to waypoint along planned paths."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from crowd import GridMap, NavigationField
+from hrsi_sim.bodies.robot import RobotModel, RobotState
+from hrsi_sim.bodies.route import LEFT, RIGHT, SHOULDER, Route
 from hrsi_sim.events import RobotLog
 from hrsi_sim.robots.lookout import Lookout, Outlook
 from hrsi_sim.robots.manners import Driving, Manner
-from hrsi_sim.world.robot import RobotModel, RobotState
-from hrsi_sim.world.route import LEFT, RIGHT, SHOULDER, Route
 from tracking import Scan
 
 WALL_MARGIN = 0.05  # m added to the robot's radius when planning
@@ -52,13 +54,12 @@ class Progress:
 class Patrol:
     """Visits the waypoints in turn. It stops for what its laser sees, and turns back if need be."""
 
-    STATE = ("random", "progress", "route")
-
     route: Route
 
     def __init__(
         self,
         grid: GridMap,
+        way_to: Callable[[np.ndarray], NavigationField],
         waypoints: np.ndarray,
         robot: RobotModel,
         driving: Driving,
@@ -68,14 +69,14 @@ class Patrol:
     ) -> None:
         """It starts from the dock, or else from the first waypoint."""
         self.random = random
-        self._grid = grid
+        self._grid, self._way_to = grid, way_to
         self._robot = robot
         self._driving = driving
         self._log = log
         self._lookout = Lookout(grid, robot.radius + LANE_MARGIN)
         self.set_waypoints(waypoints)
         start = waypoints[0] if dock is None else np.array(dock)
-        self._dock_field = planning_field(grid, robot, start)
+        self._dock_field = way_to(start)
         self.progress = Progress(Manner.draw(driving, random))
         self.progress.target = int(math.dist(start, waypoints[0]) < 2 * ARRIVAL)
         self._set_out(*start)
@@ -94,7 +95,7 @@ class Patrol:
 
     def set_waypoints(self, waypoints: np.ndarray) -> None:
         """The present route stands until it ends, or until `head_for` is called."""
-        self._fields = [planning_field(self._grid, self._robot, each) for each in waypoints]
+        self._fields = [self._way_to(each) for each in waypoints]
 
     def set_homing(self, homing: bool, state: RobotState) -> None:
         """Break off to go to the dock, or take the patrol up again."""
@@ -227,6 +228,6 @@ def steer_towards(
     return speed * max(1.0 - (error / TURN_ON_THE_SPOT) ** 2, 0.0), STEERING_GAIN * error
 
 
-def planning_field(grid: GridMap, robot: RobotModel, waypoint: np.ndarray) -> NavigationField:
+def planning_field(grid: GridMap, robot: RobotModel, waypoint: ArrayLike) -> NavigationField:
     """The way to a waypoint for a body as wide as the robot's."""
-    return NavigationField(grid, tuple(waypoint), radius=robot.radius + WALL_MARGIN)
+    return NavigationField(grid, tuple(np.ravel(waypoint)), radius=robot.radius + WALL_MARGIN)

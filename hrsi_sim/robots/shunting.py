@@ -2,7 +2,7 @@
 
 import math
 
-from hrsi_sim.world.robot import RobotModel, RobotState
+from hrsi_sim.bodies.robot import RobotModel, RobotState
 
 BEGINS, ENDS = 0.9, 0.4  # shares of the top turn rate that the driver asks for
 SPEED = 0.25  # m/s
@@ -11,8 +11,6 @@ ROOM = 0.12  # m from where it began, at which it changes direction
 
 class Shunting:
     """Turns by going to and fro at full lock, backwards first."""
-
-    STATE = ("_began", "_direction")
 
     def __init__(self, body: RobotModel) -> None:
         self._body = body

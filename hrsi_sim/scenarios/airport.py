@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from hrsi_sim.durations import Delay, DelaySpan, Duration
 from hrsi_sim.scenarios.floor import Point, Shape
 from hrsi_sim.settings import Chance, Settings
+from hrsi_sim.settings.durations import Delay, DelaySpan, Duration
 
 MOST_OF_A_KIND = 200
 MOST_FLIGHTS = 2000

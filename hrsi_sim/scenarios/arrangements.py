@@ -7,18 +7,18 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.scenes.days import Moves
 from hrsi_sim.scenes.nodes import ObjectNode, RootNode, requests_of
 from hrsi_sim.scenes.scene import MOST_OBJECTS
 from hrsi_sim.scenes.vocabulary import ANCHORS, DIRECTIONS, DISTANCES, LONGEST_SIDE, Size, as_word
 from hrsi_sim.settings import Settings, readable_up_to
+from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 MOST_ARRANGEMENTS = 100
 
 
-class Item(Settings):
+class SceneItem(Settings):
     at: str | None = None  # an anchor, or a direction from `of`
     of: str | None = None  # the landmark; the surface by default
     distance: str | None = None
@@ -39,7 +39,7 @@ class Item(Settings):
 
 
 class _Objects(Settings):
-    objects: Annotated[dict[str, Item], Field(min_length=1, max_length=MOST_OBJECTS)]
+    objects: Annotated[dict[str, SceneItem], Field(min_length=1, max_length=MOST_OBJECTS)]
     moves: Moves = Moves()
 
     @abstractmethod

@@ -4,11 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from hrsi_sim.clock import DAY, HOUR, WEEK, Clock, Days, Period, Weekday, seconds_of
-from hrsi_sim.durations import Delay, DelaySpan, Duration
 from hrsi_sim.people.population import MOST_PEOPLE
 from hrsi_sim.scenarios.floor import Shape
 from hrsi_sim.settings import Chance, Settings
+from hrsi_sim.settings.clock import DAY, HOUR, WEEK, Clock, Days, Period, Weekday, seconds_of
+from hrsi_sim.settings.durations import Delay, DelaySpan, Duration
 
 DESK, LEAVE = "desk", "leave"  # in a routine, besides the names of places
 MOST_ENTRIES = 1_000_000  # in all the timetables of a day

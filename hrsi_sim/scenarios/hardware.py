@@ -6,13 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from hrsi_sim.files import beside
+from hrsi_sim.bodies.robot import RobotModel
 from hrsi_sim.robots.duty import Battery
-from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.sensors.laser import LaserModel
 from hrsi_sim.sensors.suite import Sensors
 from hrsi_sim.settings import Settings, readable_up_to
-from hrsi_sim.world.laser import LaserModel
-from hrsi_sim.world.robot import RobotModel
+from hrsi_sim.settings.paths import beside
+from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 SHIPPED = Path(__file__).parent / "robots"

@@ -12,8 +12,8 @@ from pydantic import ConfigDict, Field, field_validator
 
 from crowd.map_files import MAX_YAML_BYTES
 from hrsi_sim.scenarios.floor import Point
-from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Settings, readable_up_to
+from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 MOST_PLACES = 500

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 import yaml
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from hrsi_sim.clock import DAY, Period
+from hrsi_sim.bodies.furniture import Piece
+from hrsi_sim.bodies.physics import ContactModel
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.durations import Duration, Interval
-from hrsi_sim.faults import explain, main_fault
-from hrsi_sim.files import beside
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
+from hrsi_sim.perception import Perception
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
 from hrsi_sim.scenarios.airport import Airport
@@ -24,10 +23,13 @@ from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware
 from hrsi_sim.scenarios.landmarks import MOST_PLACES, Landmarks, with_names_looked_up
 from hrsi_sim.scenarios.overrides import merged, overridden, with_model
-from hrsi_sim.scenarios.yaml_file import read_settings
 from hrsi_sim.settings import Chance, Settings, readable_up_to
-from hrsi_sim.world.furniture import Piece
-from hrsi_sim.world.physics import ContactModel
+from hrsi_sim.settings.clock import DAY, Period
+from hrsi_sim.settings.durations import Duration, Interval
+from hrsi_sim.settings.faults import checked
+from hrsi_sim.settings.paths import beside
+from hrsi_sim.settings.yaml_file import read_settings
+from qtc import Predictor
 
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "builtin"
@@ -46,6 +48,7 @@ class Robot(Hardware):
 
     waypoints: Annotated[tuple[Point, ...], Field(max_length=MOST_PLACES)] = ()
     controller: ControllerChoice = ControllerChoice()
+    perception: Perception = Perception()
     driving: Driving = Driving()  # of the controller "patrol"
     localisation: Localisation | None = None  # without it, the robot knows its true pose
     dock: Point | None = None  # the first waypoint, if there are shifts or a battery
@@ -95,7 +98,7 @@ class Scenario(Settings):
     robot: Robot = Field(default_factory=Robot)
     other_robots: Annotated[tuple[Robot, ...], Field(max_length=MOST_ROBOTS - 1)] = ()
     objects: Annotated[tuple[Item, ...], Field(max_length=MOST_PIECES)] = ()
-    contacts: ContactModel | None = None
+    contacts: ContactModel | None = None  # the default model, if it is left out
     calendar: Calendar = Calendar()
     airport: Airport | None = None
     dynamicness: Chance = 0.0  # share of the walls that differ from the robot's map
@@ -143,14 +146,14 @@ class Scenario(Settings):
 
     @property
     def has_solid_bodies(self) -> bool:
-        """Whether contact forces are worked out. A lone, plain robot is spared them."""
-        unusual = self.robot.sensors.bumper or self.robot.body.drive != "differential"
-        return bool(self.contacts or self.other_robots or unusual)
+        """Always true: contact forces are worked out for every robot."""
+        return True
 
     @property
     def own_code(self) -> list[str]:
         """The classes from outside hrsi-sim that running this scenario would import."""
-        return [each.controller.name for each in self.robots if not each.controller.is_built_in]
+        names = [each.controller.name for each in self.robots if not each.controller.is_built_in]
+        return names + [name for each in self.robots for name in each.perception.own_code]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
         """The same people and robot on another map, with that map's places or with chosen ones."""
@@ -160,10 +163,7 @@ class Scenario(Settings):
 
     def changed(self, settings: dict[str, Any]) -> Self:
         """A copy with other values, such as `{"people.count": 5}`."""
-        try:
-            return self.model_validate(overridden(self.model_dump(), settings))
-        except ValidationError as error:
-            raise ValueError(f"{self.name}: {explain(main_fault(error), type(self))}") from None
+        return checked(type(self), overridden(self.model_dump(), settings), f"{self.name}: ")
 
     def to_yaml(self) -> str:
         values = self.model_dump(mode="json")
@@ -223,9 +223,16 @@ class Scenario(Settings):
 ScenarioLike = Scenario | str | os.PathLike[str]
 
 
-def as_scenario(source: ScenarioLike) -> Scenario:
-    """The scenario itself, or the one that a file or a built-in name stands for."""
-    return source if isinstance(source, Scenario) else Scenario.load(source)
+def as_scenario(
+    source: ScenarioLike, perception: Perception | None = None, model: Predictor | None = None
+) -> Scenario:
+    """The scenario that a file or a name stands for, with these parts on every robot."""
+    scenario = source if isinstance(source, Scenario) else Scenario.load(source)
+    first, *others = (
+        robot.model_copy(update={"perception": robot.perception.replaced(perception, model)})
+        for robot in scenario.robots
+    )
+    return scenario.model_copy(update={"robot": first, "other_robots": tuple(others)})
 
 
 def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from hrsi_sim.durations import Duration
-from hrsi_sim.files import beside
 from hrsi_sim.mocap.sources import relative_to
 from hrsi_sim.scenarios.overrides import ROBOT_MODEL
 from hrsi_sim.scenarios.scenario import Scenario, find_scenario
 from hrsi_sim.settings import Settings, readable_up_to
+from hrsi_sim.settings.durations import Duration
+from hrsi_sim.settings.paths import beside
 
 MOST_SEEDS = 100_000
 

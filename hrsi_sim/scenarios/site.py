@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from crowd import GridMap, NavigationField
 from crowd.map_files import OCCUPIED
+from crowd.navigation import BODY_RADIUS
+from hrsi_sim.bodies.clutter import clutter
+from hrsi_sim.bodies.furniture import furnished
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.spots import spots
 from hrsi_sim.randomness import stream
-from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field
+from hrsi_sim.robots.patrol import WALL_MARGIN
 from hrsi_sim.scenarios.scenario import Scenario
-from hrsi_sim.world.clutter import clutter
-from hrsi_sim.world.furniture import furnished
-from hrsi_sim.world.spots import spots
+from tracking import StaticMap
 
+KEPT_FIELDS = 12
 NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
 CANDIDATE_PITCH = 0.4  # m
 TURNING_ROOM = 0.25  # m beyond the robot's radius, at a chosen waypoint
@@ -28,13 +33,37 @@ SHORTEST_LEG = 1.0  # m
 START_APART = 2.0  # m between robots, where there is the room
 
 
+class Terrain:
+    """What no seed and no step changes, so that any number of worlds can share it."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        # What the laser and the tracker have as walls; with the furniture, where one can walk.
+        building = scenario.floor.to_grid() if scenario.floor else GridMap.load(str(scenario.map))
+        self.building, self.grid = building, furnished(building, scenario.furniture)
+        self.static_map = StaticMap(building.free, building.resolution, building.origin)
+        self._fields: dict[tuple[float, ...], NavigationField] = {}
+
+    def field(self, goal: ArrayLike, radius: float = BODY_RADIUS) -> NavigationField:
+        if (key := (*np.ravel(goal).tolist(), radius)) not in self._fields:
+            self._fields = dict([*self._fields.items()][-KEPT_FIELDS:])
+            self._fields[key] = NavigationField(self.grid, key[:2], radius=radius)
+        return self._fields[key]
+
+    def way_to(self, body: RobotModel, waypoint: ArrayLike) -> NavigationField:
+        """The field that leads a body as wide as a robot's to a waypoint."""
+        return self.field(waypoint, body.radius + WALL_MARGIN)
+
+
 @dataclass(frozen=True, slots=True)
 class Site:
-    grid: GridMap  # where there is room to walk
-    building: GridMap  # the same without furniture: what the laser and the tracker have as walls
+    terrain: Terrain
     places: dict[str, tuple[float, float]]
     waypoints: np.ndarray  # (n, 2), of the first robot
     other_waypoints: tuple[np.ndarray, ...] = ()
+
+    @property
+    def grid(self) -> GridMap:
+        return self.terrain.grid
 
     @property
     def patrols(self) -> tuple[np.ndarray, ...]:
@@ -42,50 +71,49 @@ class Site:
         return self.waypoints, *self.other_waypoints
 
     @classmethod
-    def prepare(cls, scenario: Scenario, random: np.random.Generator) -> Self:
-        building = scenario.floor.to_grid() if scenario.floor else GridMap.load(str(scenario.map))
-        grid = furnished(building, scenario.furniture)
+    def prepare(
+        cls, scenario: Scenario, random: np.random.Generator, terrain: Terrain | None = None
+    ) -> Self:
+        terrain = terrain or Terrain(scenario)
         waypoints = np.array(scenario.robot.waypoints).reshape(-1, 2)
         places = dict(scenario.places)
-        _check_points(scenario, grid, waypoints)
+        _check_points(scenario, terrain, waypoints)
         if not (len(waypoints) and places):
             dock = [scenario.robot.dock] if scenario.robot.dock else []
             anchors = np.array([*waypoints, *dock, *places.values()]).reshape(-1, 2)
-            candidates = _neighbourhood(scenario, grid, anchors, random)
+            candidates = _neighbourhood(scenario, terrain, anchors, random)
             if not len(waypoints):
                 waypoints = _spread_out(candidates, WAYPOINT_COUNT, random)
             if not places:
-                aside = _out_of_the_way(scenario, grid, candidates, waypoints)
+                aside = _out_of_the_way(scenario, terrain, candidates, waypoints)
                 places = _name_places(aside, scenario.calendar.places, random)
-        others = _other_patrols(scenario, grid, waypoints, random)
-        return cls(grid, building, places, waypoints, others)
+        others = _other_patrols(scenario, terrain, waypoints, random)
+        return cls(terrain, places, waypoints, others)
 
     def needed_ways(self, scenario: Scenario) -> np.ndarray:
         """Points along the robots' routes, and along a way from each place to them."""
-        ways = [
-            NavigationField(self.grid, xy).path(self.waypoints[0]) for xy in self.places.values()
-        ]
+        ways = [self.terrain.field(xy).path(self.waypoints[0]) for xy in self.places.values()]
         for robot, waypoints in zip(scenario.robots, self.patrols, strict=True):
             stops = np.array([*waypoints, *[robot.dock] * bool(robot.dock)])
-            fields = [planning_field(self.grid, robot.body, stop) for stop in stops]
+            fields = [self.terrain.way_to(robot.body, stop) for stop in stops]
             ways += [field.path(start) for field in fields for start in stops]
         return np.vstack(ways)
 
     def as_it_is(self, scenario: Scenario, seed: int) -> tuple[GridMap, GridMap]:
-        """`grid` and `building` with the changes that the robot's map does not show."""
+        """The floor and the building, with the changes that the robot's map does not show."""
         if not scenario.dynamicness:
-            return self.grid, self.building
+            return self.grid, self.terrain.building
         ways = self.needed_ways(scenario)
         boxes = clutter(self.grid, scenario.dynamicness, ways, stream(seed, "clutter"))
         floor, building = (
             GridMap(np.where(boxes, OCCUPIED, grid.occupancy), grid.resolution, grid.origin)
-            for grid in (self.grid, self.building)
+            for grid in (self.grid, self.terrain.building)
         )
         return floor, building
 
 
 def _other_patrols(
-    scenario: Scenario, grid: GridMap, first: np.ndarray, random: np.random.Generator
+    scenario: Scenario, terrain: Terrain, first: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, ...]:
     """The waypoints of the second robot and the rest, each starting clear of the others."""
     robots = scenario.robots
@@ -96,9 +124,9 @@ def _other_patrols(
         robot, name = robots[number], f"{scenario.name}, robot {number}"
         alone = scenario.model_copy(update={"robot": robot, "name": name, "places": {}})
         if number:
-            _check_points(alone, grid, patrols[number])
+            _check_points(alone, terrain, patrols[number])
         if not len(patrols[number]):
-            points = _neighbourhood(alone, grid, np.array([robot.dock or first[0]]), random)
+            points = _neighbourhood(alone, terrain, np.array([robot.dock or first[0]]), random)
             gaps = KDTree(list(taken.values())).query(points)[0]
             clear = gaps >= min(START_APART, np.median(gaps))
             patrols[number] = _spread_out(points[clear], WAYPOINT_COUNT, random)
@@ -122,7 +150,7 @@ def _name_places(
     return {name: (x, y) for name, (x, y) in zip(names, itertools.cycle(points))}
 
 
-def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> None:
+def _check_points(scenario: Scenario, terrain: Terrain, waypoints: np.ndarray) -> None:
     places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
     stops = {f"waypoint {n}": xy for n, xy in enumerate(scenario.robot.waypoints, 1)}
     stops |= {"the dock": scenario.robot.dock} if scenario.robot.dock else {}
@@ -130,12 +158,12 @@ def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> N
         field = None
         for name, xy in points.items():
             subject = f"{scenario.name}: {name}, at {list(xy)},"
-            if not grid.clearance_at(np.array([xy]))[0] >= radius:
+            if not terrain.grid.clearance_at(np.array([xy]))[0] >= radius:
                 raise ValueError(
                     f"{subject} is in a wall, within {radius:.2f} m of one, or off the map. "
                     "Move it onto open floor."
                 )
-            field = field or NavigationField(grid, xy, radius=radius)
+            field = field or terrain.field(xy, radius=radius)
             if not np.isfinite(field.distance(np.array([xy]))[0]):
                 raise ValueError(
                     f"{subject} cannot be reached from {next(iter(points))}. "
@@ -151,17 +179,17 @@ def _check_points(scenario: Scenario, grid: GridMap, waypoints: np.ndarray) -> N
 
 
 def _neighbourhood(
-    scenario: Scenario, grid: GridMap, anchors: np.ndarray, random: np.random.Generator
+    scenario: Scenario, terrain: Terrain, anchors: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Open points in one part of the map that the robot can roam."""
-    body = scenario.robot.body
+    body, grid = scenario.robot.body, terrain.grid
     roomy = grid.clearance >= body.radius + TURNING_ROOM
     if not len(anchors):
         roomy &= grid.largest_region(body.radius + 2 * WALL_MARGIN)
     points = spots(grid, roomy, CANDIDATE_PITCH).round(3)
     if len(points):
         centre = anchors[0] if len(anchors) else points[random.integers(len(points))]
-        points = points[planning_field(grid, body, centre).distance(points) < NEIGHBOURHOOD]
+        points = points[terrain.way_to(body, centre).distance(points) < NEIGHBOURHOOD]
     if len(points) < 2 or np.ptp(points, axis=0).max() < 2 * SHORTEST_LEG:
         raise ValueError(
             f"{scenario.map or scenario.name}: there is no stretch of free space in which a robot "
@@ -171,11 +199,11 @@ def _neighbourhood(
 
 
 def _out_of_the_way(
-    scenario: Scenario, grid: GridMap, candidates: np.ndarray, waypoints: np.ndarray
+    scenario: Scenario, terrain: Terrain, candidates: np.ndarray, waypoints: np.ndarray
 ) -> np.ndarray:
     """The candidates at which someone can stand without blocking the patrol."""
     routes = [
-        planning_field(grid, scenario.robot.body, end).path(start)
+        terrain.way_to(scenario.robot.body, end).path(start)
         for start, end in zip(np.roll(waypoints, 1, axis=0), waypoints, strict=True)
     ]
     distances = KDTree(np.vstack(routes)).query(candidates)[0]

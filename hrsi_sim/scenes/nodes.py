@@ -9,7 +9,7 @@ from typing import Self
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenes.catalogue import KINDS, Kind, kind_of
 from hrsi_sim.scenes.days import Moves, evolve
-from hrsi_sim.scenes.placement import Request, lay_out
+from hrsi_sim.scenes.placement import Placement, lay_out
 from hrsi_sim.scenes.scene import Scene, check_names
 from hrsi_sim.scenes.vocabulary import (
     ANCHORS,
@@ -153,8 +153,8 @@ class RootNode(_Node):
         return list(islice(evolve(layout, Moves(static=static, dynamic=dynamic), random), days))
 
 
-def requests_of(root: RootNode) -> list[Request]:
+def requests_of(root: RootNode) -> list[Placement]:
     """Every object of a tree, each after its landmark."""
     nodes = list(root._descendants())
     check_names(root.surface, [node.name for node, _ in nodes])
-    return [Request(relation, node.kind, node._traits, node._yaw) for node, relation in nodes]
+    return [Placement(relation, node.kind, node._traits, node._yaw) for node, relation in nodes]

@@ -22,7 +22,7 @@ Ground = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class Placement:
     """An object that is to be placed."""
 
     relation: Relation
@@ -37,7 +37,7 @@ class Layout:
     def __init__(self, surface: Surface, ground: Ground | None = None) -> None:
         self.surface = surface
         self.objects: dict[str, SceneObject] = {}
-        self.requests: dict[str, Request] = {}
+        self.requests: dict[str, Placement] = {}
         self._boxes: dict[str, np.ndarray] = {}
         self._ground = ground
 
@@ -54,7 +54,7 @@ class Layout:
                 rest._boxes[name] = self._boxes[name]
         return rest
 
-    def place(self, request: Request, random: np.random.Generator) -> bool:
+    def place(self, request: Placement, random: np.random.Generator) -> bool:
         """Add an object where its relation holds, and say if there was room."""
         relation, traits = request.relation, request.traits
         yaws = request.yaw + random.uniform(-traits.yaw_spread, traits.yaw_spread, DRAWS)
@@ -69,7 +69,7 @@ class Layout:
         distances = least + (most - least) * random.random(DRAWS)
         return self.take_first(request, landmark.position + distances[:, None] * rays, yaws)
 
-    def take_first(self, request: Request, xy: np.ndarray, yaws: np.ndarray) -> bool:
+    def take_first(self, request: Placement, xy: np.ndarray, yaws: np.ndarray) -> bool:
         """Add an object at the first of these poses that is free and meets its relation."""
         halves = vocabulary.half_extents(request.traits.size, yaws)
         fits = (np.abs(xy) + halves <= np.divide(self.surface.size[:2], 2)).all(axis=1)
@@ -88,7 +88,7 @@ class Layout:
         self._boxes[name] = np.concatenate([xy[first] - halves[first], xy[first] + halves[first]])
         return True
 
-    def _meets(self, request: Request, xy: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    def _meets(self, request: Placement, xy: np.ndarray, halves: np.ndarray) -> np.ndarray:
         relation, surface = request.relation, self.surface
         meets = np.ones(len(xy), bool)
         if relation.landmark == surface.name:
@@ -106,7 +106,7 @@ class Layout:
             meets &= _gaps(xy, halves, self._boxes[relation.landmark]) <= relation.gap
         return meets
 
-    def _level(self, request: Request) -> float:
+    def _level(self, request: Placement) -> float:
         return self.surface.size[2] + request.traits.size[2] / 2
 
     def _near_anchor(self, anchor: str | None, random: np.random.Generator) -> np.ndarray:
@@ -130,7 +130,7 @@ class Layout:
         return view + DIRECTIONS.index(direction) * SECTOR + scatter
 
     def _reach(
-        self, request: Request, rays: np.ndarray, halves: np.ndarray
+        self, request: Placement, rays: np.ndarray, halves: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Along each ray, the distances from clearing the landmark to reaching the edge."""
         relation, surface = request.relation, self.surface
@@ -153,7 +153,7 @@ class Layout:
 
 def lay_out(
     surface: Surface,
-    requests: Sequence[Request],
+    requests: Sequence[Placement],
     random: np.random.Generator,
     ground: Ground | None = None,
     effort: int = MOST_PLACEMENTS,

@@ -12,7 +12,7 @@ from hrsi_sim.randomness import stream
 from hrsi_sim.scenes import vocabulary
 from hrsi_sim.scenes.catalogue import Kind
 from hrsi_sim.scenes.density import Density
-from hrsi_sim.scenes.placement import DRAWS, Layout, Request
+from hrsi_sim.scenes.placement import DRAWS, Layout, Placement
 from hrsi_sim.scenes.scene import Scene, SceneObject
 from hrsi_sim.scenes.vocabulary import ANCHORS, DIRECTIONS, DISTANCES, Relation, Surface
 
@@ -153,7 +153,7 @@ class SceneModel:
             alone = Density(np.ones(1), density.means[[part]], density.covariances[[part]])
             like = self._examples[kind][random.integers(len(self._examples[kind]))]
             relation = Relation(name, (landmark or self.surface).name, *habit.labels[part])
-            request = Request(relation, kind, Kind(like.size))
+            request = Placement(relation, kind, Kind(like.size))
             if layout.take_first(request, alone.sample(DRAWS, random), np.full(DRAWS, like.yaw)):
                 return True
         return False

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from hrsi_sim.sensors.mounting import Name, SensorModel, Surroundings
-from hrsi_sim.world.response import distort
+from hrsi_sim.sensors.response import distort
 
 
 class BumperModel(SensorModel):
@@ -32,8 +32,6 @@ class Touch(NamedTuple):
 
 
 class Bumper:
-    STATE = ("random",)
-
     def __init__(self, model: BumperModel, seed: int | np.random.Generator = 0) -> None:
         self.model = model
         self.random = np.random.default_rng(seed)

@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.sensors.mounting import Mount, Name, SensorModel, Surroundings, Things, mounted
+from hrsi_sim.sensors.response import Rate, distort
 from hrsi_sim.settings import Chance
-from hrsi_sim.world.response import Rate, distort
-from hrsi_sim.world.robot import Pose
-from hrsi_sim.world.walls import Walls
 
 WALL_TOLERANCE = 0.05  # m; what hangs on a wall is not behind it
 
@@ -40,7 +40,7 @@ class Sighting(NamedTuple):
     bearing: float  # rad to the left of where the camera looks
 
 
-class View(NamedTuple):
+class CameraFrame(NamedTuple):
     time: float  # s
     pan: float  # rad
     sightings: list[Sighting]  # the nearest first
@@ -61,8 +61,6 @@ class View(NamedTuple):
 
 class Camera:
     """Sees a thing if its centre is in range, in the field of view and behind nothing."""
-
-    STATE = ("random", "pan", "_wanted_pan", "_sweeping", "_time")
 
     def __init__(
         self, model: CameraModel | None = None, seed: int | np.random.Generator = 0
@@ -86,7 +84,7 @@ class Camera:
 
     def see(
         self, time: float, pose: Sequence[float], things: Things, walls: Walls | None = None
-    ) -> View:
+    ) -> CameraFrame:
         """Pan for the time since the last view, and look from a robot at `pose`."""
         model = self.model
         self._turn(0.0 if self._time is None else max(time - self._time, 0.0))
@@ -103,9 +101,9 @@ class Camera:
                 rows[found], distances[found].tolist(), bearings[found].tolist(), strict=True
             )
         ]
-        return View(time, self.pan, sightings, mount)
+        return CameraFrame(time, self.pan, sightings, mount)
 
-    def read(self, around: Surroundings) -> View:
+    def read(self, around: Surroundings) -> CameraFrame:
         return self.see(around.time, around.pose, around.things, around.walls)
 
     def in_view(

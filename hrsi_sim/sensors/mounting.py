@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import AfterValidator, Field
 
+from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.walls import Walls
+from hrsi_sim.sensors.response import Curve, Rate
 from hrsi_sim.settings import Settings
-from hrsi_sim.world.response import Curve, Rate
-from hrsi_sim.world.robot import Pose
-from hrsi_sim.world.walls import Walls
 
 PERSON = "person"
 PERSON_RADIUS = 0.2  # m

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hrsi_sim.bodies.robot import Pose
 from hrsi_sim.sensors.mounting import Name, SensorModel, Surroundings, mounted, relative
-from hrsi_sim.world.response import Noise, distort
-from hrsi_sim.world.robot import Pose
+from hrsi_sim.sensors.response import Noise, distort
 
 
 class OdometryModel(SensorModel):
@@ -33,8 +33,6 @@ class Reckoning(NamedTuple):
 
 
 class Odometry:
-    STATE = ("random", "_true", "_latest")
-
     def __init__(
         self,
         model: OdometryModel,

@@ -7,10 +7,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from hrsi_sim.sensors.laser import Laser, LaserModel, cast
 from hrsi_sim.sensors.mounting import Mount, Name, SensorModel, Surroundings, mounted
+from hrsi_sim.sensors.response import Rate, distort
 from hrsi_sim.settings import Settings
-from hrsi_sim.world.laser import Laser, LaserModel, cast
-from hrsi_sim.world.response import Rate, distort
 from tracking import Scan
 
 RAY_PITCH = math.radians(1)  # at the most, across a sonar's cone
@@ -38,8 +38,6 @@ class Echoes(NamedTuple):
 
 class Sonar:
     """Each transducer reads the nearest thing within its cone."""
-
-    STATE = ("random",)
 
     def __init__(self, model: SonarModel, seed: int | np.random.Generator = 0) -> None:
         self.model = model
@@ -78,8 +76,6 @@ class Sweep(NamedTuple):
 
 
 class Scanner:
-    STATE = ("random",)
-
     def __init__(self, model: ScannerModel, seed: int | np.random.Generator = 0) -> None:
         self.model = model
         self.random = np.random.default_rng(seed)

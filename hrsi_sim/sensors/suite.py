@@ -7,17 +7,15 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from hrsi_sim.sensors.bumper import Bumper, BumperModel, Touch
-from hrsi_sim.sensors.camera import Camera, CameraModel, Sighting, View
+from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.sensors.bumper import Bumper, BumperModel
+from hrsi_sim.sensors.camera import Camera, CameraModel
 from hrsi_sim.sensors.mounting import Sensor
-from hrsi_sim.sensors.odometry import Odometry, OdometryModel, Reckoning
-from hrsi_sim.sensors.ranging import Echoes, Scanner, ScannerModel, Sonar, SonarModel, Sweep
+from hrsi_sim.sensors.odometry import Odometry, OdometryModel
+from hrsi_sim.sensors.ranging import Scanner, ScannerModel, Sonar, SonarModel
 from hrsi_sim.settings import Settings
-from hrsi_sim.world.robot import Pose
-from tracking import Scan
 
 MOST_OF_A_KIND = 8
-READINGS = (Echoes, Reckoning, Scan, Sighting, Sweep, Touch, View)  # as a checkpoint holds them
 
 
 class Sensors(Settings):

@@ -14,11 +14,12 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import Field, model_validator
 
-from hrsi_sim.experiments.simulation import simulate
 from hrsi_sim.reports.metrics import Metric, measure
+from hrsi_sim.runs.simulation import simulate
 from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import as_scenario
 from hrsi_sim.scenarios.series import Seeds, Series, Version
-from hrsi_sim.scenarios.yaml_file import read_settings
+from hrsi_sim.settings.yaml_file import read_settings
 from hrsi_sim.workers.parcels import Parcel
 from qtc import EncounterClassifier
 
@@ -49,14 +50,13 @@ class SweepFile(Series):
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class SweepRun:
     """One run of a sweep. Calling it needs nothing but what it holds."""
 
     key: str  # a digest of all that decides the result
     settings: dict[str, Any]  # the varied ones, as the tables show them
     seed: int
     parcel: Parcel
-    model: bytes | None
 
     def __call__(self) -> dict[str, Any]:
         start = time.thread_time()
@@ -64,18 +64,11 @@ class Trial:
             self.parcel.opened() as scenario,
             tempfile.TemporaryDirectory(prefix="hrsi-") as folder,
         ):
-            model = None
-            if self.model:
-                Path(folder, "model.json").write_bytes(self.model)
-                model = EncounterClassifier.load(Path(folder, "model.json"))
-            unread = {"record.scans": None}
-            run = simulate(
-                scenario.changed(unread), self.seed, out=Path(folder, "run"), model=model
-            )
+            run = simulate(scenario.changed({"record.scans": None}), self.seed, out=folder)
             return {"metrics": measure(run), "cpu_seconds": time.thread_time() - start}
 
 
-def read_sweep(path: Path) -> tuple[SweepFile, list[Trial]]:
+def read_sweep(path: Path) -> tuple[SweepFile, list[SweepRun]]:
     """Every combination is checked here, before any run starts."""
     file = read_settings(path, SweepFile)
     points = [dict(zip(file.vary, v, strict=True)) for v in itertools.product(*file.vary.values())]
@@ -85,9 +78,10 @@ def read_sweep(path: Path) -> tuple[SweepFile, list[Trial]]:
         raise ValueError(f"{path}: {error}") from None
     model = None
     if model_path := file.model_path(path.parent):
-        EncounterClassifier.load(model_path)
+        classifier = EncounterClassifier.load(model_path)
+        scenarios = [as_scenario(each, model=classifier) for each in scenarios]
         model = model_path.read_bytes()
-    trials: list[Trial] = []
+    runs: list[SweepRun] = []
     earlier: dict[str, dict[str, Any]] = {}
     for point, parcel in zip(points, Parcel.pack(scenarios), strict=True):
         shown = {name: _shown(name, value, parcel.scenario) for name, value in point.items()}
@@ -95,8 +89,8 @@ def read_sweep(path: Path) -> tuple[SweepFile, list[Trial]]:
         if digest in earlier:
             raise ValueError(f'{path}: "vary" gives {shown} twice. List each value once.')
         earlier[digest] = shown
-        trials += [Trial(f"{digest}-{seed}", shown, seed, parcel, model) for seed in file.seeds]
-    return file, trials
+        runs += [SweepRun(f"{digest}-{seed}", shown, seed, parcel) for seed in file.seeds]
+    return file, runs
 
 
 def _shown(name: str, given: Any, scenario: Scenario) -> Any:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from hrsi_sim.reports.metrics import METRICS
 from hrsi_sim.scenarios.series import Version
 from hrsi_sim.sweeps import plot, tables
-from hrsi_sim.sweeps.plan import Trial, read_sweep
+from hrsi_sim.sweeps.plan import SweepRun, read_sweep
 from hrsi_sim.workers import Workers
 from hrsi_sim.workers.outcomes import Failure
 from qtc.storage import check_file, check_folder, in_the_way, locked, write_whole
@@ -100,7 +100,7 @@ def _is_result(path: Path) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{16}-\d+", path.stem))
 
 
-def _earlier_results(folder: Path, trials: list[Trial], force: bool) -> dict[str, _Stored]:
+def _earlier_results(folder: Path, trials: list[SweepRun], force: bool) -> dict[str, _Stored]:
     own = _own_files(folder)
     paths = {path.stem: path for path in own if path.suffix == ".json"}
     if force:
@@ -123,14 +123,14 @@ def _read(path: Path) -> _Stored:
         raise ValueError(f"{path} cannot be read ({problem}). Delete it to run it again.") from None
 
 
-def _store(folder: Path, trial: Trial, outcome: dict[str, Any]) -> _Stored:
+def _store(folder: Path, trial: SweepRun, outcome: dict[str, Any]) -> _Stored:
     stored = _Stored(settings=trial.settings, seed=trial.seed, **outcome)
     write_whole(folder / RESULTS / f"{trial.key}.json", stored.model_dump_json().encode())
     return stored
 
 
 def _table(
-    trials: list[Trial], results: dict[str, _Stored], errors: dict[str, str]
+    trials: list[SweepRun], results: dict[str, _Stored], errors: dict[str, str]
 ) -> pd.DataFrame:
     measured = [results[trial.key].metrics if trial.key in results else {} for trial in trials]
     return pd.concat(

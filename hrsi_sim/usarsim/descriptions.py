@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hrsi_sim.bodies.robot import RobotModel
 from hrsi_sim.scenarios.hardware import Hardware
+from hrsi_sim.sensors.laser import LaserModel
 from hrsi_sim.sensors.mounting import Pose
 from hrsi_sim.usarsim.syntax import Request, message, numbers, placed, truncated, word
-from hrsi_sim.world.laser import LaserModel
-from hrsi_sim.world.robot import RobotModel
 
 LASER = "Scanner1"
 ENCODERS = ("ECLeft", "ECRight")

@@ -4,12 +4,12 @@ import selectors
 import socket
 from collections.abc import Callable
 
-from hrsi_sim.simulator.world import World
+from hrsi_sim.sensors.response import is_due
 from hrsi_sim.usarsim.client import Client
 from hrsi_sim.usarsim.players import AvatarPlayer
 from hrsi_sim.usarsim.spawning import Spawner
 from hrsi_sim.usarsim.syntax import Request, message, result, word
-from hrsi_sim.world.response import is_due
+from hrsi_sim.world.world import World
 
 LOCAL = "127.0.0.1"
 STREAM_RATE = 5.0  # Hz
@@ -119,7 +119,7 @@ class Hub:
         client.socket.close()
         self.clients.remove(client)
         if client.player:
-            self._world.remove(client.player.body)
+            self._world.fleet.remove(client.player.body)
             self._note(f"{client.name} left.")
 
     def _answer(self, client: Client, line: bytes) -> None:
@@ -156,6 +156,6 @@ class Hub:
         if not self._lock_step:
             return []
         if not isinstance(player, AvatarPlayer):
-            self._world.sense_now(player.body)
+            self._world.fleet.sense_now(player.body)
         player.gather()
         return player.report(self._world.time)

@@ -2,12 +2,12 @@
 
 import math
 
+from hrsi_sim.bodies.avatar import Avatar
 from hrsi_sim.sensors import Camera
-from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.usarsim.descriptions import describe, find_parts
 from hrsi_sim.usarsim.syntax import Request, ground_truth, message, numbers, result
 from hrsi_sim.usarsim.telemetry import Telemetry
-from hrsi_sim.world.avatar import Avatar
+from hrsi_sim.world.vehicle import Vehicle
 
 ENDLESS = 99_999  # s of battery that a robot without one reports
 

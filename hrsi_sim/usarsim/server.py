@@ -8,17 +8,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from hrsi_sim.experiments.pipeline import Pipeline
 from hrsi_sim.pacing import Pacer
-from hrsi_sim.randomness import stream
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.hardware import RobotFile
-from hrsi_sim.scenarios.site import Site
-from hrsi_sim.simulator.world import World
 from hrsi_sim.usarsim.hub import LOCAL, STREAM_RATE, Hub, bind
 from hrsi_sim.usarsim.spawning import Spawner
 from hrsi_sim.usarsim.syntax import Request
-from qtc import EncounterClassifier
+from hrsi_sim.world.world import World
 
 LONGEST_WAIT = 0.05  # s before it looks whether it should stop
 
@@ -113,7 +110,7 @@ class Server:
     def _step(self) -> bool:
         self._step_world()
         self._world.log.drain()
-        del self._world.director.intentions[:-1]
+        del self._world.people.actors.intentions[:-1]
         return self._hub.publish()
 
     def _take_turn(self) -> None:
@@ -138,15 +135,15 @@ class Server:
         guest = spawner.spawn(Request("INIT", {"classname": "P2DX"}))
         while self._world.time < 1 / STREAM_RATE - 1e-6:
             self._step_world()
-        self._world.remove(guest.body)
+        self._world.fleet.remove(guest.body)
 
 
 def _prepare(scenario: Scenario, seed: int, patrol: bool) -> tuple[World, Callable[[], object]]:
     """The world, and what steps it. Only the scenario's own robots need perception."""
     if patrol:
-        pipeline = Pipeline(scenario, seed, EncounterClassifier.default())
+        pipeline = Pipeline(scenario, seed)
         return pipeline.world, pipeline.step
-    world = World(scenario, Site.prepare(scenario, stream(seed, "site")), seed)
-    for rover in world.rovers:
-        world.remove(rover)
+    world = World(scenario, seed)
+    for rover in world.fleet.rovers:
+        world.fleet.remove(rover)
     return world, world.step

@@ -7,13 +7,13 @@ from itertools import chain, count
 
 import numpy as np
 
+from hrsi_sim.bodies.avatar import AVATAR_RADIUS
 from hrsi_sim.scenarios.hardware import Hardware, RobotFile, shipped
 from hrsi_sim.sensors.mounting import Pose
-from hrsi_sim.simulator.entrances import Entrances
-from hrsi_sim.simulator.world import World
 from hrsi_sim.usarsim.players import AvatarPlayer, Player, RobotPlayer
 from hrsi_sim.usarsim.syntax import Request, message, placed, word
-from hrsi_sim.world.avatar import AVATAR_RADIUS
+from hrsi_sim.world.entrances import Entrances
+from hrsi_sim.world.world import World
 
 AVATAR = "avatar"
 
@@ -46,12 +46,12 @@ class Spawner:
         world, name = self._world, request.text("ClassName")
         if _class_key(name) == AVATAR:
             pose, z = self._place(request, AVATAR_RADIUS)
-            return AvatarPlayer(world.add_avatar(pose), z)
+            return AvatarPlayer(world.fleet.add_avatar(pose), z)
         if (hardware := self._classes.get(_class_key(name))) is None:
             known = ", ".join(f"USARBot.{word(each.name)}" for each in self._classes.values())
             raise ValueError(f'There is no class "{name:.40}". Use {known} or HRSI.Avatar.')
         pose, z = self._place(request, hardware.body.radius)
-        return RobotPlayer(world.add_robot(hardware, pose), z)
+        return RobotPlayer(world.fleet.add_robot(hardware, pose), z)
 
     def _place(self, request: Request, radius: float) -> tuple[Pose, float]:
         if "Location" in request and "Start" not in request:

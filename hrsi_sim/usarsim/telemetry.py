@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from hrsi_sim.sensors.bumper import Touch
-from hrsi_sim.sensors.camera import View
+from hrsi_sim.sensors.camera import CameraFrame
 from hrsi_sim.sensors.mounting import PERSON, mounted, relative
 from hrsi_sim.sensors.odometry import Reckoning
-from hrsi_sim.simulator.vehicle import Vehicle
 from hrsi_sim.usarsim.descriptions import ENCODERS, LASER, TICK
 from hrsi_sim.usarsim.syntax import ground_truth, located, message, numbers, truncated
+from hrsi_sim.world.vehicle import Vehicle
 from tracking import Scan
 
 BODY_PARTS = {"Head": 1.6, "Chest": 1.3, "Leg": 0.5}  # m above the floor
@@ -92,7 +92,7 @@ def _scan_line(name: str, scan: Scan) -> str:
     )
 
 
-def _victim_line(name: str, view: View) -> str:
+def _victim_line(name: str, view: CameraFrame) -> str:
     groups = []
     for _, label, distance, bearing in view.sightings:
         x, y = distance * math.cos(bearing), -distance * math.sin(bearing)

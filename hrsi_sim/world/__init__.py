@@ -1,1 +1,1 @@
-"""Bodies and sensors: the robot's drive, people's legs, and the laser that sees them."""
+"""Everything that moves or changes in a simulation, advanced in fixed steps."""

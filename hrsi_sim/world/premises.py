@@ -1,22 +1,21 @@
 """The building as it is now, with its doors and movable furniture."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import shapely
 
 from crowd import GridMap
+from hrsi_sim.bodies.furniture import Piece, furnished, furniture_legs
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log
-from hrsi_sim.world.furniture import Piece, furnished
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.sensors.laser import Laser
 
+KEPT_LAYOUTS = 7
 SAFE_GAP = 0.55  # m from any body's centre; nothing shuts on a person or on the robot
 
 
 class Premises:
-    STATE = ("present", "wanted")
-
     def __init__(
         self, floor: GridMap, building: GridMap, fixtures: dict[str, shapely.Polygon], log: Log
     ) -> None:
@@ -25,11 +24,12 @@ class Premises:
         self.wanted = dict.fromkeys(fixtures, False)
         self._floor = floor
         self.building = building
+        self.legs = np.empty((0, 3))  # x, y and radius of the furniture's
         self._fixtures = fixtures
         self._pieces: Sequence[Piece] = ()
         self._solids: Sequence[shapely.Polygon] = ()
         self._log = log
-        self._layout = lru_cache(maxsize=8)(self._lay_out)
+        self._layouts: dict[tuple[str, ...], tuple[GridMap, Walls]] = {}
 
     @property
     def settled(self) -> bool:
@@ -37,13 +37,24 @@ class Premises:
 
     def layout(self) -> tuple[GridMap, Walls]:
         """The floor and the walls, with the fixtures that are present."""
-        return self._layout(tuple(name for name, present in self.present.items() if present))
+        names = tuple(name for name, present in self.present.items() if present)
+        if names not in self._layouts:
+            self._layouts = dict([*self._layouts.items()][-KEPT_LAYOUTS:]) | {
+                names: self._lay_out(names)
+            }
+        return self._layouts[names]
 
-    def furnish(self, pieces: Sequence[Piece], solids: Sequence[shapely.Polygon]) -> None:
+    def show_to(self, laser: Laser) -> None:
+        laser.walls, laser.furniture = self.layout()[1], self.legs
+
+    def furnish(
+        self, fixed: Sequence[Piece], pieces: Sequence[Piece], solids: Sequence[shapely.Polygon]
+    ) -> None:
         """Replace the movable furniture: pieces on legs, and things that reach the floor."""
+        self.legs = furniture_legs([*fixed, *pieces])
         if (pieces, solids) != (self._pieces, self._solids):
             self._pieces, self._solids = pieces, solids
-            self._layout.cache_clear()
+            self._layouts.clear()
 
     def update(self, bodies: np.ndarray) -> bool:
         """Make the wanted changes that nobody is in the way of, and say if there were any."""

@@ -1,5 +1,6 @@
 """The evaluation of a classifier on a data set."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from qtc.evaluation.rule import GeometricRule
 from qtc.files.listings import Progress
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.online import Timeline
+from qtc.intention.predictors import Predictor, classes_of, timeline_of
 
 MISSED = "missed"  # the answer for an encounter that perception did not see, or not yet
 LEAD_TIMES = (4.0, 3.0, 2.0, 1.5, 1.0, 0.5, 0.0)  # s before the closest approach
@@ -21,7 +23,7 @@ DECISION_DELAY = 0.5  # s after the intention began, if that is later
 
 
 def evaluate(
-    model: EncounterClassifier,
+    model: Predictor,
     dataset: Dataset,
     *,
     split_by: str | None = None,
@@ -37,6 +39,10 @@ def evaluate(
         raise ValueError("The data set is empty.")
     if MISSED in dataset.labels:
         raise ValueError(f'"{MISSED}" is the answer for what was not seen. Use another label.')
+    if split_by is None:
+        classes_of(model)
+    elif not hasattr(model, "fit"):
+        raise ValueError(f"{type(model).__name__} has no method fit, which splitting needs.")
     report = progress or (lambda _: None)
     models = [model] * len(dataset)
     if split_by is not None:
@@ -81,8 +87,8 @@ def kind_of(label: str) -> str:
 
 
 def _held_out_models(
-    model: EncounterClassifier, dataset: Dataset, column: str, folds: int, progress: Progress
-) -> list[EncounterClassifier]:
+    model: Predictor, dataset: Dataset, column: str, folds: int, progress: Progress
+) -> list[Predictor]:
     """For each encounter, a model that never saw its group."""
     groups = defaultdict(list)
     for index, value in enumerate(dataset.detail(column)):
@@ -95,21 +101,26 @@ def _held_out_models(
     members: list[list[int]] = [[] for _ in range(min(folds, len(groups)))]
     for group in sorted(groups.values(), key=len, reverse=True):
         min(members, key=len).extend(group)
-    models: dict[int, EncounterClassifier] = {}
+    models: dict[int, Predictor] = {}
     for done, held_out in enumerate(members, 1):
         rest = dataset.subset(sorted(set(range(len(dataset))) - set(held_out)))
-        fresh = EncounterClassifier(**model.get_params())
-        fresh.fit(rest.encounters, rest.labels, rest.intention_starts)
+        if isinstance(model, EncounterClassifier):
+            fresh: Any = type(model)(**model.get_params())
+            fresh.fit(rest.encounters, rest.labels, rest.intention_starts)
+        else:
+            seen = rest.subset(index for index, each in enumerate(rest.encounters) if each)
+            fresh = copy.deepcopy(model)
+            fresh.fit(seen.encounters, seen.labels)
         models |= dict.fromkeys(held_out, fresh)
         progress(0.95 * done / len(members))
     return [models[index] for index in range(len(dataset))]
 
 
 def _timelines(
-    models: Sequence[EncounterClassifier], encounters: Sequence[Encounter | None]
+    models: Sequence[Predictor], encounters: Sequence[Encounter | None]
 ) -> list[Timeline | None]:
     pairs = zip(models, encounters, strict=True)
-    return [model.timeline(encounter) if encounter else None for model, encounter in pairs]
+    return [timeline_of(model, encounter) if encounter else None for model, encounter in pairs]
 
 
 def _labels(timelines: Sequence[Timeline | None]) -> list[str]:

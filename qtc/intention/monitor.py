@@ -9,10 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qtc.encounter import Encounter
-from qtc.intention.classifier import EncounterClassifier
-from qtc.intention.examples import UNKNOWN
-from qtc.intention.observer import Measure, Observer
 from qtc.intention.online import OnlinePredictor
+from qtc.intention.predictors import Follower, Predictor, classes_of, follower_of, timeline_of
 from qtc.states import State
 
 Row = tuple[float, ...]  # as in `Encounter.rows`
@@ -73,6 +71,21 @@ class FinishedEncounter:
     def least_distance(self) -> float:
         return self.encounter.least_distance
 
+    def poses(self) -> np.ndarray:
+        """(times, 5): the person's x and y, and the robot's pose, at the time of each state.
+
+        They are interpolated between a slow laser's scans. A hidden person stays where last seen.
+        """
+        rows = self.encounter.rows()
+        rows[:, 5] = np.unwrap(rows[:, 5])
+        before = np.searchsorted(rows[:, 0], self.times + 1e-6) - 1
+        late, steps = self.times - rows[before, 0], np.diff(rows[:, 0], append=math.inf)
+        between = (late > 1e-6) & (steps[before] < 1.5 * np.median(steps[:-1]))
+        poses = self.encounter.rows()[before, 1:]
+        moved = rows[before[between] + 1, 1:] - rows[before[between], 1:]
+        poses[between] += moved * (late / steps[before])[between, None]
+        return poses
+
 
 class _Open:
     """An encounter that is going on."""
@@ -84,7 +97,7 @@ class _Open:
         self.rows: list[Row] = []
         self.least = self.furthest = math.inf  # m; the furthest is since the least
         self.parting = 0  # the number of rows when they were furthest apart
-        self.predictor: OnlinePredictor | None = None
+        self.predictor: OnlinePredictor | Follower | None = None
         self.predicted = 0  # rows that the predictor has had
         for row in rows:
             self.add(row, math.hypot(row[1] - row[3], row[2] - row[4]))
@@ -100,19 +113,14 @@ class _Open:
     def duration(self) -> float:
         return self.rows[-1][0] - self.rows[0][0]
 
-    def paths(self) -> Encounter:
-        rows = np.array(self.rows, dtype=np.float64)
-        yaw = None if np.isnan(rows[:, 5]).all() else rows[:, 5].copy()
-        return Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], yaw)
-
 
 class EncounterMonitor:
     """Follows every tracked person near one robot. Without a model it only finds encounters."""
 
     def __init__(
-        self, model: EncounterClassifier | None = None, settings: MonitorSettings | None = None
+        self, model: Predictor | None = None, settings: MonitorSettings | None = None
     ) -> None:
-        self.model = model
+        self.model, self.classes = model, classes_of(model)
         self.settings = settings or MonitorSettings()
         self._open: dict[int, _Open] = {}  # by their newest track
         self._time = -math.inf
@@ -176,7 +184,7 @@ class EncounterMonitor:
             return {track: np.empty(0) for track in self._open}
         result = {}
         for track, current in self._open.items():
-            current.predictor = current.predictor or self.model.online()
+            current.predictor = current.predictor or follower_of(self.model)
             if unread := current.rows[current.predicted :]:
                 current.predictor.push(np.array(unread, dtype=np.float64))
                 current.predicted = len(current.rows)
@@ -192,7 +200,7 @@ class EncounterMonitor:
     def under_way(self) -> dict[int, Encounter]:
         """The open encounters so far, by their newest track. Mere flickers are left out."""
         return {
-            track: each.paths()
+            track: Encounter.from_rows(each.rows)
             for track, each in self._open.items()
             if each.duration >= self.settings.min_duration
         }
@@ -252,23 +260,10 @@ class EncounterMonitor:
         return finished
 
     def _classify(self, ended: _Open) -> FinishedEncounter:
-        encounter = ended.paths()
-        identity = self._finished, tuple(ended.tracks), encounter
-        if self.model is None:
-            frames = Observer().push(encounter.rows())
-            times, states = frames[:, Measure.TIME], frames[:, Measure.STATE].astype(int) + 1
-            return FinishedEncounter(
-                *identity, UNKNOWN, math.nan, times, states, np.empty((len(times), 0))
-            )
-        found = self.model.timeline(encounter)
-        return FinishedEncounter(
-            *identity,
-            found.label,
-            found.probability,
-            found.times,
-            found.states,
-            found.probabilities,
-        )
+        encounter = Encounter.from_rows(ended.rows)
+        found = timeline_of(self.model, encounter)
+        beliefs = found.label, found.probability, found.times, found.states, found.probabilities
+        return FinishedEncounter(self._finished, tuple(ended.tracks), encounter, *beliefs)
 
 
 def _as_list(values: ArrayLike) -> list:

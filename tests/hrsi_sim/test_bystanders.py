@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from hrsi_sim.experiments.bystanders import label_from_routes
+from hrsi_sim.metrics.bystanders import label_from_routes
 
 
 @pytest.mark.parametrize("heading", [0.0, 2.0])

@@ -4,11 +4,11 @@ import pytest
 import shapely
 
 from hrsi_sim import Scenario, simulate
-from hrsi_sim.clock import DAY, HOUR, Period
-from hrsi_sim.experiments import tables
+from hrsi_sim.runs import tables
 from hrsi_sim.scenarios.calendar import Calendar
-from hrsi_sim.simulator.agenda import Agenda
-from hrsi_sim.simulator.world import World
+from hrsi_sim.settings.clock import DAY, HOUR, Period
+from hrsi_sim.world.timetable import Timetable
+from hrsi_sim.world.world import World
 
 FIRE_DOOR = [21, 0.65, 21.2, 1.95]
 MORNING = {
@@ -43,7 +43,7 @@ def times_of(run, kind):
 
 
 def cues(calendar, days, kind):
-    agenda = Agenda(Calendar(**calendar), (), seed=0)
+    agenda = Timetable(Calendar(**calendar), (), seed=0)
     return [cue for cue in agenda.due(days * DAY - 1) if cue.kind == kind]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import hrsi_sim
 from hrsi_sim.comparison import statistics
-from hrsi_sim.comparison.cases import CASES, EAST, WEST, Episode, Walker
+from hrsi_sim.comparison.cases import CASES, EAST, WEST, Passerby, Setup
 from hrsi_sim.controllers import Command
 
 
@@ -21,14 +21,14 @@ class Blind:
 @pytest.fixture
 def measured(monkeypatch):
     def measure(*walkers):
-        monkeypatch.setitem(CASES, "own", lambda _: Episode([(-3, -3, 13, 3)], list(walkers)))
+        monkeypatch.setitem(CASES, "own", lambda _: Setup([(-3, -3, 13, 3)], list(walkers)))
         return hrsi_sim.compare([Blind], 1, cases=["own"]).episodes.iloc[0]
 
     return measure
 
 
 def test_the_measures_of_driving_past_someone_follow_from_geometry(measured):
-    row = measured(Walker(0.0, (5.0, 0.8), None, 1.0, 0.2, 0.0))
+    row = measured(Passerby(0.0, (5.0, 0.8), None, 1.0, 0.2, 0.0))
     assert row.success and row.path_length == pytest.approx(9.7, abs=0.06)
     assert row.least_distance == pytest.approx(0.8 - 0.5, abs=0.01)
     for zone, gap in ("intimate", 0.45), ("personal", 1.2), ("social", 3.6):
@@ -37,13 +37,13 @@ def test_the_measures_of_driving_past_someone_follow_from_geometry(measured):
 
 
 def test_driving_into_someone_is_one_contact_and_no_success(measured):
-    row = measured(Walker(0.0, (5.0, 0.2), None, 1.0, 0.2, 0.0))
+    row = measured(Passerby(0.0, (5.0, 0.2), None, 1.0, 0.2, 0.0))
     assert (row.outcome, row.contacts, row.success) == ("arrived", 1, False)
 
 
 def test_only_someone_who_meets_the_robot_is_delayed(measured):
-    assert measured(Walker(0.0, (EAST, 2.5), (WEST, 2.5), 1.2, 0.2, 0.4)).delay == 0
-    assert 0.03 < measured(Walker(0.0, (EAST, 0.0), (WEST, 0.0), 1.2, 0.2, 0.4)).delay < 1
+    assert measured(Passerby(0.0, (EAST, 2.5), (WEST, 2.5), 1.2, 0.2, 0.4)).delay == 0
+    assert 0.03 < measured(Passerby(0.0, (EAST, 0.0), (WEST, 0.0), 1.2, 0.2, 0.4)).delay < 1
 
 
 def test_people_answer_the_motion_and_not_the_controller():

@@ -89,7 +89,7 @@ def test_one_scenario_or_its_name_will_do(given):
 
 def test_an_encounter_that_perception_closes_late_is_not_missed(monkeypatch):
     slow = partial(EncounterMonitor, settings=MonitorSettings(lost_after=10.0, parted_by=99.0))
-    monkeypatch.setattr("hrsi_sim.experiments.perception.EncounterMonitor", slow)
+    monkeypatch.setattr("hrsi_sim.perception.perceiver.EncounterMonitor", slow)
     assert make_dataset(8, "hall").encounters.count(None) <= 1
 
 

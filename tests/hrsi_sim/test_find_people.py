@@ -6,13 +6,13 @@ import pytest
 
 from crowd import GridMap
 from hrsi_sim import Scenario, find_people
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.bodies.robot import RobotModel
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.missions import PeopleFound, search
 from hrsi_sim.missions.coverage import Coverage
 from hrsi_sim.missions.tally import Tally
-from hrsi_sim.world.laser import Laser, LaserModel
-from hrsi_sim.world.robot import RobotModel
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.sensors.laser import Laser, LaserModel
 
 # The patrol keeps to the hall, and the people to a room that cannot be seen from it.
 HIDEOUT = Scenario(

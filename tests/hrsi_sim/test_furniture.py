@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import hrsi_sim
-from hrsi_sim.world.furniture import Piece, furnished, furniture_legs
-from hrsi_sim.world.laser import Laser, LaserModel
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.bodies.furniture import Piece, furnished, furniture_legs
+from hrsi_sim.bodies.walls import Walls
+from hrsi_sim.sensors.laser import Laser, LaserModel
 
 TABLE = Piece(at=(4.0, 3.0), size=(2.0, 1.0), yaw=math.pi / 2, leg_width=0.1)
 

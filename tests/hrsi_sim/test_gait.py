@@ -1,6 +1,6 @@
 import numpy as np
 
-from hrsi_sim.world.gait import Gait
+from hrsi_sim.bodies.gait import Gait
 
 DT = 0.02
 

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrsi_sim import Scenario, simulate
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.bodies.captured_gait import CapturedGait
+from hrsi_sim.bodies.gait import MID_SWING, PHASE, STATURE, Gait
 from hrsi_sim.mocap import GaitCycle, Walker, read_walk
 from hrsi_sim.mocap.legs import cut, solve_knee
 from hrsi_sim.mocap.sources import names_a_gait
 from hrsi_sim.mocap.validation import errors_of, leave_one_out
-from hrsi_sim.world.captured_gait import CapturedGait
-from hrsi_sim.world.gait import MID_SWING, PHASE, STATURE, Gait
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 from tests.hrsi_sim import captures
 
 CMU = GaitCycle.load("cmu")
@@ -136,17 +136,17 @@ def test_a_run_holds_its_gait_and_tracks_its_walkers(tmp_path, monkeypatch):
 
 def test_the_laser_height_and_the_gait_reach_the_scans_and_the_checkpoint(tmp_path):
     def pipeline(**settings):
-        return Pipeline(Scenario.load("corridor").changed(settings), 0, None)
+        return Pipeline(Scenario.load("corridor").changed(settings), 0, predict=False)
 
     def legs_after(pipeline, steps):
         for _ in range(steps):
             pipeline.step()
-        return pipeline.world.legs
+        return pipeline.world.fleet.legs
 
     unbroken, resumed = pipeline(gait="cmu"), pipeline(gait="cmu")
     early = legs_after(unbroken, 20)
-    save_checkpoint(unbroken, 0, tmp_path / "state")
-    load_checkpoint(resumed, tmp_path / "state")
+    Checkpoints(unbroken).save(tmp_path / "state", 0)
+    Checkpoints(resumed).load(tmp_path / "state")
     assert (legs_after(unbroken, 3) == legs_after(resumed, 3)).all()
     for other in pipeline(), pipeline(gait="cmu", **{"robot.body.laser_height": 0.7}):
         assert np.abs(legs_after(other, 20) - early).max() > 0.05

@@ -6,8 +6,8 @@ import shapely
 
 from crowd import GridMap
 from hrsi_sim import Scenario
-from hrsi_sim.world.laser import Laser, LaserModel
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.bodies.walls import Walls
+from hrsi_sim.sensors.laser import Laser, LaserModel
 
 EXACT = LaserModel(range_noise=0, dropout=0, mixed=0)
 NO_LEGS = np.empty((0, 3))

@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 from crowd import Crowd
+from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.people.noticing import LEGIBLE_TIME, Noticing
-from hrsi_sim.world.robot import RobotState
 
 
 def sideways(grid, yaw, reaction_time=0.5, speed=0.5, actor=None):

@@ -5,9 +5,9 @@ import pytest
 
 import hrsi_sim
 from hrsi_sim.controllers import Command
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.rendering import open_source
+from hrsi_sim.runs.checkpoint import Checkpoints
 
 ROOM = """
 floor: {rooms: [[0, 0, 8, 4]]}
@@ -109,13 +109,13 @@ def test_a_wrong_controller_gets_a_clear_error(scenario_with, controller, messag
 
 def test_a_controller_carries_on_from_a_checkpoint(scenario_with, tmp_path):
     scenario = scenario_with("patrol").changed({"robot.controller": Counting})
-    unbroken, resumed = Pipeline(scenario, 0, None), Pipeline(scenario, 0, None)
+    unbroken, resumed = Pipeline(scenario, 0, predict=False), Pipeline(scenario, 0, predict=False)
     for _ in range(20):
         unbroken.step()
-    save_checkpoint(unbroken, 1, tmp_path / "checkpoint")
-    load_checkpoint(resumed, tmp_path / "checkpoint")
+    Checkpoints(unbroken).save(tmp_path / "checkpoint", 1)
+    Checkpoints(resumed).load(tmp_path / "checkpoint")
     for _ in range(10):
-        assert resumed.step().moment.robot == unbroken.step().moment.robot
+        assert resumed.step()[0].moment.robot == unbroken.step()[0].moment.robot
 
 
 def test_a_controller_without_state_resumes_from_the_beginning(scenario_with, tmp_path):

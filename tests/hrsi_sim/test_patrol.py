@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
+from hrsi_sim.bodies.robot import RobotModel, RobotState, drive
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log, RobotLog
 from hrsi_sim.robots.manners import Driving
 from hrsi_sim.robots.patrol import Patrol
-from hrsi_sim.world.laser import Laser, LaserModel
-from hrsi_sim.world.robot import RobotModel, RobotState, drive
-from hrsi_sim.world.walls import Walls
+from hrsi_sim.sensors.laser import Laser, LaserModel
 
 SCITOS = RobotModel()
 PLAIN = {"pace": 1, "stop_gap": 0.4, "headway": 1, "swerve_chance": 0, "courtesy_chance": 0}

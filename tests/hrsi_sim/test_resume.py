@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from hrsi_sim import Run, Scenario, simulate
-from hrsi_sim.experiments import simulation, tables
+from hrsi_sim.runs import simulation, tables
 from qtc import Dataset, EncounterClassifier
 from tests.test_stored import STORED
 

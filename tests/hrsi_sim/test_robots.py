@@ -10,9 +10,9 @@ import hrsi_sim
 from hrsi_sim import Scenario, simulate
 from hrsi_sim.checks.expectations import Expectations
 from hrsi_sim.controllers import Command
-from hrsi_sim.experiments import tables
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs import tables
+from hrsi_sim.runs.checkpoint import Checkpoints
 from hrsi_sim.scenarios.hardware import RobotFile, shipped
 from hrsi_sim.sensors import SensorModel
 
@@ -139,7 +139,7 @@ def test_a_car_turns_round_in_a_corridor():
 def test_a_heavy_robot_pushes_a_light_one_and_the_contact_is_logged():
     parked = {"model": "p2dx", "dock": (4, 3), "shifts": [{"start": "12:00", "end": "13:00"}]}
     world = driven(ROOM.changed({"other_robots": [parked]}), Command(0.3), 10)
-    heavy, light = world.rovers
+    heavy, light = world.fleet.rovers
     assert light.state.x > 5
     assert light.state.x - heavy.state.x == pytest.approx(0.49, abs=0.01)
     assert heavy.force == pytest.approx(np.negative(light.force))
@@ -181,15 +181,20 @@ def test_robots_see_each_other_and_take_each_other_for_no_person():
 
 
 def test_a_fleet_resumes_exactly(tmp_path):
-    unbroken, resumed = Pipeline(FLEET, 1, None), Pipeline(FLEET, 1, None)
+    unbroken, resumed = Pipeline(FLEET, 1, predict=False), Pipeline(FLEET, 1, predict=False)
     unbroken.steps(47)
-    save_checkpoint(unbroken, 1, tmp_path / tables.CHECKPOINT)
-    load_checkpoint(resumed, tmp_path / tables.CHECKPOINT)
+    Checkpoints(unbroken).save(tmp_path / tables.CHECKPOINT, 1)
+    Checkpoints(resumed).load(tmp_path / tables.CHECKPOINT)
     for pipeline in unbroken, resumed:
         pipeline.steps(50)
-    assert [r.state for r in resumed.world.rovers] == [r.state for r in unbroken.world.rovers]
+    assert [r.state for r in resumed.world.fleet.rovers] == [
+        r.state for r in unbroken.world.fleet.rovers
+    ]
     for name in "Sonar", "Odometry", "VictSensor":
-        assert resumed.world.rovers[1].readings[name] == unbroken.world.rovers[1].readings[name]
+        assert (
+            resumed.world.fleet.rovers[1].readings[name]
+            == unbroken.world.fleet.rovers[1].readings[name]
+        )
 
 
 def test_the_report_adds_the_robots_up(fleet, tmp_path):

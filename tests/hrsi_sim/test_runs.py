@@ -153,7 +153,7 @@ def test_a_damaged_chunk_is_named(office_run, tmp_path):
 def test_running_the_world_ahead_of_perception_changes_nothing(monkeypatch):
     busy = Scenario.load("office").changed({"people.count": 20, "duration": 200})
     batched = simulate(busy)
-    monkeypatch.setattr("hrsi_sim.experiments.pipeline.LEAD", 1)
+    monkeypatch.setattr("hrsi_sim.pipeline.LEAD", 1)
     stepped = simulate(busy)
     assert (batched.table("encounters")["variant"] != "ignoring").any()
     for name in TABLES:

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrsi_sim import Scenario
-from hrsi_sim.durations import parse_duration
 from hrsi_sim.scenarios.scenario import BUILT_IN
 from hrsi_sim.scenarios.site import Site
+from hrsi_sim.settings.durations import parse_duration
 
 ROOM = "floor:\n  rooms: [[0, 0, 12, 6]]\n"
 TWO_ROOMS = "floor:\n  rooms: [[0, 0, 5, 6], [6, 0, 12, 6]]\n"

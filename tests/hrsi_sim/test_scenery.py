@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import hrsi_sim
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 
 COFFEE_BREAK = Path(__file__).parents[2] / "examples" / "coffee_break.yaml"
 MIDNIGHT = 60.0  # s into the run
@@ -55,15 +55,15 @@ def test_pedestrians_keep_out_of_the_furniture_and_the_tracker_finds_the_group(r
 
 def test_the_laser_meets_each_days_furniture_and_a_checkpoint_carries_on(scenario, tmp_path):
     def hits(pipeline, steps):
-        return np.vstack([pipeline.step().scan.points() for _ in range(steps)])
+        return np.vstack([pipeline.step()[0].scan.points() for _ in range(steps)])
 
     empty = scenario.changed({"people.count": 0, "calendar.first_time": "23:59:58"})
-    pipeline, resumed = Pipeline(empty, 1, None), Pipeline(empty, 1, None)
-    yesterday = pipeline.world.laser.furniture[:, :2]
+    pipeline, resumed = Pipeline(empty, 1, predict=False), Pipeline(empty, 1, predict=False)
+    yesterday = pipeline.world.premises.legs[:, :2]
     hits(pipeline, 30)
-    today = pipeline.world.laser.furniture[:, :2]
-    save_checkpoint(pipeline, 0, tmp_path / "checkpoint")
-    load_checkpoint(resumed, tmp_path / "checkpoint")
+    today = pipeline.world.premises.legs[:, :2]
+    Checkpoints(pipeline).save(tmp_path / "checkpoint", 0)
+    Checkpoints(resumed).load(tmp_path / "checkpoint")
     points = hits(pipeline, 200)
     assert np.array_equal(points, hits(resumed, 200))
     assert (cdist(today, points).min(axis=1) < 0.05).all()
@@ -72,6 +72,6 @@ def test_the_laser_meets_each_days_furniture_and_a_checkpoint_carries_on(scenari
 
 def test_a_scene_across_the_robots_route_is_refused(scenario):
     with pytest.raises(ValueError, match=r'scene "chat".*"group" center.*robot\'s routes'):
-        Pipeline(scenario.changed({"scenes.chat.area": (1, 2.5, 7, 5.5)}), 0, None)
+        Pipeline(scenario.changed({"scenes.chat.area": (1, 2.5, 7, 5.5)}), 0, predict=False)
     with pytest.raises(ValueError, match='"seats" and "chat" overlap'):
         scenario.changed({"scenes.chat.area": (1, 2, 8, 8)})

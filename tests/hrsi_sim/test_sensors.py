@@ -14,7 +14,7 @@ from hrsi_sim.sensors import (
     Things,
     Walls,
 )
-from hrsi_sim.world.laser import Laser, LaserModel
+from hrsi_sim.sensors.laser import Laser, LaserModel
 
 NOTHING = np.empty((0, 3))
 

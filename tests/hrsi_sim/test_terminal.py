@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hrsi_sim import Scenario, simulate
-from hrsi_sim.experiments.checkpoint import load_checkpoint, save_checkpoint
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.runs.checkpoint import Checkpoints
 
 SMALL = """
 floor:
@@ -40,13 +40,15 @@ def test_every_passenger_enters_passes_security_waits_for_the_flight_and_boards(
 
 def test_a_checkpoint_holds_the_passengers_and_their_plans(small, tmp_path):
     scenario = small.changed({"airport.every": 600})
-    unbroken, resumed = Pipeline(scenario, 0, None), Pipeline(scenario, 0, None)
+    unbroken, resumed = Pipeline(scenario, 0, predict=False), Pipeline(scenario, 0, predict=False)
     for _ in range(250):
         unbroken.step()
-    save_checkpoint(unbroken, 0, tmp_path / "checkpoint")
-    load_checkpoint(resumed, tmp_path / "checkpoint")
+    Checkpoints(unbroken).save(tmp_path / "checkpoint", 0)
+    Checkpoints(resumed).load(tmp_path / "checkpoint")
     for _ in range(300):
-        assert np.array_equal(unbroken.step().moment.positions, resumed.step().moment.positions)
+        assert np.array_equal(
+            unbroken.step()[0].moment.positions, resumed.step()[0].moment.positions
+        )
 
 
 def test_a_flight_needs_a_gate(small):
@@ -55,7 +57,7 @@ def test_a_flight_needs_a_gate(small):
 
 
 def test_the_terminal_starts_with_thousands_of_people():
-    pipeline = Pipeline(Scenario.load("terminal"), 0, None)
-    positions = pipeline.step().moment.positions
+    pipeline = Pipeline(Scenario.load("terminal"), 0, predict=False)
+    positions = pipeline.step()[0].moment.positions
     assert len(positions) > 2500
     assert pipeline.world.crowd.grid.is_free(positions).all()

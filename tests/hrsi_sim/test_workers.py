@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hrsi_sim import Scenario, make_dataset
-from hrsi_sim.experiments.pipeline import Pipeline
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.workers import Workers
 from hrsi_sim.workers.outcomes import Failure
 from hrsi_sim.workers.parcels import Parcel
@@ -65,7 +65,7 @@ def test_a_parcel_needs_no_shared_disk_and_names_the_original_map(room, tmp_path
     for file in tmp_path.iterdir():
         file.unlink()
     with fits.opened() as opened:
-        assert (Pipeline(opened, 0, None).world.site.grid.free == room.free).all()
+        assert (Pipeline(opened, 0, predict=False).world.site.grid.free == room.free).all()
     with pytest.raises(ValueError, match=r"room\.yaml"), too_wide.opened() as opened:
         raise ValueError(f"{opened.map}: too narrow")
 

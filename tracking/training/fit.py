@@ -11,7 +11,7 @@ from tracking.scan import Beams
 from tracking.scorers import DEPTH, SPLITS, TREE, BoostedTrees, sum_leaves
 from tracking.training import corpus
 from tracking.training.outlines import BOTH_LEGS, THING, UNKNOWN
-from tracking.training.scenes import Studio, View, mark_legs
+from tracking.training.scenes import Studio, Viewport, mark_legs
 
 WALKS = (1, 2, 3, 4)  # of Leigh's positive recordings
 EMPTY_SHARE = 0.6  # of the empty building, from its start
@@ -21,24 +21,26 @@ LEG_TREES, TOGETHER_TREES = 140, 16
 NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
 
-def real_views(data: Path) -> tuple[list[View], list[View]]:
+def real_views(data: Path) -> tuple[list[Viewport], list[Viewport]]:
     """The real training scans: those with people, and those without."""
     with_people = [view for number in WALKS for view in _walk_views(data, number)]
-    empty = [View.of(s) for scans in corpus.empty_building(data, 0, EMPTY_SHARE) for s in scans]
+    empty = [Viewport.of(s) for scans in corpus.empty_building(data, 0, EMPTY_SHARE) for s in scans]
     for scan, on_legs in corpus.furnished_rooms(data, ROOMS_DAY):
-        view = View(np.asarray(scan.angles), scan.ranges, np.full(len(on_legs), THING))
+        view = Viewport(np.asarray(scan.angles), scan.ranges, np.full(len(on_legs), THING))
         view.ranges[view.ranges == 0] = np.nan
         view = mark_legs(view, on_legs)
         # There are few of these, and they are all that shows a second laser and a second room.
         with_people += 4 * [view]
-        empty += 2 * [View(view.angles, np.where(on_legs, np.nan, view.ranges), 0 * view.owners)]
+        empty += 2 * [
+            Viewport(view.angles, np.where(on_legs, np.nan, view.ranges), 0 * view.owners)
+        ]
     return with_people, empty
 
 
-def _walk_views(data: Path, number: int) -> list[View]:
+def _walk_views(data: Path, number: int) -> list[Viewport]:
     """Only legs in one sector were labelled. Elsewhere, what never moves is not a leg."""
     labelled = corpus.labelled_legs(data, number)
-    views = [View.of(scan, UNKNOWN) for scan, _ in labelled]
+    views = [Viewport.of(scan, UNKNOWN) for scan, _ in labelled]
     ranges = np.nan_to_num([view.ranges for view in views], nan=99.0, posinf=99.0)
     usual = np.abs(ranges - np.median(ranges, axis=0)) < 0.05
     for view, still, (_, legs) in zip(views, usual, labelled, strict=True):
@@ -48,7 +50,7 @@ def _walk_views(data: Path, number: int) -> list[View]:
     return views
 
 
-def examples(views: Iterable[View]) -> tuple[np.ndarray, np.ndarray]:
+def examples(views: Iterable[Viewport]) -> tuple[np.ndarray, np.ndarray]:
     """The features and the class of every cluster whose class is known."""
     rows, classes = [], []
     for view in views:

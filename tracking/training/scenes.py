@@ -38,7 +38,7 @@ MIXTURE = {
 }
 
 
-class View(NamedTuple):
+class Viewport(NamedTuple):
     """A scan whose beams run anticlockwise, with what each beam met."""
 
     angles: np.ndarray
@@ -46,7 +46,7 @@ class View(NamedTuple):
     owners: np.ndarray
 
     @classmethod
-    def of(cls, scan: Scan, owner: int = THING) -> "View":
+    def of(cls, scan: Scan, owner: int = THING) -> "Viewport":
         beams = Beams.of(scan)
         return cls(beams.directions[0], beams.ranges, np.full(len(beams.ranges), owner))
 
@@ -65,7 +65,7 @@ class Cutout(NamedTuple):
     distance: float  # m at which it was seen
 
     @classmethod
-    def of(cls, view: View, beams: np.ndarray) -> "Cutout | None":
+    def of(cls, view: Viewport, beams: np.ndarray) -> "Cutout | None":
         points, owners = view.points()[beams], view.owners[beams]
         points, owners = points[np.isfinite(points[:, 0])], owners[np.isfinite(points[:, 0])]
         if len(points) < 4:
@@ -87,7 +87,10 @@ class Studio:
     """Composes views from real ones and from scratch."""
 
     def __init__(
-        self, with_people: Sequence[View], empty: Sequence[View], random: np.random.Generator
+        self,
+        with_people: Sequence[Viewport],
+        empty: Sequence[Viewport],
+        random: np.random.Generator,
     ) -> None:
         self._random = random
         self._with_people, self._empty = with_people, empty
@@ -95,7 +98,7 @@ class Studio:
         self._people = [one for one in people if one and np.abs(one.segments[:, :4]).max() < 0.6]
         self._things = [thing for view in empty[::2] for thing in _things_in(view)]
 
-    def view(self) -> View:
+    def view(self) -> Viewport:
         noise = self._pick((0, 0, 0.004, 0.01))
         people = self._pick((0, 1, 2, 3, 5))
         match self._random.choice(list(MIXTURE), p=list(MIXTURE.values())):
@@ -131,18 +134,18 @@ class Studio:
     def _pick(self, choices: Sequence[T]) -> T:
         return choices[int(self._random.integers(len(choices)))]
 
-    def _varied(self, view: View) -> View:
+    def _varied(self, view: Viewport) -> Viewport:
         """Mirrored, a little larger or smaller, and perhaps through a coarser laser."""
         stride, mirror = self._pick((1, 1, 1, 2, 3)), self._pick((1, -1))
         keep = slice(self._random.integers(stride), None, stride)
         scale = self._random.uniform(0.88, 1.12)
-        return View(
+        return Viewport(
             mirror * view.angles[keep][::mirror],
             scale * view.ranges[keep][::mirror],
             view.owners[keep][::mirror].copy(),
         )
 
-    def _dressed(self, view: View, real_share: float, noise: float, people: int) -> View:
+    def _dressed(self, view: Viewport, real_share: float, noise: float, people: int) -> Viewport:
         """With people, and with furniture set down in the same way, so that no seam tells."""
         before = view.ranges.copy()
         for person in range(people):
@@ -163,19 +166,19 @@ class Studio:
         view.ranges[fresh] += self._random.normal(0, noise, fresh.sum())
         return view
 
-    def _furnished(self, view: View) -> View:
+    def _furnished(self, view: Viewport) -> Viewport:
         walls = view.ranges.copy()
         for _ in range(self._random.integers(6, 20)):
             self._add_thing(view, *self._spot(view, walls, by_a_wall=0.9), real_share=0.5)
         return view
 
-    def _add_thing(self, view: View, x: float, y: float, real_share: float) -> None:
+    def _add_thing(self, view: Viewport, x: float, y: float, real_share: float) -> None:
         if self._random.random() < real_share:
             strike(self._pasted(self._things, x, y), *view)
         else:
             strike(moved(self._furniture(), x, y, self._random.uniform(0, math.tau)), *view)
 
-    def _spot(self, view: View, ranges: np.ndarray, by_a_wall: float) -> tuple[float, float]:
+    def _spot(self, view: Viewport, ranges: np.ndarray, by_a_wall: float) -> tuple[float, float]:
         """Somewhere in plain sight. Furniture mostly stands by something, and people seldom."""
         backed = self._random.random() < by_a_wall
         for _ in range(20):
@@ -229,13 +232,13 @@ class Studio:
             return polyline(oval(width, width), closed=True)
         return polyline(box(*(0.03 + 0.7 * random.random(2) ** 1.5)), closed=True)
 
-    def _room(self, size: float, walls: int) -> View:
+    def _room(self, size: float, walls: int) -> Viewport:
         """Walls with doors and alcoves: smooth, or stepped and ragged as on an occupancy map."""
         random = self._random
         step = self._pick(list(STEPS))
         half_view = self._pick((math.pi / 2, 0.75 * math.pi, 0.75 * math.pi, math.pi - step / 2))
         angles = np.arange(-half_view, half_view, step)
-        view = View(angles, np.full(len(angles), np.inf), np.full(len(angles), THING))
+        view = Viewport(angles, np.full(len(angles), np.inf), np.full(len(angles), THING))
         cell, yaw = self._pick((0, 0, 0.05, 0.1)), random.uniform(0, math.tau)
         for side in range(walls):
             along = np.cumsum(random.exponential(0.25 if cell else 1.2, 80 if cell else 20))
@@ -249,14 +252,14 @@ class Studio:
             strike(moved(wall, 0, 0, yaw + side * math.pi / 2), *view)
         return view
 
-    def _darken(self, view: View) -> None:
+    def _darken(self, view: Viewport) -> None:
         """Dark cloth and shiny walls return nothing where the beam meets them at a slant."""
         ranges = np.nan_to_num(view.ranges, nan=99.0, posinf=99.0)
         slant = np.abs(np.gradient(ranges, view.angles) / ranges)
         patches = np.repeat(self._random.normal(size=len(ranges) // 12 + 1), 12)[: len(ranges)]
         view.ranges[np.log(slant + 0.1) + patches > self._random.uniform(0.5, 2.5)] = np.inf
 
-    def _dazzle(self, view: View) -> None:
+    def _dazzle(self, view: Viewport) -> None:
         """Sunlight gives stray returns, a few beams wide."""
         for beam in self._random.integers(len(view.ranges), size=self._random.integers(5, 40)):
             run = slice(beam, beam + self._pick((1, 1, 2, 3)))
@@ -264,7 +267,7 @@ class Studio:
             if not (view.ranges[run] < stray[0]).any():
                 view.ranges[run], view.owners[run] = stray[: len(view.ranges[run])], THING
 
-    def _blurred(self, view: View) -> View:
+    def _blurred(self, view: Viewport) -> Viewport:
         """A beam that grazes an edge may read anything between the edge and what is behind."""
         ranges, chance = view.ranges, self._pick((0.0, 0.3, 0.7))
         nearer = np.minimum(np.roll(ranges, 1), np.roll(ranges, -1))
@@ -275,7 +278,7 @@ class Studio:
         return view
 
 
-def _things_in(view: View) -> list[Cutout]:
+def _things_in(view: Viewport) -> list[Cutout]:
     """The clusters that stand clear of their surroundings; the rest are pieces of something."""
     clusters, _ = find_clusters(Beams.of(view.scan()), None)
     cutouts = []
@@ -287,7 +290,7 @@ def _things_in(view: View) -> list[Cutout]:
     return [cutout for cutout in cutouts if cutout]
 
 
-def mark_legs(view: View, on_legs: np.ndarray) -> View:
+def mark_legs(view: Viewport, on_legs: np.ndarray) -> Viewport:
     """Number the legs among these beams. A lone wide cluster is taken to be both."""
     beams = np.flatnonzero(on_legs & np.isfinite(view.ranges))
     points = view.points()[beams]

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from crowd import GridMap
-from qtc import Encounter, EncounterClassifier
+from qtc import Encounter, Predictor
 from tracking import Scan, Track
 from viewers.session import Session
 from viewers.sources.base import BLANK_ROW, SPREAD, Bodies, Episode, Frame, Source
@@ -20,7 +20,7 @@ class Simulation(Protocol):
     role: str
     mode: str
     scheme: str
-    model: EncounterClassifier
+    model: Predictor | None
     scan: Scan | None
     tracks: list[Track]
 

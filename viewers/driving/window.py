@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
 from viewers.driving.arena import Arena
 from viewers.driving.session import DrivenSession, Simulation
-from viewers.panels.choice import Choice
+from viewers.panels.choice import Dropdown
 from viewers.panels.intention import IntentionPanel
 from viewers.panels.timeline import TimelinePanel
 from viewers.runtime import application, fit_to_screen, show_until_closed
@@ -107,8 +107,8 @@ class DrivingWindow(QFrame):
         column.addLayout(middle, 1)
         column.addWidget(self.hint)
 
-    def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> Choice:
-        box = Choice(self.session)
+    def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> Dropdown:
+        box = Dropdown(self.session)
         box.setToolTip(tip)
         box.addItems(list(choices))
         box.setCurrentText(chosen)

@@ -43,7 +43,7 @@ class Projection:
         return (pixels - self._corner) / self.scale + self.low
 
 
-class Layer(pg.GraphicsObject):
+class Overlay(pg.GraphicsObject):
     """Covers the canvas, and paints by calling a function."""
 
     def __init__(self, draw: Callable[[QPainter], None]) -> None:
@@ -81,7 +81,7 @@ class Canvas(pg.PlotWidget):
     reframed = Signal()
 
     def __init__(self, scrubs: bool = False) -> None:
-        self._layers: list[Layer] = []
+        self._layers: list[Overlay] = []
         self._kept: list[QGraphicsItem] = []
         self._projection: Projection | None = None
         super().__init__(enableMenu=False)
@@ -111,9 +111,9 @@ class Canvas(pg.PlotWidget):
             self._projection = Projection(box, *self.view.viewRange())
         return self._projection
 
-    def add_layer(self, draw: Callable[[QPainter], None], still: bool = False) -> Layer:
+    def add_layer(self, draw: Callable[[QPainter], None], still: bool = False) -> Overlay:
         """A still layer is kept as a picture until `redraw`; the others are painted each time."""
-        layer = Layer(draw)
+        layer = Overlay(draw)
         layer.setZValue(len(self._layers) + 1)
         self.scene().addItem(layer)
         self._layers.append(layer)

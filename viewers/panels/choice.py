@@ -9,7 +9,7 @@ from viewers.painting import draw_curve, pen
 from viewers.session import Session
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

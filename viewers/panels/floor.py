@@ -18,7 +18,7 @@ OCCUPIED = 100
 MOST_SHAPED_CELLS = 500_000
 
 
-class Floor:
+class FloorImage:
     """A map as a picture, cut down to the part around its free space."""
 
     def __init__(self, grid: GridMap, theme: Theme) -> None:

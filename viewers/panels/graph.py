@@ -13,7 +13,7 @@ from qtc import State
 from viewers import painting as paint
 from viewers.painting import NO_BRUSH, brush, pen
 from viewers.panels.canvas import Canvas
-from viewers.panels.choice import Choice
+from viewers.panels.choice import Dropdown
 from viewers.panels.glyphs import draw_glyph
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
@@ -39,7 +39,7 @@ class GraphPanel(Panel):
         self._path = np.empty(0, int)
         self._present: int | None = None
         self._transitions: dict[str, np.ndarray] = {}
-        self.first, self.second = Choice(session), Choice(session)
+        self.first, self.second = Dropdown(session), Dropdown(session)
         choices = QHBoxLayout()
         for box, tip in ((self.first, "What to show"), (self.second, "A class to subtract")):
             box.setToolTip(tip)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QWidget
 
 from viewers import painting as paint
 from viewers.painting import brush, pen
-from viewers.panels.choice import Choice
+from viewers.panels.choice import Dropdown
 from viewers.panels.encounters import mistakes
 from viewers.session import SPEEDS, Session
 from viewers.wording import clock
@@ -104,7 +104,7 @@ class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.button, self.bar, self.speed = PlayButton(session), TimeBar(session), Choice(session)
+        self.button, self.bar, self.speed = PlayButton(session), TimeBar(session), Dropdown(session)
         self.speed.addItems([_times(speed) for speed in SPEEDS])
         self.speed.setMaxVisibleItems(len(SPEEDS))
         self.speed.setToolTip("Speed (+ and -)")

@@ -11,7 +11,7 @@ from viewers import painting as paint
 from viewers.painting import brush, pen
 from viewers.panels.actors import PERSONAL_SPACE, Actors
 from viewers.panels.canvas import Canvas, Projection
-from viewers.panels.floor import Floor
+from viewers.panels.floor import FloorImage
 from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
@@ -37,7 +37,7 @@ class WorldPanel(Panel):
         self.parts = set(PARTS)
         self.following = True
         self.flow: Flow | None = None
-        self._floor: Floor | None = None
+        self._floor: FloorImage | None = None
         self._framed: np.ndarray | None = None  # the corners that the view was last fitted to
         self._spare = np.zeros(2)  # m of that area which may go out of view
         for side in ("left", "bottom"):
@@ -113,7 +113,7 @@ class WorldPanel(Panel):
 
     def _paint_floor(self) -> None:
         grid = self.session.source.grid
-        self._floor = Floor(grid, self.session.theme) if grid else None
+        self._floor = FloorImage(grid, self.session.theme) if grid else None
 
     def _in_encounter(self) -> bool:
         episode = self.session.episode
@@ -277,7 +277,7 @@ class WorldPanel(Panel):
         if self._floor:
             self._draw_inset(painter, self._floor, view)
 
-    def _draw_inset(self, painter: QPainter, floor: Floor, view: Projection) -> None:
+    def _draw_inset(self, painter: QPainter, floor: FloorImage, view: Projection) -> None:
         """The whole map, small, with the part in view marked."""
         low, high = floor.corners.min(axis=0), floor.corners.max(axis=0)
         if np.prod(np.minimum((view.high - view.low) / (high - low), 1)) > 0.6:

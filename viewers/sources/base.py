@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from crowd import GridMap
-from qtc import Encounter, EncounterClassifier, StateSequence
+from qtc import Encounter, EncounterClassifier, Predictor, StateSequence
+from qtc.intention.predictors import timeline_of
 from tracking import Scan
 
 STATES = 81
@@ -86,16 +87,16 @@ class Episode:
     label: str = ""  # as predicted
 
     @classmethod
-    def judged(cls, paths: Encounter, model: EncounterClassifier) -> "Episode":
+    def judged(cls, paths: Encounter, model: Predictor | None) -> "Episode":
         """With the states that `hrsi encode` prints, and the model's beliefs."""
-        beliefs = model.timeline(paths)
+        beliefs = timeline_of(model, paths)
         return cls(
             paths.encode(),
             paths,
             beliefs.classes,
             beliefs.times,
             beliefs.probabilities,
-            beliefs.label,
+            beliefs.label if beliefs.classes else "",
         )
 
     def summary(self) -> dict[str, Any]:
@@ -161,7 +162,7 @@ class Source:
     one_clock = True  # otherwise each encounter has a clock of its own
     growing = False  # whether more of it is still to come
 
-    def __init__(self, name: str = "", model: EncounterClassifier | None = None) -> None:
+    def __init__(self, name: str = "", model: Predictor | None = None) -> None:
         self.name = name
         self.origins: list[Path] = []  # where it was read from; nothing is ever written there
         self.grid: GridMap | None = None
@@ -173,8 +174,8 @@ class Source:
         self._model = model
 
     @cached_property
-    def model(self) -> EncounterClassifier:
-        return self._model or EncounterClassifier.default()
+    def model(self) -> Predictor | None:
+        return EncounterClassifier.default() if self._model is None else self._model
 
     def span(self, row: int | None) -> tuple[float, float]:
         """The times that can be shown while this row of `encounters` is chosen."""

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from qtc import Dataset, Encounter, EncounterClassifier
+from qtc import Dataset, Encounter, Predictor
+from qtc.intention.predictors import classes_of
 from viewers.sources.base import (
     STATES,
     TOLERANCE,
@@ -34,13 +35,13 @@ class DatasetSource(Source):
         self,
         dataset: Dataset,
         name: str = "",
-        model: EncounterClassifier | None = None,
+        model: Predictor | None = None,
         progress: Callable[[float], None] | None = None,
     ) -> None:
         super().__init__(name, model)
         self.dataset = dataset
         self.classes = list(
-            dict.fromkeys([*sorted(set(dataset.labels) - {""}), *self.model.classes_])
+            dict.fromkeys([*sorted(set(dataset.labels) - {""}), *classes_of(self.model)])
         )
         self._counts: dict[str, np.ndarray] = {}
         rows = []

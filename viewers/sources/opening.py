@@ -10,9 +10,17 @@ from typing import Any
 import numpy as np
 
 import qtc
-from qtc import Dataset, Encounter, EncounterClassifier, ReadOptions, State, StateSequence
+from qtc import (
+    Dataset,
+    Encounter,
+    EncounterClassifier,
+    Predictor,
+    ReadOptions,
+    State,
+    StateSequence,
+)
 from qtc.files.listings import TRAJECTORY_SUFFIXES
-from tracking.recordings.scans import is_recording, read_scans_with_robot
+from tracking.recordings.scans import is_recording
 from viewers.sources.base import Source
 from viewers.sources.datasets import DatasetSource
 from viewers.sources.recordings import RecordingSource, TrackedRecording
@@ -27,13 +35,14 @@ Progress = Callable[[float], None] | None
 
 def open_source(
     what: Any,
-    model: EncounterClassifier | None = None,
+    model: Predictor | None = None,
     *,
     options: ReadOptions | None = None,
     robot_path: str | os.PathLike[str] | None = None,
     topic: str | Sequence[str] | None = None,
     label_column: str = "label",
     progress: Progress = None,
+    perception: Any = None,
 ) -> Source:
     """Prepare something to be viewed.
 
@@ -46,8 +55,11 @@ def open_source(
         topic: as for `tracking.read_scans`.
         label_column: as for `qtc.Dataset.load`.
         progress: is called with the fraction done.
+        perception: a `hrsi_sim.Perception`, for a laser recording.
     """
     source: Source
+    if model is None and perception is not None and not perception.predictor.is_default:
+        model = perception.predictor.build()
     if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not os.path.lexists(what):
         what = _parse_states(what)
     if isinstance(what, list | tuple) and all(isinstance(one, str | os.PathLike) for one in what):
@@ -65,9 +77,8 @@ def open_source(
     if (path / "run.json").is_file():
         raise ValueError(f"{path} is a run. Open it with hrsi_sim.Run.open, and pass that.")
     if is_recording(path):
-        model = model or EncounterClassifier.default()
-        scans = read_scans_with_robot(path, topic, progress=progress)
-        source = RecordingSource(TrackedRecording(name, scans, model), model)
+        recording = TrackedRecording(path, topic, model, perception, progress)
+        source = RecordingSource(recording, recording.model)
     elif path.suffix.lower() == ".json":
         source = ModelSource(name, EncounterClassifier.load(path))
     elif files := _trajectory_files(path):
@@ -80,7 +91,7 @@ def open_source(
     return source
 
 
-def _from_object(what: Any, model: EncounterClassifier | None, progress: Progress) -> Source:
+def _from_object(what: Any, model: Predictor | None, progress: Progress) -> Source:
     match what:
         case Source():
             return what

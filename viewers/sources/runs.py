@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from crowd import GridMap
-from qtc import Encounter, EncounterClassifier, StateSequence
-from tracking import LegDetector, Scan, StaticMap
+from qtc import Encounter, Predictor, StateSequence
+from tracking import Scan
 from viewers.sources.base import TOLERANCE, Episode, Frame, Source, encounter_table
 from viewers.sources.motion import Motion, columns_of
 
@@ -26,7 +26,7 @@ PERSON_COLUMNS = ("x", "y", "vx", "vy")
 TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
 
 
-class Run(Protocol):
+class StoredRun(Protocol):
     """What a viewer reads of a run. `hrsi_sim.Run` is one."""
 
     @property
@@ -51,7 +51,7 @@ class Run(Protocol):
 
 @runtime_checkable
 class SharedRun(Protocol):
-    def by_robot(self) -> Sequence[Run]:
+    def by_robot(self) -> Sequence[StoredRun]:
         """The run as each of its robots had it."""
 
 
@@ -65,7 +65,7 @@ class FurnishedRun(Protocol):
 
 
 @runtime_checkable
-class GrowingRun(Run, Protocol):
+class GrowingRun(StoredRun, Protocol):
     @property
     def finished(self) -> bool: ...
     def advance(self, until: float, patience: float) -> None:
@@ -89,7 +89,7 @@ class RunSource(Source):
         "personal space",
     )
 
-    def __init__(self, run: Run, model: EncounterClassifier | None = None) -> None:
+    def __init__(self, run: StoredRun, model: Predictor | None = None) -> None:
         super().__init__(run.name, model)
         self.run, self.origins = run, [run.path] if hasattr(run, "path") else []
         self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
@@ -102,6 +102,13 @@ class RunSource(Source):
         self.encounters = _listed(run.table("encounters"))
         self._block = lru_cache(maxsize=2)(self._read_block)
         self._seen: tuple[object, np.ndarray] = None, np.empty((0, 2))
+
+    @cached_property
+    def model(self) -> Predictor | None:
+        """None for a run with a predictor of a user's, which looking at it must not import."""
+        if self._model is None and hasattr(self.run, "stored_model"):
+            return self.run.stored_model()
+        return super().model
 
     def span(self, row: int | None) -> tuple[float, float]:
         return min(FIRST_FRAME, self.run.simulated_seconds), self.run.simulated_seconds
@@ -117,7 +124,7 @@ class RunSource(Source):
             poses, radii = np.roll(poses, -robot, axis=0), np.roll(radii, -robot)
         bodies = block.people.bodies(time), block.tracks[robot].bodies(time)
         fixtures = self._present(time) + self.furniture(time)
-        return Frame(poses, *bodies, scan, self._legs(scan), fixtures, radii)
+        return Frame(poses, *bodies, scan, self._legs(scan, self._shares[robot]), fixtures, radii)
 
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
@@ -142,7 +149,7 @@ class RunSource(Source):
         rows = np.vstack(
             [before[before[:, 0] < rows[0, 0]], rows, after[after[:, 0] > rows[-1, 0]]]
         )
-        whole = Encounter(rows[:, 0], rows[:, 1:3], rows[:, 3:5], rows[:, 5])
+        whole = Encounter.from_rows(rows)
         return whole.between(start - TOLERANCE, end + TOLERANCE)
 
     def details(self, rows: Sequence[int]) -> dict[str, list[Any]]:
@@ -197,17 +204,12 @@ class RunSource(Source):
             if present[: np.searchsorted(times, time + TOLERANCE)][-1:].any()
         ]
 
-    @cached_property
-    def _detector(self) -> LegDetector:
-        grid = self.run.grid  # the map that the robot had
-        return LegDetector(StaticMap(grid.free, grid.resolution, grid.origin) if grid else None)
-
-    def _legs(self, scan: Scan | None) -> np.ndarray:
+    def _legs(self, scan: Scan | None, run: StoredRun) -> np.ndarray:
         """Runs do not store legs, so they are detected again, once for each scan."""
-        if scan is None:
+        if scan is None or not hasattr(run, "legs_in"):
             return np.empty((0, 2))
         if self._seen[0] != (scan.time, scan.pose):
-            self._seen = (scan.time, scan.pose), self._detector.detect(scan)
+            self._seen = (scan.time, scan.pose), run.legs_in(scan)
         return self._seen[1]
 
 
@@ -216,7 +218,7 @@ class LiveSource(RunSource):
 
     run: GrowingRun
 
-    def __init__(self, run: GrowingRun, model: EncounterClassifier | None = None) -> None:
+    def __init__(self, run: GrowingRun, model: Predictor | None = None) -> None:
         run.advance(LOOK_AHEAD, math.inf)
         super().__init__(run, model)
         self.growing = not run.finished
@@ -245,11 +247,10 @@ def _collapsed(times: np.ndarray, numbers: np.ndarray, end: float) -> StateSeque
 
 
 def _paths(rows: np.ndarray) -> Encounter | None:
-    human = rows[:, 1:3].copy()
     # While the person is hidden the last sighting is repeated, which is a gap and not a halt.
-    repeated = (np.diff(human, axis=0, prepend=np.nan) == 0).all(axis=1)
-    if np.isfinite(human[~repeated, 0]).sum() >= 2:
-        human[repeated] = np.nan
-    if np.isfinite(human[:, 0]).sum() < 2:
-        return None
-    return Encounter(rows[:, 0], human, rows[:, 3:5], rows[:, 5])
+    repeated = (np.diff(rows[:, 1:3], axis=0, prepend=np.nan) == 0).all(axis=1)
+    if np.isfinite(rows[~repeated, 1]).sum() >= 2:
+        rows[repeated, 1:3] = np.nan
+        # Runs of release 0.1.0 also repeat it between the scans of a slow laser.
+        rows = rows[~repeated | np.roll(repeated, 1) | np.roll(repeated, -1)]
+    return Encounter.from_rows(rows) if np.isfinite(rows[:, 1]).sum() >= 2 else None

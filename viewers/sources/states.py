@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qtc import EncounterClassifier, StateSequence
+from qtc import Predictor, StateSequence
 from viewers.sources.base import Episode, Source, encounter_table, shares
 
 
@@ -10,14 +10,15 @@ class ModelSource(Source):
     panels = ("graph",)
 
     def transitions(self) -> dict[str, np.ndarray]:
-        return {name: shares(counts) for name, counts in self.model.state_transitions_.items()}
+        counted = getattr(self.model, "state_transitions_", {})
+        return {name: shares(counts) for name, counts in counted.items()}
 
 
 class SequenceSource(Source):
     panels = ("timeline", "graph")
     one_clock = False
 
-    def __init__(self, sequence: StateSequence, model: EncounterClassifier | None = None) -> None:
+    def __init__(self, sequence: StateSequence, model: Predictor | None = None) -> None:
         super().__init__("", model)
         if not len(sequence):
             raise ValueError("The sequence has no states, so there is nothing to draw.")

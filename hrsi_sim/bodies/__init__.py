@@ -1,0 +1,1 @@
+"""Discs, legs, drives and walls, and how they push each other."""

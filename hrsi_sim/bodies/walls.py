@@ -1,0 +1,108 @@
+"""Exact ray casting on an occupancy grid, leaping over free rectangles instead of single cells."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from crowd import GridMap
+from hrsi_sim.bodies.robot import Pose
+
+LONGEST_LEAP = 255  # cells; what a byte holds
+NUDGE = 1e-7  # cells; carries a ray over the edge that it has reached
+
+
+class Walls:
+    """Everything on a map that is not free, as a laser sees it."""
+
+    def __init__(self, grid: GridMap) -> None:
+        self._resolution = grid.resolution
+        self._origin = grid.origin
+        free = np.asarray(grid.free)
+        # Each quadrant has its own mirror image of the map, in which its rays run up and right.
+        self._leaps = np.zeros((4, *free.shape, 3), np.uint8)
+        for leaps, view in zip(
+            self._leaps, (free, free[:, ::-1], free[::-1], free[::-1, ::-1]), strict=True
+        ):
+            _measure_free_rectangles(view.copy(), leaps)
+
+    def cast(self, pose: Pose, directions: np.ndarray, max_range: float) -> np.ndarray:
+        """Distance to the first wall along each unit direction, given in the frame of `pose`.
+
+        It is inf where no wall stands within `max_range`, or the ray leaves the map.
+        """
+        origin_x, origin_y, origin_yaw = self._origin
+        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
+        x, y = (pose[0] - origin_x) / self._resolution, (pose[1] - origin_y) / self._resolution
+        ranges = np.empty(len(directions))
+        _cast(
+            self._leaps,
+            cos * x + sin * y,
+            cos * y - sin * x,
+            pose[2] - origin_yaw,
+            directions,
+            self._resolution,
+            float(max_range),
+            ranges,
+        )
+        return ranges
+
+
+@njit(cache=True)
+def _measure_free_rectangles(free: np.ndarray, leaps: np.ndarray) -> None:
+    """For each cell: the largest free square above and right of it, then how far that square
+    can be stretched to the right, and how far upwards."""
+    rows, columns = free.shape
+    for row in range(rows - 1, -1, -1):
+        for column in range(columns - 1, -1, -1):
+            if not free[row, column]:
+                continue
+            side = wide = tall = 1
+            if row + 1 < rows and column + 1 < columns:
+                right, above = leaps[row, column + 1, 0], leaps[row + 1, column, 0]
+                side = min(1 + min(right, above, leaps[row + 1, column + 1, 0]), LONGEST_LEAP)
+                wide = leaps[row, column + 1, 1] + 1 if right >= side else side
+                tall = leaps[row + 1, column, 2] + 1 if above >= side else side
+            leaps[row, column, 0] = side
+            leaps[row, column, 1] = min(wide, LONGEST_LEAP)
+            leaps[row, column, 2] = min(tall, LONGEST_LEAP)
+
+
+@njit(cache=True, error_model="numpy")
+def _cast(
+    leaps: np.ndarray,
+    x: float,
+    y: float,
+    yaw: float,
+    directions: np.ndarray,
+    resolution: float,
+    max_range: float,
+    ranges: np.ndarray,
+) -> None:
+    rows, columns = leaps.shape[1], leaps.shape[2]
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    reach = max_range / resolution
+    inside = 0.0 <= x < columns and 0.0 <= y < rows
+    for beam in range(len(ranges)):
+        dx = cos * directions[beam, 0] - sin * directions[beam, 1]
+        dy = sin * directions[beam, 0] + cos * directions[beam, 1]
+        quadrant = (1 if dx < 0 else 0) + (2 if dy < 0 else 0)
+        start_x = (columns - x if dx < 0 else x) + NUDGE
+        start_y = (rows - y if dy < 0 else y) + NUDGE
+        dx, dy = max(abs(dx), 1e-12), max(abs(dy), 1e-12)
+        per_x, per_y = 1.0 / dx, 1.0 / dy
+        width, height = (1, 0) if dx > dy else (0, 2)
+        travelled = 0.0
+        ranges[beam] = np.inf
+        while inside and travelled <= reach:
+            column, row = int(start_x + travelled * dx), int(start_y + travelled * dy)
+            if column >= columns or row >= rows:
+                break
+            across = leaps[quadrant, row, column, width]
+            if across == 0:
+                ranges[beam] = travelled * resolution
+                break
+            up = leaps[quadrant, row, column, height]
+            travelled = NUDGE + min(
+                (column + across - start_x) * per_x, (row + up - start_y) * per_y
+            )

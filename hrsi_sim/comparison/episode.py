@@ -1,0 +1,127 @@
+"""One controller in one episode, measured against the ground truth."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from crowd import Crowd
+from hrsi_sim.comparison.cases import CASES, Passerby
+from hrsi_sim.controllers.choice import ControllerChoice
+from hrsi_sim.metrics.proximity import Proximity
+from hrsi_sim.perception import Perception
+from hrsi_sim.pipeline import Pipeline
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios.scenario import as_scenario
+
+ENTRY_ROOM = (0.5, 1.5)  # m from people and from the robot, without which nobody enters
+MOST_INVITATIONS = 200
+ENDINGS = {"waypoint": "arrived", "turned_back": "gave up"}
+
+
+class Traffic:
+    """Lets the walkers into a crowd on time, and clocks their walks."""
+
+    def __init__(self, crowd: Crowd, walkers: Sequence[Passerby]) -> None:
+        self._crowd = crowd
+        self._waiting = sorted(walkers, key=lambda walker: walker.time)
+        self._present: dict[int, Passerby] = {}
+        self.entries: dict[Passerby, float] = {}  # s
+        self._exits: dict[Passerby, float] = {}
+
+    def update(self, robot_xy: Sequence[float] = (math.inf, math.inf)) -> None:
+        crowd = self._crowd
+        for person in self._present.keys() - set(crowd.ids.tolist()):
+            self._exits[self._present.pop(person)] = crowd.time
+        for walker in [each for each in self._waiting if each.time <= crowd.time + 1e-6]:
+            nearest = np.hypot(*(crowd.positions - walker.start).T).min(initial=math.inf)
+            if nearest > ENTRY_ROOM[0] and math.dist(walker.start, robot_xy) > ENTRY_ROOM[1]:
+                self._waiting.remove(walker)
+                self._enter(walker)
+
+    def walking_times(self) -> dict[Passerby, float]:
+        """Seconds to their goal. Those still on the way are taken to walk the rest freely."""
+        crowd, exits = self._crowd, dict(self._exits)
+        for person, xy in zip(crowd.ids.tolist(), crowd.positions, strict=True):
+            walker = self._present.get(person)
+            if walker and walker.goal and not walker.stays:
+                exits[walker] = crowd.time + crowd.field(walker.goal).distance(xy) / walker.speed
+        return {walker: time - self.entries[walker] for walker, time in exits.items()}
+
+    def _enter(self, walker: Passerby) -> None:
+        crowd = self._crowd
+        ids = crowd.add(
+            [walker.start], walker.goal, walker.speed, walker.stays, radius=walker.radius
+        )
+        crowd.set_robot_margin(int(ids[0]), walker.margin)
+        self._present[int(ids[0])], self.entries[walker] = walker, crowd.time
+
+
+class Episode:
+    def __init__(
+        self, case: str, seed: int, controller: ControllerChoice, parts: Perception | None
+    ) -> None:
+        self.setup = CASES[case](stream(seed, case))
+        self.pipeline = Pipeline(as_scenario(self.setup.scenario(case, controller), parts), seed)
+        self.outcome: str | None = None
+        world = self._world = self.pipeline.world
+        self._traffic = Traffic(world.crowd, self.setup.walkers)
+        self._proximity = Proximity(world.fleet.rovers[0].body.radius)
+        self._path = [world.fleet.rovers[0].state[:2]]
+        self._contacts: Counter[str] = Counter()  # by what was driven into
+        if role := self.setup.role:
+            invited = (
+                world.people.actors.invite(0.0, world.fleet.rovers[0].route_frame(), role)
+                for _ in range(MOST_INVITATIONS)
+            )
+            if not any(invited):
+                raise RuntimeError(f"{case} with seed {seed} has no place for its {role.kind}.")
+
+    def step(self) -> None:
+        world = self._world
+        self._traffic.update(world.fleet.rovers[0].state[:2])
+        moment = self.pipeline.step()[0].moment
+        self._proximity.update(moment, world.crowd.radii, world.scenario.step)
+        self._path.append(moment.robot[:2])
+        for event in world.log.drain():
+            self.outcome = ENDINGS.get(event.kind, self.outcome)
+            self._contacts[event.subject] += event.kind == "contact"
+        if not self.outcome and world.time >= world.scenario.duration:
+            self.outcome = "timed out"
+
+    def run(self) -> dict[str, Any]:
+        """Drive until the episode ends, and give its measures."""
+        while not self.outcome:
+            self.step()
+        near, path, dt = self._proximity, np.array(self._path), self._world.scenario.step
+        jerks = np.hypot(*np.diff(path, 3, axis=0).T) / dt**3
+        return {
+            "route_open": self.setup.route_open,
+            "outcome": self.outcome,
+            "success": self.outcome == "arrived" and not self._contacts.total(),
+            "time": self._world.time,
+            "path_length": float(np.hypot(*np.diff(path, axis=0).T).sum()),
+            "contacts": self._contacts["person"],
+            "wall_contacts": self._contacts["wall"],
+            "least_distance": near.least_gap if near.least_gap < math.inf else math.nan,
+            **{f"{zone}_time": seconds for zone, seconds in near.zone_times.items()},
+            "jerk": float(np.sqrt(np.mean(jerks**2))) if len(jerks) else math.nan,
+        }
+
+    def delay(self) -> float:
+        """How much longer people walked, in all, than the same people do with no robot."""
+        world, with_robot = self._world, self._traffic.walking_times()
+        if not with_robot:
+            return 0.0
+        crowd = Crowd(world.crowd.grid)
+        entered = [replace(each, time=time) for each, time in self._traffic.entries.items()]
+        traffic = Traffic(crowd, entered)
+        for _ in range(world.steps):
+            traffic.update()
+            crowd.step(world.scenario.step)
+        alone = traffic.walking_times()
+        pairs = zip(self._traffic.entries, entered, strict=True)
+        return sum(with_robot[a] - alone[b] for a, b in pairs if a in with_robot and b in alone)

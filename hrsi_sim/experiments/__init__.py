@@ -1,1 +1,0 @@
-"""The whole pipeline, and what is made with it: runs and data sets."""

@@ -1,0 +1,1 @@
+"""Every judgement against ground truth, and every measure of a run."""

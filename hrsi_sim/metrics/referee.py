@@ -1,0 +1,162 @@
+"""Compares what was perceived with what happened. Nothing here feeds back into perception."""
+
+import bisect
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from hrsi_sim.intentions.actors import Intention
+from hrsi_sim.metrics.bystanders import label_from_routes
+from hrsi_sim.world.world import Moment, World
+from qtc import Encounter, MonitorSettings
+
+SPARE_MEMORY = 8.0  # s beyond the longest that an encounter can stay open
+MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
+MATCH_SAMPLES = 9
+UNSEEN_MARGIN = 1.5  # s; a meeting can begin or end just out of the laser's sight
+STANDSTILL = 0.02  # m/s
+NOBODY = -1
+IGNORING, FALSE_TRACK = "ignoring", "false_track"  # the variants of encounters with no intention
+
+time_of = attrgetter("time")
+
+
+class Plans(NamedTuple):
+    """Where everyone's route leads at one moment."""
+
+    time: float  # s
+    ids: np.ndarray
+    offsets: np.ndarray  # from the robot
+    directions: np.ndarray  # zero for those who mean to stand
+    robot_heading: float  # rad
+    turns_back: int  # by the robot, so far
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The truth about one perceived encounter."""
+
+    person: int  # NOBODY for a false track
+    label: str
+    variant: str
+    intention_start: float  # s
+    outcome: str  # "went_on", "stopped" or "turned_back"
+    robot: int = 0
+
+
+class Referee:
+    def __init__(self, world: World, robot: int, monitor: MonitorSettings) -> None:
+        self._memory = monitor.max_duration + monitor.lost_after + SPARE_MEMORY
+        self._world, self._robot = world, robot
+        self.moments: list[Moment] = []
+        self.plans: list[Plans] = []
+
+    def observe(self, moment: Moment) -> None:
+        self.moments.append(moment)
+        world = self._world
+        if not world.is_thinking:
+            return
+        patrol = world.fleet.rovers[self._robot].patrol
+        progress = patrol.progress
+        self.plans.append(
+            Plans(
+                moment.time,
+                moment.ids,
+                moment.positions - moment.robot[:2],
+                world.route_directions(),
+                patrol.route.heading(progress.along),
+                progress.turns_back,
+            )
+        )
+        if self.plans[0].time < moment.time - 1.2 * self._memory:
+            self._forget(before=moment.time - self._memory)
+
+    def judge(self, encounter: Encounter, now: float) -> Verdict:
+        """By what was known at `now`, although the world may be some steps further."""
+        start, end = float(encounter.times[0]), float(encounter.times[-1])
+        person, outcome = self._identify(encounter), self.outcome(start, end)
+        if person == NOBODY:
+            return Verdict(NOBODY, "none", FALSE_TRACK, start, outcome, self._robot)
+        held = self._intention_during(person, encounter, now)
+        if held and held.began is not None:
+            return Verdict(person, held.label, held.variant, held.began, outcome, self._robot)
+        label = self._bystander_label(person, start - UNSEEN_MARGIN, min(end + UNSEEN_MARGIN, now))
+        return Verdict(person, label, IGNORING, start, outcome, self._robot)
+
+    def outcome(self, start: float, end: float) -> str:
+        plans = _between(self.plans, start, end)
+        if plans and plans[-1].turns_back > plans[0].turns_back:
+            return "turned_back"
+        moments = _between(self.moments, start, end)
+        stopped = any(moment.robot.speed < STANDSTILL for moment in moments)
+        return "stopped" if stopped else "went_on"
+
+    def true_encounter(self, person: int, start: float, end: float) -> Encounter | None:
+        """The exact positions of a person and the robot, or None if the person was not there."""
+        rows = [
+            (moment.time, *moment.positions[row], *moment.robot[:3])
+            for moment in _between(self.moments, start, end)
+            for row in np.flatnonzero(moment.ids == person)
+        ]
+        return Encounter.from_rows(rows) if len(rows) > 1 else None
+
+    def _identify(self, encounter: Encounter) -> int:
+        """The person whom the track followed most closely, if it mostly followed anyone."""
+        seen = np.flatnonzero(np.isfinite(encounter.human_xy[:, 0]))
+        samples = seen[:: max(len(seen) // MATCH_SAMPLES, 1)]
+        last = len(self.moments) - 1
+        moments = [
+            self.moments[min(bisect.bisect_left(self.moments, time - 1e-6, key=time_of), last)]
+            for time in encounter.times[samples].tolist()
+        ]
+        sizes = [len(moment.ids) for moment in moments]
+        tracked = np.repeat(encounter.human_xy[samples], sizes, axis=0)
+        distances = np.hypot(*(np.concatenate([m.positions for m in moments]) - tracked).T)
+        near = np.flatnonzero(distances < MATCH_DISTANCE)
+        if 2 * len(near) <= len(samples):
+            return NOBODY
+        ids = np.concatenate([moment.ids for moment in moments])[near]
+        people, which = np.unique(ids, return_inverse=True)
+        return int(people[np.bincount(which, MATCH_DISTANCE - distances[near]).argmax()])
+
+    def _intention_during(self, person: int, encounter: Encounter, now: float) -> Intention | None:
+        """The intention that the person held when the two were closest, or for most of the time."""
+        times = encounter.times
+        closest = times[np.nanargmin(np.hypot(*(encounter.human_xy - encounter.robot_xy).T))]
+        for intention in self._world.people.actors.intentions:
+            if intention.person != person or intention.began is None or intention.began > times[-1]:
+                continue
+            if intention.robot != self._robot or intention.began >= now:
+                continue
+            end = np.inf if intention.end is None or intention.end >= now else intention.end
+            if end < np.inf and intention.met is None:
+                continue  # given up
+            held = (intention.start <= times) & (times <= end)
+            if intention.start <= closest <= end or held.mean() > 0.5:
+                return intention
+        return None
+
+    def _bystander_label(self, person: int, start: float, end: float) -> str:
+        plans = _between(self.plans, start, end)
+        if not plans:
+            return "none"
+        _, ids, offsets, directions, headings, _ = zip(*plans, strict=True)
+        rows = np.concatenate(ids) == person
+        return label_from_routes(
+            np.concatenate(offsets)[rows],
+            np.concatenate(directions)[rows],
+            np.repeat(headings, [len(each) for each in ids])[rows],
+        )
+
+    def _forget(self, before: float) -> None:
+        self.moments = _between(self.moments, before, np.inf)
+        self.plans = _between(self.plans, before, np.inf)
+        intentions = self._world.people.actors.intentions
+        intentions[:] = [held for held in intentions if held.end is None or held.end > before]
+
+
+def _between(history: list, start: float, end: float) -> list:
+    first = bisect.bisect_left(history, start - 1e-6, key=time_of)
+    return history[first : bisect.bisect_right(history, end + 1e-6, key=time_of)]

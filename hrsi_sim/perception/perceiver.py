@@ -1,0 +1,60 @@
+"""The perceiving half of the pipeline. It gets scans, the robot's pose and its map, no more."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hrsi_sim.perception.parts import Perception
+from qtc import EncounterMonitor, FinishedEncounter, Predictor
+from tracking import LegTracker, Scan, StaticMap, Track
+from tracking.tracks import LONGEST_UNSEEN
+
+ROBOT_MARGIN = 0.12  # m round another robot, within which a track is that robot; nobody fits there
+
+
+class Perceiver:
+    """One robot's tracker and monitor. Without a predictor it only finds the encounters."""
+
+    def __init__(
+        self,
+        parts: Perception,
+        predictor: Predictor | None,
+        static_map: StaticMap | None = None,
+        random: np.random.Generator | None = None,
+    ) -> None:
+        offered = {"static_map": static_map, "random": random or np.random.default_rng(0)}
+        choices = {name: getattr(parts, name) for name in ("detector", "filter", "associator")}
+        built = {name: choice.build(**offered) for name, choice in choices.items()}
+        self.tracker = LegTracker(static_map, **built)
+        self.monitor = EncounterMonitor(predictor, parts.monitor)
+        # For checkpoints. A predictor is taken to have no state, unless it says otherwise.
+        self.own_parts = [part for name, part in built.items() if not choices[name].is_built_in]
+        self.own_parts += [predictor] * any(hasattr(predictor, n) for n in ("STATE", "snapshot"))
+        self.latest = -math.inf  # s, the time of the last scan that was followed
+
+    def track(self, scan: Scan, other_robots: Sequence[Sequence[float]] = ()) -> list[Track]:
+        """The people in a scan. `other_robots` are discs, which the tracker takes for people."""
+        tracks = self.tracker.update_in_world(scan)
+        for *xy, radius in other_robots:
+            tracks = [one for one in tracks if math.dist(one.position, xy) > radius + ROBOT_MARGIN]
+        return tracks
+
+    def follow(
+        self, time: float, pose: Sequence[float], tracks: list[Track]
+    ) -> list[FinishedEncounter]:
+        """Take in the people of one scan, and give the encounters that have just ended."""
+        ended = []
+        if abs(time - self.latest) > LONGEST_UNSEEN:  # a pause, or a clock that was set back
+            ended, self.latest = self.monitor.finish(), -math.inf
+        if time <= self.latest:  # a second laser, or a stamp that came late
+            return []
+        self.latest = time
+        ids, positions = [one.id for one in tracks], [one.position.tolist() for one in tracks]
+        return ended + self.monitor.update(time, pose[:2], pose[2], ids, positions)
+
+    def intentions(self) -> dict[int, dict[str, float]]:
+        """By track, the probability of each class as the encounters stand now."""
+        classes = self.monitor.classes
+        active = self.monitor.active if classes else {}
+        return {track: dict(zip(classes, p.tolist(), strict=True)) for track, p in active.items()}

@@ -1,0 +1,129 @@
+"""World, perception and referee, stepped together. Runs and data sets are both made by this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.metrics.referee import Referee, Verdict
+from hrsi_sim.perception.perceiver import Perceiver
+from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.site import Terrain
+from hrsi_sim.sensors.mounting import Reading
+from hrsi_sim.world.rover import ControllerFactory, Rover
+from hrsi_sim.world.vehicle import robot_stream
+from hrsi_sim.world.world import Moment, World
+from qtc import FinishedEncounter, Predictor
+from qtc.intention.predictors import classes_of
+from tracking import Scan, Track
+
+Judged = list[tuple[FinishedEncounter, Verdict]]
+
+# Steps by which the world runs ahead of perception, where no controller waits for tracks. A stage
+# that runs many times in a row keeps its code and data in the processor's caches.
+LEAD = 50
+
+
+@dataclass(slots=True)
+class Step:
+    """One step, as it went for one robot. Perception fills in the tracks and the encounters."""
+
+    number: int  # from 1
+    moment: Moment
+    awake: bool
+    believed: RobotState
+    battery: float  # from 0 to 1
+    readings: dict[str, Reading]  # that its other sensors took
+    scan: Scan | None  # None while the robot sleeps, and between the scans of a slow laser
+    other_robots: list[tuple[float, float, float]]  # their discs, as they report them
+    tracks: list[Track]
+    encounters: Judged  # those that have just ended
+
+
+class Onboard:
+    """One robot's perception and controller, and the referee of its encounters."""
+
+    def __init__(self, world: World, rover: Rover, seed: int, predictor: Predictor | None) -> None:
+        parts = world.scenario.robots[rover.number].perception
+        random = robot_stream(seed, "perception", rover.number)
+        self.rover, self._world = rover, world
+        self.perceiver = Perceiver(parts, predictor, world.site.terrain.static_map, random)
+        self.referee = Referee(world, rover.number, parts.monitor)
+
+    def witness(self, moment: Moment) -> Step:
+        """Keep what later stages need of the world as it is now."""
+        rover, world = self.rover, self._world
+        if awake := rover.awake:
+            self.referee.observe(moment)
+        others = [(*v.reported_position, v.body.radius) for v in world.fleet.vehicles if v != rover]
+        sensed = rover.believed, rover.duty.level(moment.time), rover.fresh, rover.scan, others
+        return Step(world.steps, moment, awake, *sensed, [], [])
+
+    def perceive(self, steps: Sequence[Step]) -> None:
+        """Take these steps through one stage after another."""
+        perceiver, rover = self.perceiver, self.rover
+        for step in steps:
+            if step.scan is not None:
+                step.tracks = perceiver.track(step.scan, step.other_robots)
+        endings = [self._endings(step) for step in steps]
+        for step, finished in zip(steps, endings, strict=True):
+            if finished:
+                step.encounters = self.judge(finished, step.moment.time)
+        if rover.controller is not None and rover.scan is not None:
+            situation = rover.situation(rover.scan, steps[-1].tracks, perceiver.intentions())
+            rover.obey(rover.controller.command(situation))
+
+    def judge(self, finished: list[FinishedEncounter], now: float) -> Judged:
+        return [(found, self.referee.judge(found.encounter, now)) for found in finished]
+
+    def _endings(self, step: Step) -> list[FinishedEncounter]:
+        if step.scan is not None:
+            return self.perceiver.follow(step.scan.time, step.believed, step.tracks)
+        return [] if step.awake else self.perceiver.monitor.finish()
+
+
+class Pipeline:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        controller: ControllerFactory | None = None,
+        terrain: Terrain | None = None,
+        *,
+        predict: bool = True,
+    ) -> None:
+        """The arguments are a `World`'s. Unless it is to `predict`, it only finds encounters."""
+        choices = [robot.perception.predictor for robot in scenario.robots]
+        self.predictor = choices[0].build() if predict else None
+        self.classes = classes_of(self.predictor)
+        predictors = [
+            each.build() if predict and each != choices[0] else self.predictor for each in choices
+        ]
+        if any(classes_of(each) != self.classes for each in predictors):
+            raise ValueError(f"{scenario.name}: give all robots predictors with the same classes.")
+        self.world = world = World(scenario, seed, controller, terrain)
+        rovers = world.fleet.rovers
+        self.robots = [Onboard(world, each, seed, predictors[each.number]) for each in rovers]
+        self._lead = 1 if any(each.controller is not None for each in rovers) else LEAD
+
+    def step(self) -> list[Step]:
+        """Advance by one step, and say how it went for each robot."""
+        return self.steps(1)[0]
+
+    def steps(self, most: int) -> list[list[Step]]:
+        """Advance by at least one step and at most `most`. The batching changes no result."""
+        steps = []
+        for _ in range(min(most, self._lead)):
+            steps.append(list(map(Onboard.witness, self.robots, self.world.step())))
+            if self.world.at_rest:
+                break
+        for robot, own in zip(self.robots, zip(*steps, strict=True), strict=True):
+            robot.perceive(own)
+        return steps
+
+    def finish(self) -> Judged:
+        """End every robot's encounters that are still going on."""
+        return [
+            found
+            for each in self.robots
+            for found in each.judge(each.perceiver.monitor.finish(), self.world.time)
+        ]

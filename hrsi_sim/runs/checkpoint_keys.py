@@ -1,0 +1,108 @@
+"""The checkpoint's format: each stored key, and the attribute that it holds today.
+
+"key=attribute" keeps a key when its attribute has another name.
+Adding or removing a key needs a new version, with a step in `migrations`.
+"""
+
+from crowd.serialising import Keys, field_keys, keys
+from hrsi_sim.bodies.captured_gait import CapturedGait
+from hrsi_sim.bodies.gait import Gait
+from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.controllers import (
+    dynamic_window,
+    human_aware,
+    obstacles,
+    stop_and_wait,
+    wayfinder,
+    wishes,
+)
+from hrsi_sim.events import Event, Log
+from hrsi_sim.intentions import actors, route_frame
+from hrsi_sim.intentions.kinds import BEHAVIOURS
+from hrsi_sim.metrics.referee import Plans, Referee
+from hrsi_sim.people import errands, noticing, population
+from hrsi_sim.perception.perceiver import Perceiver
+from hrsi_sim.pipeline import Onboard, Pipeline
+from hrsi_sim.robots import duty, localisation, manners, patrol, shunting
+from hrsi_sim.sensors import bumper, camera, laser, odometry, ranging
+from hrsi_sim.world import collisions, departures, fleet, pedestrians, premises, scenery, timetable
+from hrsi_sim.world.rover import Rover
+from hrsi_sim.world.world import Moment, World
+from tracking import Scan
+
+# These are built from the scenario, and then put into the stored state.
+_PARTS = {
+    Pipeline: "world robots",
+    Onboard: "perception=perceiver referee",
+    Perceiver: "tracker monitor latest own_parts",
+    Referee: "moments plans",
+    World: "steps time last_stir log timetable premises scenery crowd fleet people",
+    Log: "time events",
+    timetable.Timetable: "day pending",
+    premises.Premises: "present wanted",
+    scenery.Scenery: "day people",
+    fleet.Fleet: "rovers collisions",
+    collisions.Collisions: "touched",
+    pedestrians.Pedestrians: "errands population actors gait departures noticing",
+    errands.Errands: "random errands",
+    population.Population: "characters names outside",
+    actors.Actors: "random performance intentions considered",
+    Gait: "random ids bodies",
+    CapturedGait: "random ids bodies feet",
+    departures.Departures: "random booked_until",
+    noticing.Noticing: "random watching decided",
+    Rover: "state command stranded duty sideways strafe shoved laser sensors believed patrol "
+    "controller readings=awaited_readings localiser=_localiser odometry_random=_odometry_random "
+    "unreckoned=_unreckoned shunting=_shunting",
+    duty.Duty: "docked on_shift recharging since=_since level_then=_level_then",
+    localisation.Localiser: "random pose particles=_particles moved=_moved motion=_motion",
+    patrol.Patrol: "random progress route",
+    shunting.Shunting: "began=_began direction=_direction",
+    camera.Camera: "random pan wanted_pan=_wanted_pan sweeping=_sweeping time=_time",
+    odometry.Odometry: "random true=_true latest=_latest",
+    **dict.fromkeys([laser.Laser, bumper.Bumper, ranging.Sonar, ranging.Scanner], "random"),
+    stop_and_wait.StopAndWait: "waited",
+    dynamic_window.DynamicWindow: "obstacles wayfinder",
+    human_aware.HumanAware: "obstacles wayfinder courtesy walkers chosen held_up",
+    obstacles.Obstacles: "rows",
+    wayfinder.Wayfinder: "goal hindrances planned_at anchor table=_table",
+    wishes.Courtesy: "sides",
+}
+# These are built from the file, by the names that they are stored under.
+_RECORDS = {
+    "Cue": (timetable.Appointment, "time kind subject value"),
+    "Event": (Event, "time kind subject value x y robot"),
+    "Moment": (Moment, "time robot ids positions velocities"),
+    "Plans": (Plans, "time ids offsets directions robot_heading turns_back"),
+    "Errand": (errands.Errand, "place due assigned staying excused"),
+    "Character": (
+        population.Character,
+        "attitude speed meetings person place leaves leaving returns",
+    ),
+    "Intention": (actors.Intention, "person label variant start began met end robot"),
+    "RobotState": (RobotState, "x y yaw speed turn_rate"),
+    "Manner": (
+        manners.Manner,
+        "pace stop_gap headway patience swerves courtesy_distance courtesy_time",
+    ),
+    "Progress": (
+        patrol.Progress,
+        "manner target direction homing bound_for_dock along lane wanted_lane clear_for "
+        "stopped_for blocked company_for turns_back",
+    ),
+    "Scan": (Scan, "time ranges angle_min angle_increment range_min range_max pose angles"),
+    "Echoes": (ranging.Echoes, "time ranges"),
+    "Sweep": (ranging.Sweep, "time scan"),
+    "Reckoning": (odometry.Reckoning, "time pose driven turned"),
+    "Touch": (bumper.Touch, "time pressed force bearing"),
+    "Sighting": (camera.Sighting, "id label distance bearing"),
+    "View": (camera.CameraFrame, "time pan sightings mount"),
+}
+
+PARTS: dict[type, Keys] = {kind: keys(names) for kind, names in _PARTS.items()}
+RECORDS: dict[str, tuple[type, Keys]] = {
+    n: (kind, keys(names)) for n, (kind, names) in _RECORDS.items()
+}
+RECORDS["Stage"] = route_frame.RouteFrame, field_keys(route_frame.RouteFrame)
+for _kind in actors.Performance, route_frame.Hesitation, *BEHAVIOURS.values():
+    RECORDS[_kind.__name__] = _kind, field_keys(_kind)

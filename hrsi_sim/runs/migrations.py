@@ -1,0 +1,60 @@
+"""Brings the state in an older checkpoint up to the present version, one version at a time."""
+
+from typing import Any
+
+State = dict[str, Any]
+
+VERSION = 3
+AS_BUILT = {"as built": None}  # stands for a part that the older version did not have
+
+
+def migrated(state: State, version: int) -> State:
+    for step in (_to_2, _to_3)[version - 1 :]:
+        state = step(state)
+    return state
+
+
+def _to_2(state: State) -> State:
+    """Version 2 brought several robots, and sensors other than the laser."""
+    world, rover = state["world"], state["world"]["rover"]
+    added = "sideways", "strafe", "shoved", "readings", "_unreckoned", "_shunting"
+    world["rover"] = (
+        dict.fromkeys(added, AS_BUILT) | {"laser": world["laser"], "sensors": AS_BUILT} | rover
+    )
+    for record in *world["log"]["events"], *world["director"]["intentions"]:
+        for name, fields in record.items():
+            fields.setdefault("robot", -1 if name == "Event" else 0)
+    if "courtesy" in (rover["controller"] or {}):
+        rover["controller"].setdefault("held_up", AS_BUILT)
+    return {"others": []} | state | {"world": {"others": [], "collisions": None} | world}
+
+
+def _to_3(state: State) -> State:
+    """Version 3 treats all robots alike, and its keys are no longer private attributes' names."""
+    world = state["world"]
+    del world["laser"], world["contacts"]  # the first rover's again, and a second kind of contact
+    rovers = [_rover_3(rover) for rover in (world.pop("rover"), *world.pop("others"))]
+    world["fleet"] = {"rovers": rovers, "collisions": world.pop("collisions") or AS_BUILT}
+    people = "errands", "population", "gait", "departures", "noticing"
+    world["people"] = {key: world.pop(key) for key in people} | {"actors": world.pop("director")}
+    world["timetable"] = world.pop("agenda")
+    robots = [{key: state.pop(key) for key in ("perception", "referee")}, *state.pop("others")]
+    for robot in robots:
+        robot["perception"] |= {"latest": world["time"], "own_parts": []}
+    return state | {"robots": robots}
+
+
+def _rover_3(rover: State) -> State:
+    del rover["_bumped"]
+    rover = _public(rover)
+    if isinstance(rover["sensors"], list):
+        rover["sensors"] = [_public(each) for each in rover["sensors"]]
+    for key in "duty", "localiser", "shunting":
+        rover[key] = rover[key] and _public(rover[key])
+    if isinstance(controller := rover["controller"], dict) and "wayfinder" in controller:
+        controller["wayfinder"] = _public(controller["wayfinder"])
+    return rover
+
+
+def _public(part: State) -> State:
+    return {key.removeprefix("_"): value for key, value in part.items()}

@@ -1,0 +1,256 @@
+"""A stored run."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import shapely
+from pydantic import BaseModel, Field, ValidationError
+
+from crowd import GridMap
+from hrsi_sim.events import NO_ROBOT
+from hrsi_sim.runs import tables
+from hrsi_sim.scenarios import Scenario
+from qtc import EncounterClassifier
+from qtc.storage import read_json
+from tracking import LegDetector, Scan, StaticMap
+
+
+class Manifest(BaseModel):
+    """The contents of run.json. It is written last, so it lists only complete chunks."""
+
+    format: Literal["hrsi-run"] = "hrsi-run"
+    version: int = tables.VERSION
+    seed: int
+    classes: list[str]
+    packages: dict[str, str]
+    robots: int = Field(default=1, ge=1)
+    chunk_seconds: float = Field(ge=1, allow_inf_nan=False)
+    chunks: int = Field(default=0, ge=0)
+    simulated_seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
+    finished: bool = False
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / tables.MANIFEST
+        if not path.is_file():
+            raise FileNotFoundError(
+                f"{folder}: there is no {tables.MANIFEST}, so this is not a run. "
+                "Give a folder that `hrsi run` wrote."
+            )
+        try:
+            values = read_json(path, "run")
+            version = _Header.model_validate(values).version
+            if version > tables.VERSION:
+                raise ValueError(
+                    f"{path}: the run has format version {version}, and this release reads "
+                    f"up to {tables.VERSION}. Upgrade hrsi-sim to open it."
+                )
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+            raise ValueError(f"{path} is damaged ({problem}). Restore it, or run again.") from None
+
+
+class _Header(BaseModel):
+    version: int
+
+
+class Run:
+    """The tables, map and scenario of one simulation, read as they are needed."""
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.seed = manifest.seed
+        self.classes = manifest.classes
+        self.simulated_seconds = manifest.simulated_seconds
+        self.finished = manifest.finished
+        self._manifest = manifest
+        self._outlines = -1.0, np.empty(0), np.empty(0)  # read up to when; times; text
+        self._latest: dict[str, tuple[int, pa.Table]] = {}
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        return cls(Path(path), Manifest.read(Path(path)))
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The scenario as it ran. With `seed`, it repeats the run."""
+        return Scenario.load(self.path / tables.SCENARIO)
+
+    @cached_property
+    def grid(self) -> GridMap:
+        return GridMap.load(self.path / tables.MAP)
+
+    @cached_property
+    def building(self) -> GridMap:
+        """The walls that the laser met: `grid`, with the clutter that the robot's map lacks."""
+        path = self.path / tables.CLUTTERED_MAP
+        return GridMap.load(path) if self.scenario.dynamicness and path.exists() else self.grid
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def robot_radius(self) -> float:
+        return self.scenario.robot.body.radius
+
+    @property
+    def robot_radii(self) -> list[float]:
+        """By id."""
+        return [robot.body.radius for robot in self.scenario.robots]
+
+    @property
+    def whole(self) -> "Run":
+        """The run with all of its robots."""
+        return self
+
+    def of_robot(self, robot: int) -> "Run":
+        """The run as one robot had it: only that robot's rows, and its scenario."""
+        whole, count = self.whole, self._manifest.robots
+        if robot not in range(count):
+            raise ValueError(f"{self.path} has no robot {robot}. Their ids are 0 to {count - 1}.")
+        return whole if count == 1 else _RobotsShare(whole, robot)
+
+    def by_robot(self) -> list["Run"]:
+        return [self.of_robot(robot) for robot in range(self._manifest.robots)]
+
+    @property
+    def goals(self) -> np.ndarray:
+        """The places that people walk to."""
+        return np.array(list(self.scenario.places.values()))
+
+    @property
+    def fixtures(self) -> dict[str, np.ndarray]:
+        """The corners of each door or movable piece. The events say when it is present."""
+        return {
+            name: np.array(each.shape) for name, each in self.scenario.calendar.fixtures.items()
+        }
+
+    def furniture_at(self, time: float) -> list[np.ndarray]:
+        """The corners of each piece of the scenario's furniture, and of its scenes' at a time."""
+        own = [piece.corners for piece in self.scenario.furniture]
+        if not self.scenario.scenes:
+            return own
+        if self._outlines[0] != self.simulated_seconds:  # a live run grows
+            rows = self.table("events").query("kind == 'outline'")
+            self._outlines = (
+                self.simulated_seconds,
+                rows["time"].to_numpy(),
+                rows["value"].to_numpy(),
+            )
+        _, times, outlines = self._outlines
+        latest = outlines[times == times[times <= time].max(initial=0.0)]
+        return own + [shapely.get_coordinates(each)[:-1] for each in shapely.from_wkt(latest)]
+
+    def table(
+        self, name: str, start: float | None = None, end: float | None = None
+    ) -> pd.DataFrame:
+        """The rows of a table from `start` to `end` seconds, both included.
+
+        The tables are "truth", "robot", "tracks", "scans", "states", "encounters", "events" and
+        "readings". An encounter is included if any of it lies in the range.
+        """
+        if name not in tables.COLUMNS:
+            raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
+        start, end = -np.inf if start is None else start, np.inf if end is None else end
+        last = self._chunk_at(end) + (name in tables.WRITTEN_LATE)
+        parts = [self._schema(name).empty_table()]
+        for chunk in range(self._chunk_at(start), min(last + 1, self._manifest.chunks)):
+            rows = self._read(name, chunk)
+            begins, ends = ("start", "end") if name == "encounters" else ("time", "time")
+            wanted = (rows[ends].to_numpy() >= start) & (rows[begins].to_numpy() <= end)
+            parts.append(rows if wanted.all() else rows.filter(wanted))
+        return pa.concat_tables(parts).to_pandas(use_threads=False)
+
+    def scan_at(self, time: float, robot: int = 0) -> Scan | None:
+        """A robot's last recorded scan up to `time`."""
+        here = self._chunk_at(time)
+        for chunk in (here, here - 1):
+            if not 0 <= chunk < self._manifest.chunks:
+                continue
+            rows = self._read("scans", chunk)
+            count = int(np.searchsorted(rows["time"].to_numpy(), time + 1e-6))
+            if len(own := np.flatnonzero(rows["robot"].to_numpy()[:count] == robot)):
+                row = rows.slice(own[-1], 1).to_pylist()[0]
+                counts = np.frombuffer(row["ranges"], tables.RANGE_TYPE)
+                ranges = np.where(counts, counts * tables.RANGE_UNIT, np.inf)
+                pose = (row["x"], row["y"], row["yaw"])
+                return self.scenario.robots[robot].laser.scan(row["time"], ranges, pose)
+        return None
+
+    def stored_model(self) -> EncounterClassifier | None:
+        """The classifier that the run used, unless that was a predictor of a user's."""
+        path = self.path / tables.MODEL
+        return EncounterClassifier.load(path) if path.is_file() else None
+
+    def legs_in(self, scan: Scan) -> np.ndarray:
+        """What the robot's detector finds in a scan. A user's detector is never run for this."""
+        return self._detector.detect(scan) if self._detector else np.empty((0, 2))
+
+    @cached_property
+    def _detector(self) -> LegDetector | None:
+        choice, grid = self.scenario.robot.perception.detector, self.grid
+        static_map = StaticMap(grid.free, grid.resolution, grid.origin)
+        return choice.build(static_map=static_map) if choice.is_built_in else None
+
+    def _schema(self, name: str) -> pa.Schema:
+        return tables.schema(name, self.classes, self._manifest.robots)
+
+    def _chunk_at(self, time: float) -> int:
+        """A chunk holds the times after its start, up to and including its end."""
+        chunk = np.ceil(time / self._manifest.chunk_seconds) - 1
+        return int(np.clip(chunk, 0, max(self._manifest.chunks - 1, 0)))
+
+    def _read(self, name: str, chunk: int) -> pa.Table:
+        if self._latest.get(name, (None,))[0] != chunk:
+            path = tables.chunk_path(self.path, name, chunk)
+            if name in tables.SPARSE and not path.exists():
+                return self._schema(name).empty_table()
+            with path.open("rb") as file:
+                try:
+                    stored = pq.ParquetFile(file, page_checksum_verification=True)
+                    rows = stored.read(use_threads=False).cast(self._schema(name))
+                except (pa.ArrowException, ValueError, OSError) as error:
+                    raise ValueError(
+                        f"{path} is damaged ({str(error).strip()}). Restore it, or run again."
+                    ) from None
+            self._latest[name] = chunk, rows
+        return self._latest[name][1]
+
+
+class _RobotsShare(Run):
+    def __init__(self, whole: Run, robot: int) -> None:
+        super().__init__(whole.path, whole._manifest)
+        self._whole, self._robot = whole, robot
+        alone = {"robot": whole.scenario.robots[robot], "other_robots": ()}
+        self.scenario = whole.scenario.model_copy(update=alone)
+
+    @property
+    def whole(self) -> Run:
+        return self._whole
+
+    def by_robot(self) -> list[Run]:
+        return [self]
+
+    def table(
+        self, name: str, start: float | None = None, end: float | None = None
+    ) -> pd.DataFrame:
+        rows = self._whole.table(name, start, end)
+        if name == "truth":
+            return rows
+        if name == "states":
+            owners = rows["encounter"] % self._manifest.robots
+        else:
+            owners = rows["id" if name == "robot" else "robot"]
+        return rows[owners.isin([self._robot, NO_ROBOT])].reset_index(drop=True)
+
+    def scan_at(self, time: float, robot: int = 0) -> Scan | None:
+        return self._whole.scan_at(time, self._robot)

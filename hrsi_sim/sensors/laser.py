@@ -1,0 +1,200 @@
+"""A planar laser scanner that sees walls and legs."""
+
+import math
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numba import njit
+from pydantic import Field, model_validator
+from scipy.special import ndtri
+
+from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.walls import Walls
+from hrsi_sim.sensors.response import Curve, Rate, distort
+from hrsi_sim.settings import Settings
+from tracking import Scan
+
+MOST_BEAMS = 20_000
+EDGE = 0.1  # m between neighbouring beams' ranges, over which a beam may straddle two things
+LONGEST_ECHO = 1.0  # m; from things farther apart than this, the two echoes do not blend
+NORMAL = ndtri((np.arange(2048) + 0.5) / 2048).astype(np.float32)  # quantiles, to 3.5 deviations
+
+
+def _sheet(
+    step: float, beams: int, least: float, most: float, noise: float = 0.015
+) -> dict[str, Any]:
+    return {
+        "field_of_view": math.radians(step * (beams - 1)),
+        "beams": beams,
+        "min_range": least,
+        "max_range": most,
+        "range_noise": noise,
+    }
+
+
+# Degrees a step, beams, and range limits from the makers' data and the sensors' ROS drivers. The
+# noise is measured for the Hokuyos, and assumed for the rest.
+PRESETS = {
+    "sick-s300": _sheet(0.5, 541, 0.05, 30.0),
+    "sick-lms200": _sheet(0.5, 361, 0.0, 8.0),
+    "sick-lms200-fast": _sheet(1.0, 181, 0.0, 8.0),
+    "hokuyo-utm-30lx": _sheet(0.25, 1081, 0.1, 30.0, noise=0.01),
+    "hokuyo-urg-04lx": _sheet(360 / 1024, 682, 0.02, 5.6, noise=0.007),
+    "hokuyo-uhg-08lx": _sheet(360 / 1024, 768, 0.03, 11.0, noise=0.003),
+    "rplidar-a2m8": _sheet(0.45, 800, 0.15, 12.0),
+}
+
+
+class LaserModel(Settings):
+    """A scanner's data sheet. The default is a SICK S300. A preset's name may stand for one."""
+
+    field_of_view: Annotated[float, Field(gt=0, le=2 * math.pi + 1e-3)] = math.radians(270)  # rad
+    beams: Annotated[int, Field(ge=2, le=MOST_BEAMS)] = 541
+    min_range: Annotated[float, Field(ge=0, le=1)] = 0.05  # m
+    max_range: Annotated[float, Field(gt=1, le=65)] = 30.0  # m
+    range_noise: Annotated[float, Field(ge=0, le=1)] = 0.015  # m, one standard deviation
+    dropout: Annotated[float, Field(ge=0, le=1)] = 0.01  # share of beams that return nothing
+    mixed: Annotated[float, Field(ge=0, le=1)] = 0.3  # share of edges with a reading in mid-air
+    rate: Rate = None
+    distortion: Curve = ()  # from the true range to the one that is read
+
+    @classmethod
+    def preset(cls, name: str, **changes: float) -> Self:
+        """A real scanner, such as "hokuyo-utm-30lx"."""
+        return cls.model_validate(_preset(name) | changes)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up(cls, value: object) -> object:
+        return _preset(value) if isinstance(value, str) else value
+
+    @property
+    def angle_increment(self) -> float:
+        return self.field_of_view / (self.beams - 1)
+
+    def scan(self, time: float, ranges: np.ndarray, pose: Pose) -> Scan:
+        """Wrap ranges from this scanner as a scan."""
+        return Scan(
+            time=time,
+            ranges=ranges,
+            angle_min=-self.field_of_view / 2,
+            angle_increment=self.angle_increment,
+            range_min=self.min_range,
+            range_max=self.max_range,
+            pose=pose,
+        )
+
+
+def _preset(name: str) -> dict[str, Any]:
+    if name.lower() not in PRESETS:
+        raise ValueError(f"there is no laser {name!r}. Choose from {', '.join(PRESETS)}")
+    return PRESETS[name.lower()]
+
+
+class Laser:
+    """Casts a scanner's beams into the world. A beam that returns nothing reads inf."""
+
+    def __init__(
+        self,
+        model: LaserModel,
+        walls: Walls,
+        random: np.random.Generator,
+        furniture: np.ndarray | None = None,
+    ) -> None:
+        """`furniture` has a row of x, y and radius for each leg of a table or chair."""
+        self.furniture = np.empty((0, 3)) if furniture is None else furniture
+        self.model = model
+        self.random = random
+        self.walls = walls
+        angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
+        self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def scan(self, time: float, pose: Pose, discs: np.ndarray) -> Scan:
+        """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
+        model = self.model
+        increment = model.angle_increment
+        ranges = cast(self.walls, discs, pose, self._directions, increment, model.max_range)
+        if len(self.furniture):
+            _strike_discs(ranges, self._directions, increment, *pose, self.furniture)
+        if model.distortion:
+            ranges = distort(model.distortion, ranges)
+        _corrupt(
+            ranges,
+            NORMAL,
+            self.random.random(model.beams),
+            model.range_noise,
+            model.dropout,
+            model.mixed,
+            model.max_range,
+        )
+        return model.scan(time, ranges, pose)
+
+
+def cast(
+    walls: Walls,
+    discs: np.ndarray,
+    pose: Pose,
+    directions: np.ndarray,
+    increment: float,
+    max_range: float,
+) -> np.ndarray:
+    """The true ranges along an even fan of unit directions, which is centred on `pose`."""
+    ranges = walls.cast(pose, directions, max_range)
+    _strike_discs(ranges, directions, increment, *pose, discs)
+    return ranges
+
+
+@njit(cache=True, error_model="numpy")
+def _strike_discs(
+    ranges: np.ndarray,
+    directions: np.ndarray,
+    increment: float,
+    x: float,
+    y: float,
+    yaw: float,
+    discs: np.ndarray,
+) -> None:
+    """Shorten the beams that meet a disc first. Each disc visits only the beams that it spans."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    beams = len(ranges)
+    for disc in range(len(discs)):
+        dx, dy, radius = discs[disc, 0] - x, discs[disc, 1] - y, discs[disc, 2]
+        ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+        tangent_squared = ahead * ahead + left * left - radius * radius
+        if tangent_squared <= 0.0:
+            continue
+        span = radius / math.sqrt(tangent_squared) / increment
+        bearing = math.atan2(left, ahead)
+        for turn in range(-1, 2):  # a disc may lie across the seam of a full circle
+            centre = (bearing + 2 * math.pi * turn) / increment + (beams - 1) / 2
+            for beam in range(max(int(centre - span), 0), min(int(centre + span) + 1, beams)):
+                along = ahead * directions[beam, 0] + left * directions[beam, 1]
+                depth_squared = along * along - tangent_squared
+                if depth_squared >= 0.0 and along > 0.0:
+                    ranges[beam] = min(ranges[beam], along - math.sqrt(depth_squared))
+
+
+@njit(cache=True)
+def _corrupt(
+    ranges: np.ndarray,
+    normal: np.ndarray,
+    uniform: np.ndarray,
+    noise: float,
+    dropout: float,
+    mixed: float,
+    max_range: float,
+) -> None:
+    previous = ranges[0]
+    for beam in range(len(ranges)):
+        reading = ranges[beam]
+        # The first beam that misses an edge may still graze it, and read somewhere in between.
+        # Dropouts use the low end of the same random number, and this uses the high end.
+        if 1 - uniform[beam] < mixed:
+            gap = reading - min(previous, ranges[min(beam + 1, len(ranges) - 1)])
+            if EDGE < gap < LONGEST_ECHO:
+                reading -= gap * (1 - uniform[beam]) / mixed
+        previous = ranges[beam]
+        # Its last digits give the noise, for a third of the cost of a normal draw.
+        quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(normal) - 1))
+        reading = max(reading + noise * normal[quantile], 0.0)
+        ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading

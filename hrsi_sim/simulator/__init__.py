@@ -1,1 +1,0 @@
-"""Puts people, robots and a calendar into one running world, which ends at the laser scan."""

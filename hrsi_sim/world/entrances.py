@@ -1,0 +1,47 @@
+"""Where a body can be set down in a world that is running."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from hrsi_sim.bodies.spots import spots
+from hrsi_sim.world.world import World
+
+PITCH = 0.1  # m between the points that are tried
+SQUEEZE = 0.02  # m of overlap with a wall that contacts undo gently
+SPARE = 0.1  # m round a body whose place is chosen for it
+
+
+class Entrances:
+    """People are not in the way, because they step aside."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def obstacle(self, xy: tuple[float, float], radius: float) -> str | None:
+        """What leaves no room at this point, if anything does."""
+        world = self._world
+        if world.crowd.grid.clearance_at(xy) < radius - SQUEEZE:
+            return "a wall, or the edge of the map"
+        for x, y, other in self._world.fleet.discs:
+            if math.dist(xy, (x, y)) < radius + other:
+                return "a robot or an avatar"
+        return None
+
+    def nearest(self, xy: tuple[float, float], radius: float) -> tuple[float, float]:
+        """The point itself if it has room, or else the nearest that has."""
+        if self.obstacle(xy, radius) is None:
+            return xy
+        points = self._floor[self._world.crowd.grid.clearance_at(self._floor) >= radius + SPARE]
+        for x, y, other in self._world.fleet.discs:
+            points = points[np.hypot(*(points - (x, y)).T) >= radius + other + SPARE]
+        if not len(points):
+            raise ValueError(f"The map has no room for a body {2 * radius:.2f} m wide.")
+        x, y = points[np.hypot(*(points - xy).T).argmin()].tolist()
+        return x, y
+
+    @cached_property
+    def _floor(self) -> np.ndarray:
+        grid = self._world.site.grid
+        return spots(grid, grid.largest_region(), PITCH)

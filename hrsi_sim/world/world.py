@@ -1,0 +1,167 @@
+"""The simulated half of the pipeline: everything that moves, advanced in fixed steps."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from crowd import Crowd, UnreachableGoalWarning
+from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.events import Log
+from hrsi_sim.randomness import stream
+from hrsi_sim.scenarios.calendar import LEAVE
+from hrsi_sim.scenarios.scenario import Scenario
+from hrsi_sim.scenarios.site import Site, Terrain
+from hrsi_sim.world.fleet import Fleet
+from hrsi_sim.world.pedestrians import Pedestrians
+from hrsi_sim.world.premises import Premises
+from hrsi_sim.world.rover import ControllerFactory
+from hrsi_sim.world.scenery import Scenery
+from hrsi_sim.world.timetable import Appointment, Timetable
+
+THINKING_INTERVAL = 0.5  # s between decisions about what to do next
+SETTLING_TIME = 3.0  # s with nobody under way, after which the world is at rest
+
+
+class Moment(NamedTuple):
+    """The ground truth after one step, as it concerns one robot."""
+
+    time: float  # s
+    robot: RobotState
+    ids: np.ndarray
+    positions: np.ndarray
+    velocities: np.ndarray
+
+
+class World:
+    """People and robots on a map.
+
+    It is at rest while the robots sleep and everyone is at their place. Only the clock moves then,
+    so those steps can be skipped.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        controller: ControllerFactory | None = None,
+        terrain: Terrain | None = None,
+    ) -> None:
+        """`controller` drives the first robot. `terrain` is from another world of the scenario."""
+        self.scenario, self.log = scenario, Log()
+        self.site = site = Site.prepare(scenario, stream(seed, "site"), terrain)
+        self.steps, self.time, self.last_stir = 0, 0.0, 0.0
+        self.timetable = Timetable(scenario.calendar, [r.shifts for r in scenario.robots], seed)
+        shapes = {name: shapely.Polygon(f.shape) for name, f in scenario.calendar.fixtures.items()}
+        self.premises = Premises(*site.as_it_is(scenario, seed), shapes, self.log)
+        self.scenery: Scenery | None = None
+        if scenario.scenes:
+            self.scenery = Scenery(scenario, site, self.premises.layout()[0], seed, self.log)
+        self.furnish()
+        crowd_seed = int(stream(seed, "crowd").integers(2**63))
+        self.crowd = Crowd(self.premises.layout()[0], seed=crowd_seed)
+        self.fleet = Fleet(scenario, site, self.premises, self.crowd, seed, self.log, controller)
+        self.people = Pedestrians(scenario, site, self.crowd, seed, self.log)
+        if self.scenery:
+            self.scenery.bring_in(self.crowd)
+        self.people.arrive(self.fleet.discs[:, :2])
+        self._thinking_steps = round(THINKING_INTERVAL / scenario.step)
+
+    @property
+    def is_thinking(self) -> bool:
+        """Whether decisions are taken at the coming step."""
+        return self.steps % self._thinking_steps == 0
+
+    @property
+    def at_rest(self) -> bool:
+        idle = self.time > self.last_stir + SETTLING_TIME
+        return idle and not (self.fleet.awake or self.fleet.avatars)
+
+    def step(self) -> list[Moment]:
+        """Advance by one step, and give the truth for each of the scenario's robots."""
+        fleet, dt = self.fleet, self.scenario.step
+        self.decide()
+        fleet.move(dt)
+        self.move_people()
+        people = fleet.people()
+        if fleet.awake:
+            fleet.legs = self.people.gait.step(*people, dt)
+        fleet.sense(dt)
+        return [Moment(self.time, rover.state, *people) for rover in fleet.rovers]
+
+    def decide(self) -> None:
+        if self.is_thinking:
+            self._think(self.time)
+        self.people.act(self.time, self.fleet.rovers, self.scenario.step)
+
+    def move_people(self) -> None:
+        if not self.at_rest:
+            self.fleet.show_to_crowd()
+            self.people.move(self.fleet.rovers, self.scenario.step)
+        self._set_clock(self.steps + 1)
+
+    def skip(self, furthest: int) -> None:
+        """While at rest, leap to just before anything happens, but not past step `furthest`."""
+        if self.at_rest:
+            robots = (rover.next_time for rover in self.fleet.rovers)
+            wakes = min(self.timetable.next_time, self.people.population.next_time, *robots)
+            self._set_clock(max(self.steps, min(int(wakes / self.scenario.step) - 1, furthest)))
+
+    def route_directions(self) -> np.ndarray:
+        """Where each person means to go; zero for those who mean to stand."""
+        ways = [each.velocity / max(abs(each.velocity), 0.3) for each in self.fleet.avatars]
+        directions = self.crowd.route_directions * ~self.crowd.arrived[:, None]
+        return np.vstack([directions, *((way.real, way.imag) for way in ways)])
+
+    def furnish(self) -> None:
+        """Set out today's scenes."""
+        pieces, solids = self.scenery.furniture() if self.scenery else ((), ())
+        self.premises.furnish(self.scenario.furniture, pieces, solids)
+
+    def _think(self, time: float) -> None:
+        fleet, people, premises = self.fleet, self.people, self.premises
+        for appointment in self.timetable.due(time):
+            self._keep(appointment)
+        robots = fleet.discs[:, :2]
+        if not premises.settled and premises.update(np.vstack([self.crowd.positions, robots])):
+            self._reroute()
+        scenery, day = self.scenery, self.timetable.days_passed
+        if scenery and day > scenery.day and scenery.advance(day, self.crowd, robots):
+            scenery.send_away(self.crowd)
+            self.furnish()
+            self._reroute()
+            scenery.bring_in(self.crowd)
+            self.last_stir = time
+        for vehicle in fleet.vehicles:
+            vehicle.keep_hours(time)
+        first = self.steps // self._thinking_steps % len(fleet.rovers)  # they take turns
+        turns = fleet.rovers[first:] + fleet.rovers[:first]
+        people.decide(time, robots, [rover for rover in turns if rover.awake])
+        busy = fleet.avatars or people.departures or fleet.awake
+        if busy or not (people.population.settled and premises.settled):
+            self.last_stir = time
+
+    def _reroute(self) -> None:
+        with warnings.catch_warnings(action="ignore", category=UnreachableGoalWarning):
+            self.crowd.set_map(self.premises.layout()[0])  # those who are shut in wait
+
+    def _keep(self, appointment: Appointment) -> None:
+        population, (_, kind, subject, value) = self.people.population, appointment
+        match kind:
+            case "go" if value == LEAVE:
+                population.dismiss(subject)
+            case "go":
+                population.call(subject, self.people.places[str(value)])
+            case "visit":
+                population.receive(subject, float(value))
+            case "fixture":
+                self.premises.wanted[subject] = bool(value)
+            case "shift":
+                self.fleet.rovers[int(subject or 0)].duty.on_shift = bool(value)
+            case _:
+                self.log.add(kind, subject, str(value))
+
+    def _set_clock(self, steps: int) -> None:
+        self.steps = steps
+        self.time = self.log.time = round(steps * self.scenario.step, 9)
