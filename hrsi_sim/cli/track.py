@@ -1,5 +1,6 @@
 """`hrsi track` and `hrsi bag`."""
 
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,7 +41,7 @@ class FilterName(StrEnum):
 
 
 def track(
-    recording: Annotated[Path, typer.Argument(help="A ROS 1 bag, a ROS 2 bag or an MCAP file.")],
+    recording: Annotated[Path, typer.Argument(help="A ROS bag, an MCAP file or a CARMEN log.")],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     topic: Topics = None,
     frame: Frame = None,
@@ -58,6 +59,7 @@ def track(
 ) -> None:
     """Find the people in a laser recording."""
     import tracking
+    from tracking.recordings.scans import PoseReport
 
     if recording.resolve() in (out.resolve(), *out.resolve().parents) and out.exists():
         raise ValueError(f"{out} is the recording, or part of it. Choose another name.")
@@ -66,16 +68,15 @@ def track(
         filter=_make_filter(filter_name),
         associator=tracking.JPDA() if jpda else None,
     )
-    frame = frame or ("map" if map_file else None)
+    frame, poses = frame or ("map" if map_file else None), PoseReport()
     with progress_bar("Tracking") as progress:
-        scans = tracking.read_scans(recording, topic, frame=frame, progress=progress)
+        scans = tracking.read_scans(recording, topic, frame=frame, progress=progress, report=poses)
         written = tracking.write_tracks(scans, out, tracker, smooth=smooth, force=force)
     if as_json:
-        print_json({**written._asdict(), "out": str(out)})
+        print_json({**written._asdict(), **asdict(poses), "out": str(out)})
         return
     say(f"Wrote {written.tracks} tracks from {written.scans} scans to {out}.")
-    if not written.in_world:
-        say("The recording has no tf or odometry, so positions are relative to the laser.")
+    say(str(poses))
 
 
 def bag(

@@ -14,7 +14,7 @@ from rosbags import rosbag1
 
 from tests.tracking.scenes import legs_of, scan_of, walk
 from tracking import read_scans
-from tracking.recordings import salvage
+from tracking.recordings import storage
 from tracking.recordings.scans import is_recording, read_scans_with_robot
 from tracking.recordings.writer import BagWriter, write_bag
 
@@ -131,7 +131,7 @@ def test_so_does_an_mcap_file_with_compressed_chunks(tmp_path, codec):
             data = data[end:]
 
     path = record(tmp_path / "walk.mcap")
-    whole, compress = path.read_bytes(), (lz4.frame if codec == b"lz4" else salvage.zstd).compress
+    whole, compress = path.read_bytes(), (lz4.frame if codec == b"lz4" else storage.zstd).compress
     header, chunk, *_ = records(whole[8:])
     parts = [whole[:8], header]
     for inner in records(chunk[49:]):  # a chunk each, laid out as in the MCAP specification

@@ -1,161 +1,115 @@
-"""The messages in a recording, whatever its format and however it ends."""
+"""The messages in a bag, whatever its format and however it ends."""
 
 import errno
 import os
-import re
-import shutil
-import tempfile
 import warnings
-import zipfile
-import zlib
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
-from tracking.recordings import salvage
-
-LARGEST_UNZIPPED = 8 * 2**30  # bytes
-SUFFIXES = {salvage.ROS1: ".bag", salvage.MCAP: ".mcap", salvage.SQLITE: ".db3"}
+from tracking.recordings.parts import ZSTD, open_parts
+from tracking.recordings.scans import TRANSFORMS
+from tracking.recordings.storage import Channel, Storage, unpacked
 
 
 class Bag:
-    """An open recording. `topics` maps each topic, with a leading slash, to its message type."""
+    """An open bag. `topics` maps each topic, with a leading slash, to its message type."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.topics: dict[str, str] = {}
         self.progress = 0.0  # of the latest pass over the messages, from 0 to 1
-        self._reader: AnyReader | None = None
-        self._files: list[Path] = []
+        self._parts: dict[str, Storage] = {}
+        self._counts: Counter[Channel] = Counter()
+        self._reported: set[str] = set()
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         if not self.path.exists():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(self.path))
-        with ExitStack() as self._cleanup:
-            self._open(self._source())
-            self._cleanup = self._cleanup.pop_all()
+        with ExitStack() as cleanup:
+            self._parts = open_parts(self.path, cleanup)
+            self._counts = sum((part.counts for part in self._parts.values()), Counter())
+            self.topics = {channel.topic: channel.type for channel in self._counts}
+            self._report_damage(anything_read=bool(self.topics))
+            self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
-        """The topic, time of recording and content of each message on these topics."""
-        if not topics:
-            return
-        count = 0
-        try:
-            for message in self._indexed(topics) if self._reader else self._salvaged(topics):
+        """The topic, time of recording and content of each message on these topics, as written.
+
+        No other message is decoded. One pass over the messages must end before the next begins.
+        """
+        channels = [channel for channel in self._counts if channel.topic in topics]
+        for channel in channels:
+            if channel.encoding not in ("ros1", "cdr"):
+                raise ValueError(
+                    f"{self.path}: {channel.topic} is encoded as {channel.encoding!r}. "
+                    "Only the encodings of ROS can be read: ros1 and cdr."
+                )
+        total, count = sum(self._counts[channel] for channel in channels), 0
+        for part in self._parts.values() if channels else ():
+            for channel, nanoseconds, data in part.messages(topics):
+                try:
+                    message = _decoder(channel)(data)
+                except Exception as error:  # damaged bytes can fail a decoder in any way at all
+                    part.damage = part.damage or f"a message on {channel.topic}: {error}"
+                    continue
                 count += 1
-                yield message
-        except Exception as error:  # damaged bytes can fail a decoder in any way at all
-            if count == 0:
+                self.progress = min(count / total, 1.0)
+                yield channel.topic, nanoseconds / 1e9, message
+        self._report_damage(anything_read=count > 0 or not channels)
+
+    def _report_damage(self, anything_read: bool) -> None:
+        for name, part in self._parts.items():
+            where = self.path if name == self.path.name else f"{self.path}, part {name}"
+            if part.damage and not anything_read:
                 raise ValueError(
-                    f"{self.path}: no message on {', '.join(sorted(topics))} can be read "
-                    f"({error}). The file is damaged; copy or record it again."
-                ) from None
-            warnings.warn(
-                f"{self.path} is damaged after {count} messages ({error}). Using those.",
-                stacklevel=2,
-            )
-
-    def _source(self) -> Path:
-        if self.path.name == "metadata.yaml":
-            return self.path.parent
-        if self.path.suffix.lower() == ".zip":
-            return self._unzipped()
-        return self.path
-
-    def _open(self, source: Path) -> None:
-        self._files = [source] if source.is_file() else _storage_files(source)
-        if source.is_file() and salvage.format_of(source) is None:
-            raise ValueError(
-                f"{self.path} is not a recording. Give a ROS 1 .bag, a ROS 2 bag's folder, "
-                "or an .mcap or .db3 file."
-            )
-        paths = [source] if (source / "metadata.yaml").exists() else self._files
-        if not paths:
-            raise ValueError(f"{self.path} holds no metadata.yaml, .mcap, .db3 or .bag file.")
-        try:
-            reader = AnyReader(
-                [self._suffixed(path) for path in paths],
-                default_typestore=get_typestore(Stores.ROS2_HUMBLE),
-            )
-            self._reader = self._cleanup.enter_context(reader)
-            self.topics = {rooted(c.topic): c.msgtype for c in reader.connections if c.msgcount}
-        except PermissionError:
-            raise
-        except Exception as error:  # as above
-            self._reader = None
-            self.topics = {rooted(raw.topic): raw.type for raw in salvage.read(self._files)}
-            if not self.topics:
-                raise ValueError(
-                    f"{self.path}: no message can be read ({error}). Copy or record it again."
-                ) from None
-            warnings.warn(
-                f"{self.path} is truncated or damaged ({error}). Using what can be read.",
-                stacklevel=3,
-            )
-
-    def _indexed(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
-        assert self._reader
-        chosen = [c for c in self._reader.connections if rooted(c.topic) in topics]
-        total = max(sum(connection.msgcount for connection in chosen), 1)
-        for count, (connection, nanoseconds, data) in enumerate(self._reader.messages(chosen), 1):
-            self.progress = count / total
-            message = self._reader.deserialize(data, connection.msgtype)
-            yield rooted(connection.topic), nanoseconds / 1e9, message
-
-    def _salvaged(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
-        decoder = salvage.Decoder()
-        for raw in salvage.read(self._files):
-            if rooted(raw.topic) in topics:
-                yield rooted(raw.topic), raw.nanoseconds / 1e9, decoder.decode(raw)
-
-    def _scratch(self) -> Path:
-        return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()))
-
-    def _suffixed(self, path: Path) -> Path:
-        """rosbags goes by a file's suffix, so a renamed file gets a link with the usual one."""
-        suffix = SUFFIXES.get(salvage.format_of(path) or b"") if path.is_file() else None
-        if suffix in (None, path.suffix):
-            return path
-        link = self._scratch() / f"recording{suffix}"
-        try:
-            link.symlink_to(path.resolve())
-        except OSError:  # Windows keeps links for administrators
-            shutil.copyfile(path, link)
-        return link
-
-    def _unzipped(self) -> Path:
-        try:
-            with zipfile.ZipFile(self.path) as archive:
-                members = [
-                    member
-                    for member in archive.infolist()
-                    if Path(member.filename).suffix in SUFFIXES.values()
-                    and not Path(member.filename).name.startswith(".")
-                ]
-                if len(members) != 1 or members[0].file_size > LARGEST_UNZIPPED:
-                    raise zipfile.BadZipFile("it must hold one recording of at most 8 GiB")
-                target = self._scratch() / f"recording{Path(members[0].filename).suffix}"
-                with archive.open(members[0]) as packed, target.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
-        except (zipfile.BadZipFile, RuntimeError, EOFError, zlib.error) as error:
-            raise ValueError(f"{self.path}: {error}. Unzip it yourself.") from None
-        return target
+                    f"{where}: no message can be read ({part.damage}). "
+                    "The file is damaged; copy or record it again."
+                )
+            if (part.damage or part.unfinished) and name not in self._reported:
+                self._reported.add(name)
+                trouble = "was never closed by its recorder, so its last moments may be missing"
+                if part.damage:
+                    trouble = f"is truncated or damaged ({part.damage})"
+                warnings.warn(f"{where} {trouble}. Using what can be read.", stacklevel=3)
 
 
-def rooted(topic: str) -> str:
-    return "/" + topic.lstrip("/")
+@lru_cache(maxsize=64)
+def _decoder(channel: Channel) -> Callable[[bytes], Any]:
+    types = _own_types(channel) or _standard_types(channel.encoding)
+    if channel.encoding == "ros1":
+        return lambda data: types.deserialize_ros1(data, channel.type)
+    # rosbag2 can compress each message, and says so only in metadata.yaml.
+    return lambda data: types.deserialize_cdr(
+        unpacked(data, "zstd") if data.startswith(ZSTD) else data, channel.type
+    )
 
 
-def _storage_files(folder: Path) -> list[Path]:
-    """The parts of a split recording, with part 10 after part 9."""
-    files = [path for path in folder.iterdir() if path.suffix in SUFFIXES.values()]
-    return sorted(files, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(12), path.name))
+def _own_types(channel: Channel) -> Typestore | None:
+    """The types as the recording defines them, if it does so in full."""
+    definition = channel.definition.replace("roslib/Header", "std_msgs/Header")  # before 2011
+    if definition.strip():
+        with suppress(Exception):
+            types = get_typestore(Stores.EMPTY)
+            types.register(get_types_from_msg(definition, channel.type))
+            types.get_msgdef(channel.type)
+            return types
+    return None
+
+
+def _standard_types(encoding: str) -> Typestore:
+    types = get_typestore(Stores.ROS1_NOETIC if encoding == "ros1" else Stores.ROS2_HUMBLE)
+    for name in TRANSFORMS:
+        types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", name))
+    return types

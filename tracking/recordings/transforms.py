@@ -1,92 +1,214 @@
-"""The tree of coordinate frames in a recording, over the last few seconds."""
+"""The coordinate frames of a bag, and where one was in another at the time of each scan.
 
-import math
-from bisect import bisect_left, insort
-from operator import itemgetter
-from typing import Any
+The rules are tf2's: a static transform holds until another replaces it, and the others are
+interpolated, along the shortest turn, between their first and their last stamp.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import islice
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from tracking.scan import Pose
+from tracking.recordings.clocks import Note, Series, matched
 
-HISTORY = 30.0  # s
-ALWAYS = -math.inf  # the time of a static transform
+LONGEST_GAP = 10.0  # s; the length of tf2's buffer
+LONG_GAP = 1.0  # s
+LONGEST_HOLD = 0.09  # s; a recording seldom starts or ends with a transform
+LOCALISER_LEEWAY = 5.0  # on the limits for clocks, as AMCL and its like stamp in the future
+LEAP, LEAP_SPEED = 0.1, 10.0  # m and m/s; a step beyond both is no robot's
+MOST_ROUTES, MOST_STEPS = 4, 10_000  # of the search between two frames
 
 
-class Transforms:
-    """Each frame's parent, and its poses in that parent by time."""
+class Fit(IntEnum):
+    """How well the transforms cover a scan, the best first."""
 
-    def __init__(self) -> None:
-        self.parents: dict[str, str] = {}
-        self._histories: dict[str, list[tuple[float, tuple[float, ...]]]] = {}
+    COVERED = 0
+    BRIDGED = 1  # within a long gap
+    HELD = 2  # just before the first, or just after the last
+    NONE = 3
 
-    def add(self, parent: str, child: str, time: float, shift: Any, turn: Any) -> None:
-        """Note a ROS translation and quaternion. Those that are not a pose are left out."""
-        pose = (shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w)
-        if not math.isfinite(sum(pose)) or not any(pose[3:]):
-            return
-        if self.parents.get(child) != parent:
-            if child in self.ancestry(parent):
-                return
-            self.parents[child], self._histories[child] = parent, []
-        history = self._histories[child]
-        if time == ALWAYS:
-            history.clear()
-        insort(history, (time, pose))
-        if time - history[0][0] > 2 * HISTORY:
-            del history[: bisect_left(history, time - HISTORY, key=itemgetter(0))]
+
+def is_odometry_frame(frame: str) -> bool:
+    return "odom" in frame.rpartition("/")[2]
+
+
+def is_world_frame(frame: str) -> bool:
+    return is_odometry_frame(frame) or bool(re.search(r"(^|[/_])(map|world|earth)$", frame))
+
+
+def is_robot_frame(frame: str) -> bool:
+    return frame.endswith(("base_link", "base_footprint"))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Link:
+    """A frame's poses in its parent: x, y, z and a quaternion, or NaN while it has another."""
+
+    topic: str
+    parent: str
+    child: str
+    poses: Series
+    static: bool = False
+    odometry: bool = False
+
+    @property
+    def changes(self) -> bool:
+        return not np.allclose(self.poses.values, self.poses.values[0], rtol=0, atol=1e-9)
+
+    def at(self, scans: Series, note: Note) -> tuple[np.ndarray, np.ndarray]:
+        """Its 4x4 pose and its `Fit` for each scan."""
+        poses, fits = identities(len(scans)), np.full(len(scans), Fit.NONE)
+        name = f"{self.parent!r} to {self.child!r} on {self.topic}"
+        if self.static:
+            if self.changes:
+                note(f"the static transform {name} is replaced. Each holds from its arrival")
+            latest = np.searchsorted(self.poses.arrivals[1:], scans.arrivals, "right")
+            values = self.poses.values[latest]
+            known = np.isfinite(values[:, 0])
+            poses[known], fits[known] = _between(values[known], values[known], 0.0), Fit.COVERED
+            return poses, fits
+        leeway = LOCALISER_LEEWAY if is_odometry_frame(self.child) else 1.0
+        for indices, run, times in matched(scans, self.poses, name, note, leeway):
+            poses[indices], fits[indices] = _interpolated(run, times)
+            if _leaps(run):
+                note(f"{name} leaps to and fro, as if two sources sent it. Poses will be wrong")
+        return poses, fits
+
+
+@dataclass(slots=True)
+class Placement:
+    """Where a frame was for each scan, and what that rests on."""
+
+    within: str
+    poses: np.ndarray  # (n, 4, 4)
+    fits: np.ndarray
+    links: list[Link] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def nowhere(cls, within: str, count: int) -> "Placement":
+        return cls(within, identities(count), np.full(count, Fit.NONE))
+
+    @property
+    def share(self) -> float:
+        """Of the scans, that have a pose."""
+        return float(np.mean(self.fits < Fit.NONE))
+
+
+class Tree:
+    """Links between frames. tf2 allows a frame one parent at a time, but bags hold more."""
+
+    def __init__(self, links: list[Link]) -> None:
+        self.links = links
+
+    def frames(self) -> set[str]:
+        return {frame for link in self.links for frame in (link.parent, link.child)}
 
     def ancestry(self, frame: str) -> list[str]:
-        """The frame, its parent, and so on up to the root."""
+        """The frame, its parents, and so on up to a root."""
         frames = [frame]
-        while frames[-1] in self.parents:
-            frames.append(self.parents[frames[-1]])
+        for child in frames:
+            parents = {link.parent for link in self.links if link.child == child} - set(frames)
+            frames += sorted(parents, key=lambda name: (not is_odometry_frame(name), name))
         return frames
 
-    def lookup(self, frame: str, within: str, time: float) -> np.ndarray | None:
-        """The 4x4 pose of one frame in another, or None if nothing connects them."""
-        up, down = self.ancestry(frame), self.ancestry(within)
-        if up[-1] != down[-1]:
-            return None
-        pose = self._product([link for link in up if link not in down], time)
-        back = [link for link in down if link not in up]
-        return np.linalg.inv(self._product(back, time)) @ pose if back else pose
+    def connects(self, frame: str, other: str) -> bool:
+        return next(self._routes(frame, other), None) is not None
 
-    def staleness(self, frame: str, within: str, time: float) -> float:
-        """Seconds since the last news of the stalest link between two frames."""
-        links = set(self.ancestry(frame)) ^ set(self.ancestry(within))
-        histories = [self._histories[link] for link in links if link in self._histories]
-        return max((time - past[-1][0] for past in histories if len(past) > 1), default=0.0)
+    def place(self, scans: Series, frame: str, within: str) -> Placement:
+        """Each scan takes the shortest of the routes that cover it best."""
+        best = Placement.nowhere(within, len(scans))
+        for route in islice(self._routes(frame, within), MOST_ROUTES):
+            notes: list[str] = []
+            poses, fits = identities(len(scans)), np.full(len(scans), Fit.COVERED)
+            for link, upward in route:
+                step, fit = link.at(scans, notes.append)
+                poses = (step if upward else np.linalg.inv(step)) @ poses
+                fits = np.maximum(fits, fit)
+                notes += self._rivalry(link)
+            if (better := fits < best.fits).any():
+                best.poses[better], best.fits[better] = poses[better], fits[better]
+                best.links += [link for link, _ in route]
+                best.notes += notes
+        return best
 
-    def _product(self, links: list[str], time: float) -> np.ndarray:
-        pose = np.eye(4)
-        for link in links:
-            pose = _matrix(self._interpolated(link, time)) @ pose
-        return pose
+    def _routes(self, frame: str, goal: str) -> Iterator[list[tuple[Link, bool]]]:
+        """Chains of links, the shortest first, each with whether it is followed upward."""
+        queue: deque[tuple[list[str], list[tuple[Link, bool]]]] = deque([([frame], [])])
+        for _ in range(MOST_STEPS):
+            if not queue:
+                return
+            frames, route = queue.popleft()
+            if frames[-1] == goal:
+                yield route
+                continue
+            for link in self.links:
+                if link.child == frames[-1] and link.parent not in frames:
+                    queue.append(([*frames, link.parent], [*route, (link, True)]))
+                elif link.parent == frames[-1] and link.child not in frames:
+                    queue.append(([*frames, link.child], [*route, (link, False)]))
 
-    def _interpolated(self, child: str, time: float) -> np.ndarray:
-        history = self._histories[child]
-        index = bisect_left(history, time, key=itemgetter(0))
-        if index in (0, len(history)) or history[index - 1][0] == ALWAYS:
-            return np.array(history[min(index, len(history) - 1)][1])
-        (start, before), (end, after) = history[index - 1], history[index]
-        one, other = np.array(before), np.array(after)
-        if one[3:] @ other[3:] < 0:  # q and -q are the same turn
-            other[3:] *= -1
-        return one + (other - one) * (time - start) / (end - start)
-
-
-def planar(pose: np.ndarray) -> Pose:
-    return float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0])
-
-
-def _matrix(pose: np.ndarray) -> np.ndarray:
-    x, y, z, w = (pose[3:] / np.linalg.norm(pose[3:])).tolist()
-    return np.array(
-        [
-            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w), pose[0]],
-            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w), pose[1]],
-            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y), pose[2]],
-            [0.0, 0.0, 0.0, 1.0],
+    def _rivalry(self, link: Link) -> list[str]:
+        parents = {
+            each.parent for each in self.links if each.child == link.child and not each.odometry
+        }
+        if len(parents) < 2:
+            return []
+        return [
+            f"the frame {link.child!r} has more than one parent: {', '.join(sorted(parents))}. "
+            "Each scan takes the shortest chain of transforms that covers it"
         ]
+
+
+def identities(count: int) -> np.ndarray:
+    return np.tile(np.eye(4), (count, 1, 1))
+
+
+def planar(poses: np.ndarray) -> np.ndarray:
+    """x, y and yaw of each 4x4 pose."""
+    return np.column_stack([poses[:, :2, 3], np.arctan2(poses[:, 1, 0], poses[:, 0, 0])])
+
+
+def _interpolated(run: Series, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    stamps, firsts = np.unique(run.stamps, return_index=True)
+    within = np.clip(times, stamps[0], stamps[-1])
+    before = np.searchsorted(stamps, within, "right") - 1
+    after = before + (within - stamps[before] > 1e-6)  # Unix times are not exact in a float
+    gaps = stamps[after] - stamps[before]
+    one, other = run.values[firsts[before]], run.values[firsts[after]]
+    usual = np.median(np.diff(stamps)) if len(stamps) > 1 else 0.0
+    outside = np.abs(times - within)
+    fits = np.select(
+        [
+            (outside > LONGEST_HOLD) | ((gaps > LONGEST_GAP) & (one != other).any(axis=1)),
+            outside > 1e-6,
+            gaps > max(LONG_GAP, 3 * usual),
+        ],
+        [Fit.NONE, Fit.HELD, Fit.BRIDGED],
     )
+    shares = (within - stamps[before]) / np.where(gaps > 0, gaps, 1.0)
+    return _between(one, other, shares[:, None]), fits
+
+
+def _between(one: np.ndarray, other: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    poses = identities(len(one))
+    if len(one):
+        start, end = Rotation.from_quat(one[:, 3:]), Rotation.from_quat(other[:, 3:])
+        turn = Rotation.from_rotvec(shares * (start.inv() * end).as_rotvec())
+        poses[:, :3, :3] = (start * turn).as_matrix()
+        poses[:, :3, 3] = one[:, :3] + shares * (other[:, :3] - one[:, :3])
+    return poses
+
+
+def _leaps(run: Series) -> bool:
+    """Whether many a pose is far from the last one, and back near the one before that."""
+    places = run.values[:, :3]
+    steps = np.linalg.norm(places[2:] - places[1:-1], axis=1)
+    returns = np.linalg.norm(places[2:] - places[:-2], axis=1) < steps / 2
+    fast = steps > np.maximum(LEAP, LEAP_SPEED * np.diff(run.stamps)[1:])
+    return bool(np.sum(returns & fast) > 3 + len(run) / 50)
