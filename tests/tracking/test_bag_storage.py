@@ -202,3 +202,11 @@ def test_a_killed_reader_leaves_nothing_behind(tmp_path):
     environment = {**os.environ, "TMPDIR": str(tmp_path / "scratch")}
     assert subprocess.run([sys.executable, "-c", script, *paths], env=environment).returncode == -9
     assert not list((tmp_path / "scratch").iterdir())
+
+
+@pytest.mark.parametrize("content", [b"", bytes(4096)])
+def test_a_blank_last_part_costs_the_others_nothing(tmp_path, content):
+    write(tmp_path / "drive_0.mcap", DRIVE)
+    (tmp_path / "drive_1.mcap").write_bytes(content)
+    found = Reading(tmp_path)
+    assert (len(found.scans), "part drive_1.mcap is truncated" in found.said) == (100, True)

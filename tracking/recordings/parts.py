@@ -29,8 +29,8 @@ Part = Path | zipfile.Path
 def open_parts(path: Path, cleanup: ExitStack) -> dict[str, Storage]:
     """The files of a bag by name, in the order in which they were recorded."""
     if path.name == "metadata.yaml" or path.is_dir():
-        folder = path if path.is_dir() else path.parent
-        return {part.name: _open(part, cleanup) for part in _in_folder(folder)}
+        parts = _in_folder(path if path.is_dir() else path.parent)
+        return {part.name: _open(part, cleanup, alone=len(parts) == 1) for part in parts}
     if path.suffix.lower() != ".zip":
         return {path.name: _open(path, cleanup)}
     try:
@@ -72,7 +72,7 @@ def _listed(folder: Path) -> list[str]:
         return []
 
 
-def _open(part: Part, cleanup: ExitStack) -> Storage:
+def _open(part: Part, cleanup: ExitStack, alone: bool = True) -> Storage:
     with _content(part) as file:
         start, plain = b"", isinstance(part, Path) and not isinstance(file, zstd.ZstdFile)
         with suppress(EOFError, zstd.ZstdError):
@@ -83,12 +83,12 @@ def _open(part: Part, cleanup: ExitStack) -> Storage:
         raise ValueError(f"{part} has a format from before 2010. Convert it with `rosbag fix`.")
     if start.startswith(Ros1File.MAGIC) and re.search(rb"encryptor=rosbag/(?!NoEnc)", start):
         raise ValueError(f"{part} is encrypted. Run `rosbag decrypt` on it.")
-    if start and not start.startswith((Ros1File.MAGIC, McapFile.MAGIC)):
+    if alone and start and not start.startswith((Ros1File.MAGIC, McapFile.MAGIC)):
         raise ValueError(
             f"{part} is not a recording. Give a ROS 1 .bag, a ROS 2 bag's folder, "
             "an .mcap or .db3 file, or a CARMEN log."
         )
-    # A part that a killed recorder had only just begun is empty, and reads as a broken one.
+    # A part that a crash left empty or blank reads as a broken one, and costs the others nothing.
     storage = McapFile if start.startswith(McapFile.MAGIC) else Ros1File
     if plain:
         return storage(lambda: part.open("rb"))

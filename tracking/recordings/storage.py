@@ -78,7 +78,7 @@ class Storage(ABC):
         try:
             yield
         except Exception as error:  # damaged bytes can fail a parser in any way at all
-            self.damage = self.damage or str(error) or "it breaks off"
+            self.damage = self.damage or str(error)[:200] or "it breaks off"
 
 
 class Ros1File(Storage):
@@ -94,7 +94,8 @@ class Ros1File(Storage):
         counts: Counter[Channel] = Counter()
         with self._open() as file:
             file.seek(len(self.MAGIC))
-            header = _fields(_sized(file))
+            if not (header := _fields(_sized(file))):
+                raise EOFError("it is empty")
             start = int.from_bytes(header["index_pos"], "little")
             self.unfinished = start == 0
             if start and any(header["chunk_count"]):
