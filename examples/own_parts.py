@@ -59,4 +59,8 @@ env = gymnasium.make("hrsi_sim:hrsi/Corridor-v0", observe=["intentions"], percep
 env.reset(seed=0)
 for _ in range(50):
     observation, *_ = env.step(np.array([1.0, 0.0]))
-print(dict(zip(env.unwrapped.classes, observation["intentions"][0].round(2).tolist(), strict=True)))
+print(
+    dict(
+        zip(env.unwrapped.classes, [f"{p:.2f}" for p in observation["intentions"][0]], strict=True)
+    )
+)
