@@ -15,8 +15,6 @@ from scipy.spatial.distance import cdist
 
 from hrsi_sim import Scenario
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.randomness import stream
-from hrsi_sim.scenarios.site import Site
 from hrsi_sim.world.world import World
 from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, score_tracks
 from tracking.scan import ORIGIN
@@ -27,10 +25,26 @@ OFFICE_SEEDS, OFFICE_SECONDS = range(100, 105), 300  # tuning used seeds under 1
 SIGHT = 6.0  # m
 OFFICE_RADIUS = 0.5  # m
 LONG_ABSENCE = 30  # scans, which make 3 s
+Labelled = list[tuple[Scan, dict[int, tuple[float, float]]]]
 
 
 def outdoor_following(data: Path, detector: LegDetector) -> str:
-    scores = _score_recording(data, "person_following_outdoor_1", detector, lambda xy: True)
+    return _following(corpus.labelled_tracks(data, "person_following_outdoor_1"), detector)
+
+
+def outdoor_following_mirrored(data: Path, detector: LegDetector) -> str:
+    frames = [
+        (
+            replace(scan, angle_min=-scan.angle_min, angle_increment=-scan.angle_increment),
+            {id_: (x, -y) for id_, (x, y) in people.items()},
+        )
+        for scan, people in corpus.labelled_tracks(data, "person_following_outdoor_1")
+    ]
+    return _following(frames, detector)
+
+
+def _following(frames: Labelled, detector: LegDetector) -> str:
+    scores = _score_recording(frames, detector, lambda xy: True)
     return f"{scores.switches} switches, {scores.misses} misses, {scores.false_positives} unmatched"
 
 
@@ -38,17 +52,19 @@ def moving_robot(data: Path, detector: LegDetector) -> str:
     def counts(xy: np.ndarray) -> bool:
         return -80 <= math.degrees(math.atan2(xy[1], xy[0])) <= 12
 
-    s = _score_recording(data, "general_tracking_moving_1", detector, counts)
+    s = _score_recording(
+        corpus.labelled_tracks(data, "general_tracking_moving_1"), detector, counts
+    )
     return (
         f"MOTA {s.mota:.2f} ({s.misses} misses, {s.false_positives} false, {s.switches} switches)"
     )
 
 
 def _score_recording(
-    data: Path, name: str, detector: LegDetector, counts: Callable[[np.ndarray], bool]
+    frames: Labelled, detector: LegDetector, counts: Callable[[np.ndarray], bool]
 ) -> TrackScores:
     tracker, truth, found = LegTracker(detector=detector), [], []
-    for scan, people in corpus.labelled_tracks(data, name):
+    for scan, people in frames:
         tracks = [track.seen_from(scan.pose or ORIGIN) for track in tracker.update(scan)]
         found.append({track.id: track.position for track in tracks if counts(track.position)})
         truth.append({id_: xy for id_, xy in people.items() if counts(np.array(xy))})
@@ -94,11 +110,9 @@ def _paired(legs: np.ndarray) -> np.ndarray:
 
 def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan, dict, dict]]]:
     """The map, and each scan with the people in sight and the people out of it."""
-    scenario = Scenario.load("furnished-office")
-    site = Site.prepare(scenario, stream(seed, "site"))
-    world, frames = World(scenario, seed), []
+    world, frames = World(Scenario.load("furnished-office"), seed), []
     while world.time < seconds:
-        moment, scan = world.step()
+        (moment,), scan = world.step(), world.fleet.rovers[0].scan
         returns = (
             cdist(world.fleet.legs[:, :2], scan.points()) < world.fleet.legs[:, 2:] + 0.04
         ).sum(axis=1)
@@ -109,8 +123,7 @@ def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan,
             dict(zip(ids[rows], positions[rows], strict=True)) for rows in (in_sight, ~in_sight)
         )
         frames.append((scan, *groups))
-    building = site.building
-    return StaticMap(building.free, building.resolution, building.origin), frames
+    return world.site.terrain.static_map, frames
 
 
 def score_office(
@@ -160,7 +173,14 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="?", help="the folder of public laser recordings")
     data = parser.parse_args().data
     scorers = (None, WidthRule())
-    tests = (outdoor_following, moving_robot, leg_recall, empty_building, furnished_rooms)
+    tests = (
+        outdoor_following,
+        outdoor_following_mirrored,
+        moving_robot,
+        leg_recall,
+        empty_building,
+        furnished_rooms,
+    )
     rows = [
         [test.__name__.replace("_", " "), *(test(data, LegDetector(scorer=s)) for s in scorers)]
         for test in (tests if data else ())

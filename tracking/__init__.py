@@ -10,6 +10,7 @@ from tracking.association import JPDA, NearestNeighbour
 from tracking.detections import Detections
 from tracking.legs import LegDetector
 from tracking.maps import StaticMap
+from tracking.own_map import OwnMap
 from tracking.recordings.scans import read_scans
 from tracking.scan import Scan
 from tracking.scorers import BoostedTrees
@@ -26,6 +27,7 @@ __all__ = [
     "LegDetector",
     "LegTracker",
     "NearestNeighbour",
+    "OwnMap",
     "Scan",
     "StaticMap",
     "Track",

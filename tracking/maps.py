@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
+from tracking.records import HOPELESS
 from tracking.scan import Beams
 
 REMEMBERED_SCANS = 10
@@ -16,7 +17,6 @@ SAME_PLACE = 0.17  # m; covers a leg's radius, range noise and a few seconds of 
 CLEAR_WIDTH = 0.07  # m to each side of a place that must be clear for it to count as empty
 TRUSTED_REACH = 0.7  # of the laser's range; beyond it, dark things often give no return
 TRUST_RECOVERY = 0.1  # a scan; what was remembered from a doubtful pose lingers
-HOPELESS = -5.0  # log-odds of a leg, under which a cluster is not worth looking up
 
 
 class StaticMap:
@@ -34,22 +34,9 @@ class StaticMap:
         origin: Sequence[float] = (0.0, 0.0, 0.0),
         margin: float = 0.075,
     ) -> None:
-        free = np.asarray(free)
-        if free.dtype != bool and (np.any(free == -1) or free.max(initial=0) == 100):
-            raise ValueError(
-                "free holds -1 or 100, as a ROS occupancy grid does, in which 0 is free. "
-                "Give `grid == 0`."
-            )
-        free = free.astype(bool, copy=False)
-        if free.ndim != 2:
-            raise ValueError(f"free has shape {free.shape}. Give a grid of rows and columns.")
-        if not (0 < resolution < math.inf and 0 <= margin <= 2):
-            raise ValueError(
-                f"resolution is {resolution} and margin is {margin}. "
-                "Give a positive resolution and a margin of 0 to 2, both in metres."
-            )
-        if len(origin) != 3 or not np.isfinite(origin).all():
-            raise ValueError(f"origin is {origin}. Give a finite (x, y, yaw).")
+        free = checked_grid(free, resolution, origin)
+        if not 0 <= margin <= 2:
+            raise ValueError(f"margin is {margin}. Give 0 to 2 metres.")
         reach = max(margin / resolution, 1.0) if margin else 0.0  # cells
         border = math.ceil(reach) + 1  # the edge of the image reflects the laser too
         self.walls = _grown(np.pad(~free, border, constant_values=True), reach)
@@ -62,6 +49,23 @@ class StaticMap:
         """Which of the (n, 2) points are at a wall, or off the map."""
         columns, rows = np.floor(self.to_cells[:, :2] @ points.T + self.to_cells[:, 2:]).astype(int)
         return self.walls.flat[np.ravel_multi_index((rows, columns), self.walls.shape, "clip")]
+
+
+def checked_grid(cells: ArrayLike, resolution: float, origin: Sequence[float]) -> np.ndarray:
+    """The cells as booleans."""
+    cells = np.asarray(cells)
+    if cells.dtype != bool and (np.any(cells == -1) or cells.max(initial=0) == 100):
+        raise ValueError(
+            "The grid holds -1 or 100, as a ROS occupancy grid does, in which 0 is free. "
+            "Give `grid == 0` for the free cells."
+        )
+    if cells.ndim != 2:
+        raise ValueError(f"The grid has shape {cells.shape}. Give rows and columns.")
+    if not 0 < resolution < math.inf:
+        raise ValueError(f"resolution is {resolution}. Give a positive number of metres.")
+    if len(origin) != 3 or not np.isfinite(origin).all():
+        raise ValueError(f"origin is {origin}. Give a finite (x, y, yaw).")
+    return cells.astype(bool, copy=False)
 
 
 def _grown(walls: np.ndarray, reach: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 Row = Any  # one row of these tables, whose fields a kernel reads as attributes
+HOPELESS = -5.0  # the score of a leg, under which it is not worth looking up on a map
 
 LEG = np.dtype(
     [
@@ -17,6 +18,10 @@ LEG = np.dtype(
         ("arrived", "f8"),  # 0 to 1: earlier scans saw through this place to something behind
         ("appeared", "f8"),  # 0 to 1: they saw through it, or got no return at all
         ("settled", "f8"),  # 0 to 1: earlier scans saw something here
+        ("vacant", "f8"),  # 0 to 1: the tracker's own map has free floor here
+        ("fixed", "f8"),  # 0 to 1: it has something here
+        ("bulk", "f8"),  # root of the number of its occupied cells within 0.35 m
+        ("setting", "f8"),  # and of those from there to 0.9 m
         ("first", "i8"),  # its first and last beam; the last may count on past the seam
         ("last", "i8"),
     ]

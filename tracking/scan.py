@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 Pose = tuple[float, float, float]  # x, y in m; yaw in rad
 ORIGIN: Pose = (0.0, 0.0, 0.0)
 MOST_BEAMS = 100_000
+LONGEST_SWEEP = 2.0  # s
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,6 +31,7 @@ class Scan:
     range_max: float = math.inf  # m
     pose: Pose | None = None  # the laser's; None: unknown, and results are in its own frame
     angles: ArrayLike | None = None  # rad, one a beam, for beams that are unevenly spaced
+    time_increment: float = 0.0  # s from one beam to the next; the first leaves at `time`
 
     def points(self) -> np.ndarray:
         """The valid returns as (n, 2) points in the world frame."""
@@ -47,6 +49,7 @@ class Beams(NamedTuple):
     ranges: np.ndarray  # m; inf where nothing is in range, NaN where the reading failed
     pose: Pose
     reach: float  # m; how far a beam without a return is taken to have been clear
+    delays: tuple[float, float] = (0.0, 0.0)  # s after the scan's time, of the first and last beam
 
     @property
     def step(self) -> float:
@@ -77,7 +80,19 @@ class Beams(NamedTuple):
         reach = float(scan.range_max)
         tidy = np.empty(len(order))
         _tidy_ranges(np.ascontiguousarray(ranges), order, float(scan.range_min), reach, tidy)
-        return cls(directions, tidy, pose, reach)
+        delays = _delays(scan, order) if scan.time_increment and len(order) else (0.0, 0.0)
+        return cls(directions, tidy, pose, reach, delays)
+
+
+def _delays(scan: Scan, order: np.ndarray) -> tuple[float, float]:
+    if not abs(scan.time_increment) * len(order) <= LONGEST_SWEEP:
+        raise ValueError(
+            f"scan at {scan.time} s: time_increment is {scan.time_increment}, so that a sweep "
+            f"takes over {LONGEST_SWEEP:g} s. Give the seconds from one beam to the next, or 0."
+        )
+    if scan.angles is not None and abs(order[-1] - order[0]) < 0.9 * (len(order) - 1):
+        return 0.0, 0.0  # the beams were not taken from one side to the other
+    return float(order[0] * scan.time_increment), float(order[-1] * scan.time_increment)
 
 
 def _checked_pose(pose: Pose) -> Pose:

@@ -12,9 +12,14 @@ from tracking.detections import Detections
 from tracking.filters import CompiledKalman, Filter
 from tracking.legs import Detector, LegDetector, find_legs
 from tracking.maps import LocalMap, StaticMap
+from tracking.matching import outline_of
+from tracking.migrations import VERSION, migrated
 from tracking.odometry import ScanOdometry
+from tracking.own_map import OwnMap
 from tracking.pairing import pair_legs
+from tracking.poses import compose, inverse, rotation
 from tracking.scan import ORIGIN, Beams, Pose, Scan
+from tracking.sweeps import LaserMotion
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
 
 # Log-odds that a thing is a person: among furniture, and on ground that is known to be open.
@@ -24,13 +29,19 @@ PRIOR, OPEN_GROUND_PRIOR = 0.8, 4.0
 class LegTracker:
     """Follows people through the scans of one laser, or of several with known poses.
 
-    `laser_pose` is the pose of the latest scan: its own, or else one estimated by scan matching.
-
     Args:
         static_map: the building, whose walls are never people.
         detector: anything with `detect(scan)`, which gives the (n, 2) positions of legs or people.
         filter: estimates each track's motion; see `tracking.filters`.
         associator: anything with `match(tracks, detections)`, as `JPDA` has.
+        own_map: a map to go on building. Without a static map, the default is an empty one.
+        correct_poses: whether to check the scans' poses by scan matching. By default they are
+            checked unless there is a static map, on which the robot must be localised anyway.
+
+    Attributes:
+        laser_pose: of the latest scan: its own, or else one estimated by scan matching.
+        corrected_pose: the same without the slip of the odometry since the first scan.
+        own_map: what the tracker has mapped, or None.
     """
 
     def __init__(
@@ -40,68 +51,106 @@ class LegTracker:
         detector: Detector | None = None,
         filter: Filter | None = None,
         associator: Associator | None = None,
+        own_map: OwnMap | None = None,
+        correct_poses: bool | None = None,
     ) -> None:
-        own_map = getattr(detector, "static_map", None)
-        if isinstance(detector, LegDetector) and static_map not in (None, own_map):
-            if own_map:
+        its_map = getattr(detector, "static_map", None)
+        if isinstance(detector, LegDetector) and static_map not in (None, its_map):
+            if its_map:
                 raise ValueError("The detector has another map. Give the map to one of the two.")
             detector = copy.copy(detector)
             detector.static_map = static_map
+        if not isinstance(own_map, OwnMap | None):
+            raise ValueError(
+                f"own_map is a {type(own_map).__name__}. Give OwnMap(), OwnMap.from_grid(...), "
+                "or None."
+            )
         self.laser_pose: Pose = ORIGIN
+        self.corrected_pose: Pose = ORIGIN
         self.detector = _checked(detector or LegDetector(static_map), "detect")
-        self._map = static_map or (own_map if isinstance(own_map, StaticMap) else None)
+        self._map = static_map or (its_map if isinstance(its_map, StaticMap) else None)
         self._associator = _checked(associator or NearestNeighbour(), "match")
         self._filter = _checked(filter or CompiledKalman(), "predict", "correct")
         self._tracks = Tracks(self._filter)
         self._local_map = LocalMap()
+        self.own_map = own_map or (None if self._map else OwnMap())
+        self._corrects = not self._map if correct_poses is None else correct_poses
         self._odometry = ScanOdometry()
+        self._motion = LaserMotion()
         self._time = math.nan
         self._posed = True
 
     def update(self, scan: Scan) -> list[Track]:
         """Take in one scan and return the confirmed people, as they were at its time."""
-        return self._as_the_caller_sees(self.update_in_world(scan))
+        return self._as_the_caller_sees(self._follow(scan))
 
     def update_in_world(self, scan: Scan) -> list[Track]:
         """As `update`, but a scan without a pose gives people in the frame of the first scan."""
-        beams = Beams.of(scan)
-        legs = find_legs(self.detector, scan, beams, self._map)
-        seconds = self._advance(scan.time, posed=scan.pose is not None)
-        if not self._posed:
-            beams = self._odometry.place(seconds, beams, legs)
-        self.laser_pose = beams.pose
-        self._local_map.judge(self._time, legs, self._trust())
-        self._local_map.remember(self._time, beams)
-        return self._absorb(pair_legs(legs, self._tracks.rows), beams)
+        people = self._follow(scan)
+        return self._as_the_caller_sees(people) if self._posed else people
 
     def fuse(self, detections: Detections) -> list[Track]:
         """Take in what another sensor saw. Its silence about someone is not held against them."""
-        people = detections.rows()
-        blind = Beams.of(Scan(detections.time, np.empty(0), pose=(*detections.sensor, 0.0)))
+        people, sensor = detections.rows(), (*detections.sensor, 0.0)
         self._advance(detections.time, self._posed)
-        if not self._posed:
-            people, blind = detections.rows(self.laser_pose), blind._replace(pose=self.laser_pose)
+        if frame := self._callers_frame():
+            people, sensor = detections.rows(frame), compose(frame, sensor)
+        blind = Beams.of(Scan(detections.time, np.empty(0), pose=sensor))
         return self._as_the_caller_sees(self._absorb(people, blind))
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """The whole state as plain arrays, from which `restore` continues exactly."""
-        state = {"latest": np.array([self._time, self._posed, *self.laser_pose])}
+        latest = [self._time, self._posed, *self.laser_pose, *self.corrected_pose]
+        state = {"version": np.array(VERSION), "latest": np.array(latest)}
         for name, part in self._parts().items():
             state |= {f"{name}.{key}": value for key, value in part.snapshot().items()}
         return state
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         """Continue from the snapshot of a tracker that was built with the same arguments."""
-        if missing := self.snapshot().keys() - snapshot.keys():
+        own_state = self.snapshot()
+        snapshot = migrated(snapshot)
+        if missing := own_state.keys() - snapshot.keys():
             raise ValueError(
                 f"The snapshot lacks {min(missing)!r}. "
                 "Build the tracker with the same arguments as the one that it came from."
             )
-        self._time, posed, x, y, yaw = snapshot["latest"].tolist()
-        self._posed, self.laser_pose = bool(posed), (x, y, yaw)
+        self._time, posed, *poses = snapshot["latest"].tolist()
+        self._posed = bool(posed)
+        self.laser_pose, self.corrected_pose = tuple(poses[:3]), tuple(poses[3:])
         for name, part in self._parts().items():
             own = (key for key in snapshot if key.startswith(f"{name}."))
             part.restore({key.removeprefix(f"{name}."): snapshot[key] for key in own})
+
+    def _follow(self, scan: Scan) -> list[Track]:
+        """The people in the tracker's own frame, which does not slip."""
+        beams = self._motion.straightened(Beams.of(scan), self.corrected_pose[2])
+        legs = find_legs(self.detector, scan, beams, self._map)
+        seconds = self._advance(scan.time, posed=scan.pose is not None)
+        beams = self._place(seconds, beams, legs)
+        self._motion.note(self._time, beams.pose)
+        self._local_map.judge(self._time, legs, self._trust())
+        self._local_map.remember(self._time, beams)
+        if self.own_map:
+            self.own_map.judge(legs, self._trust())
+        people = self._absorb(pair_legs(legs, self._tracks.rows), beams)
+        if self.own_map:
+            self.own_map.draw(self._time, beams, self._tracks.walkers())
+        return people
+
+    def _place(self, seconds: float, beams: Beams, legs: np.ndarray) -> Beams:
+        """Give beams their best pose, and move the legs that were found in them to match."""
+        self.laser_pose = self.corrected_pose = beams.pose
+        if self._posed and not self._corrects:
+            return beams
+        outline = outline_of(beams, legs)
+        pose = self._odometry.locate(seconds, outline, beams.pose if self._posed else None)
+        x, y, yaw = compose(pose, inverse(beams.pose))
+        legs["x"], legs["y"] = rotation(yaw) @ (legs["x"], legs["y"]) + ((x,), (y,))
+        self.laser_pose, self.corrected_pose = beams.pose if self._posed else pose, pose
+        if self.own_map:
+            self.own_map.align(self._time, outline, pose)
+        return beams._replace(pose=pose)
 
     def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
@@ -118,7 +167,7 @@ class LegTracker:
 
     def _trust(self) -> float:
         """How well the laser's pose is known, from 0 to 1."""
-        return 1.0 if self._posed else self._odometry.trust
+        return 1.0 if self._posed and not self._corrects else self._odometry.trust
 
     def _advance(self, time: float, posed: bool) -> float:
         """Predict the tracks to this time, and give the seconds since the last."""
@@ -132,15 +181,25 @@ class LegTracker:
         if abs(seconds) <= LONGEST_UNSEEN and posed == self._posed:
             self._tracks.predict(seconds)
             return seconds
-        # A first scan, a long gap, a clock set back or another frame: nothing carries over.
+        # A first scan, a long gap, a clock set back or another frame: only the map carries over.
+        if self.own_map and not math.isnan(seconds):
+            self.own_map.rebase(self._callers_frame() or ORIGIN if posed and self._posed else None)
         self._tracks.clear()
-        self._local_map, self._odometry, self._posed = LocalMap(), ScanOdometry(), posed
+        self._local_map, self._odometry, self._motion = LocalMap(), ScanOdometry(), LaserMotion()
+        self._posed = posed
         if not posed:
-            self.laser_pose = ORIGIN
+            self.laser_pose = self.corrected_pose = ORIGIN
         return 0.0
 
+    def _callers_frame(self) -> Pose | None:
+        """Where the frame of `update`'s results lies in the tracker's own; None if they are one."""
+        if not self._posed:
+            return self.corrected_pose
+        return compose(self._odometry.correction, ORIGIN) if self._corrects else None
+
     def _as_the_caller_sees(self, people: list[Track]) -> list[Track]:
-        return people if self._posed else [person.seen_from(self.laser_pose) for person in people]
+        frame = self._callers_frame()
+        return [person.seen_from(frame) for person in people] if frame else people
 
     def _parts(self) -> dict[str, Any]:
         return {
@@ -148,6 +207,8 @@ class LegTracker:
             **({"filter": self._filter} if hasattr(self._filter, "snapshot") else {}),
             "local_map": self._local_map,
             "odometry": self._odometry,
+            "motion": self._motion,
+            **({"own_map": self.own_map} if self.own_map else {}),
         }
 
 

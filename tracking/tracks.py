@@ -23,6 +23,7 @@ LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
 LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 CONFIRM = 1.0  # log-odds of being a person
 DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
+HAS_WALKED = 0.6  # of `motion`
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 TOGETHER = 1.0  # m/s between the velocities of two tracks that move together
@@ -99,6 +100,10 @@ class Tracks:
             Track(int(id_), report[row, 0, :2], report[row, 0, 2:], report[row, 1:5], sure, unseen)
             for row, (id_, sure, unseen, _) in enumerate(report[:count, 5].tolist())
         ]
+
+    def walkers(self) -> np.ndarray:
+        """The (n, 2) positions of those who have been seen to move."""
+        return self.rows["state"][self.rows["motion"] > HAS_WALKED, :2]
 
     def snapshot(self) -> dict[str, np.ndarray]:
         return {"rows": self.rows.copy(), "issued": self._issued.copy()}

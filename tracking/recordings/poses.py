@@ -23,7 +23,7 @@ from tracking.recordings.transforms import (
     is_world_frame,
     planar,
 )
-from tracking.scan import Pose, Scan
+from tracking.scan import LONGEST_SWEEP, Pose, Scan
 
 ENOUGH = 0.5  # of the scans with a pose, for no other source to be tried
 FIRST_PASS = 0.3  # of the progress
@@ -230,7 +230,11 @@ def _scan(message: Any, time: float, mirror: float, pose: Any) -> Scan:
     with np.errstate(invalid="ignore"):  # drivers send signalling NaNs
         ranges = np.asarray(message.ranges, dtype=np.float64)
     angles = mirror * message.angle_min, mirror * message.angle_increment
-    return Scan(time, ranges, *angles, message.range_min, message.range_max, pose)
+    # Some drivers leave rubbish in this field, which is no reason to lose their scans.
+    delay = message.time_increment
+    delay = delay if abs(delay) * len(ranges) <= LONGEST_SWEEP else 0.0
+    limits = message.range_min, message.range_max
+    return Scan(time, ranges, *angles, *limits, pose, time_increment=delay)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The public recordings that the detector is trained and tested on. docs/tracking-accuracy.md
 names their sources and the layout of the folder."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -55,3 +56,9 @@ def labelled_tracks(data: Path, name: str) -> list[tuple[Scan, dict[int, tuple[f
             elif people:  # a label belongs to the scan before it
                 people[-1][message.id] = message.pose.position.x, message.pose.position.y
     return list(zip(read_scans(path), people, strict=True))
+
+
+def robot_log(data: Path, name: str) -> list[Scan]:
+    """One of the CARMEN logs, which have poses from wheels and no labels."""
+    with warnings.catch_warnings(action="ignore"):  # some of their times are out of order
+        return list(read_scans(data / "carmen" / f"{name}.clf.bz2"))

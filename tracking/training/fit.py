@@ -23,7 +23,7 @@ NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
 def real_views(data: Path) -> tuple[list[Viewport], list[Viewport]]:
     """The real training scans: those with people, and those without."""
-    with_people = [view for number in WALKS for view in _walk_views(data, number)]
+    with_people = [view for number in WALKS for view in walk_views(data, number)]
     empty = [Viewport.of(s) for scans in corpus.empty_building(data, 0, EMPTY_SHARE) for s in scans]
     for scan, on_legs in corpus.furnished_rooms(data, ROOMS_DAY):
         view = Viewport(np.asarray(scan.angles), scan.ranges, np.full(len(on_legs), THING))
@@ -37,7 +37,7 @@ def real_views(data: Path) -> tuple[list[Viewport], list[Viewport]]:
     return with_people, empty
 
 
-def _walk_views(data: Path, number: int) -> list[Viewport]:
+def walk_views(data: Path, number: int) -> list[Viewport]:
     """Only legs in one sector were labelled. Elsewhere, what never moves is not a leg."""
     labelled = corpus.labelled_legs(data, number)
     views = [Viewport.of(scan, UNKNOWN) for scan, _ in labelled]
