@@ -23,7 +23,7 @@ from tracking.association import Associator
 from tracking.filters import CompiledKalman
 from tracking.filters.base import AGILITY
 from tracking.scan import Beams
-from tracking.tracker import PRIOR
+from tracking.evidence import Outlook
 from tracking.tracks import Tracks
 
 FRAMES = 100
@@ -44,6 +44,7 @@ def our_tracking(positions: np.ndarray, associator: Associator, repeats: int) ->
     """The stages of `LegTracker.update` from detections on, with births, deaths and reports."""
     frames = [Detections(0.0, frame, NOISE**2).rows() for frame in positions]
     blind = Beams.of(Scan(0.0, np.empty(0)))
+    outlook = Outlook(0.1, 1.0, 0.0, 0.0, 0.0)
 
     def job() -> None:
         for _ in range(repeats):
@@ -51,8 +52,7 @@ def our_tracking(positions: np.ndarray, associator: Associator, repeats: int) ->
             for people in frames:
                 tracks.predict(0.1)
                 weights = associator.match(tracks.rows, people)
-                tracks.correct(people, weights, blind, PRIOR, 1.0)
-                tracks.renew(people, weights)
+                tracks.absorb(people, weights, blind, outlook)
                 confirmed = tracks.confirmed()
             assert len(confirmed) == positions.shape[1]
 

@@ -53,10 +53,12 @@ def _copy_out(
 
 
 @njit(cache=True)
-def _count(counts: np.ndarray, tiles: np.ndarray, cells: np.ndarray, kind: int) -> None:
-    """Add one of this kind to each of the (n, 2) cells."""
+def _count(
+    counts: np.ndarray, tiles: np.ndarray, cells: np.ndarray, left: int, bottom: int, kind: int
+) -> None:
+    """Add one of this kind to each of the (n, 2) cells, which count from `left` and `bottom`."""
     for index in range(len(cells)):
-        column, row = cells[index, 0], cells[index, 1]
+        column, row = left + cells[index, 0], bottom + cells[index, 1]
         tile_x, tile_y = column // TILE, row // TILE
         x, y = tile_x % TILES, tile_y % TILES
         if tiles[x, y, 0] != tile_x or tiles[x, y, 1] != tile_y:
@@ -83,7 +85,7 @@ def draw(
     A beam without a return clears nothing, since it may have met something dark.
     """
     half = int(REACH / CELL) + 2
-    done, cells = np.zeros((2 * half) ** 2, np.bool_), np.empty(((2 * half) ** 2, 2), np.int64)
+    done, cells = np.zeros((2 * half) ** 2, np.bool_), np.empty(((2 * half) ** 2, 2), np.int16)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     left, bottom = math.floor(pose[0] / CELL) - half, math.floor(pose[1] / CELL) - half
     x, y = pose[0] / CELL - left, pose[1] / CELL - bottom
@@ -102,17 +104,16 @@ def draw(
             for step in range(steps):
                 column, row = int(x + (start + step) * along_x), int(y + (start + step) * along_y)
                 cell = np.uint64(column * 2 * half + row)
-                cells[count, 0], cells[count, 1] = left + column, bottom + row
+                cells[count, 0], cells[count, 1] = column, row
                 count += not done[cell]
                 done[cell] = True
         if kind == HITS:
             for hit in range(0, count, 3):
-                _copy_out(
-                    counts, tiles, cells[hit, 0] - OWN_CELLS, cells[hit, 1] - OWN_CELLS, window
-                )
+                corner = left + cells[hit, 0] - OWN_CELLS, bottom + cells[hit, 1] - OWN_CELLS
+                _copy_out(counts, tiles, corner[0], corner[1], window)
                 # A few returns may all be one newcomer's.
                 conflict += 3 * (_middle(window)[0] > 0.5) / (count + 30)
-        _count(counts, tiles, cells[:count], kind)
+        _count(counts, tiles, cells[:count], left, bottom, kind)
     return conflict
 
 
@@ -170,8 +171,13 @@ def outline_near(counts: np.ndarray, tiles: np.ndarray, x: float, y: float) -> n
     left, bottom = math.floor(x / CELL) - half, math.floor(y / CELL) - half
     window = np.empty((2 * half, 2 * half, 2), np.uint8)
     _copy_out(counts, tiles, left, bottom, window)
+    # Nearly all cells have no hits, and two of them can be passed over as one word.
+    pairs = window.reshape(2 * half, -1).view(np.uint32)
+    any_hits = np.array([255, 0, 255, 0], np.uint8).view(np.uint32)[0]
     for column in range(4, 2 * half - 4, 2):
         for row in range(4, 2 * half - 4, 2):
+            if not (pairs[column, row // 2] | pairs[column + 1, row // 2]) & any_hits:
+                continue
             most, best = 1, -1
             for cell in range(4):
                 hits = window[column + cell // 2, row + cell % 2, HITS]
@@ -221,7 +227,7 @@ def paint(
     """Copy another grid into the cells from `low` to `high`. A finer one keeps its thin walls."""
     cos, sin = math.cos(to_grid[2]), math.sin(to_grid[2])
     samples = min(math.ceil(CELL / resolution - 1e-6), 5)
-    cells, found = np.empty((2, high[1] - low[1], 2), np.int64), np.zeros(2, np.int64)
+    cells, found = np.empty((2, high[1] - low[1], 2), np.int16), np.zeros(2, np.int64)
     for column in range(low[0], high[0]):
         found[:] = 0
         for row in range(low[1], high[1]):
@@ -235,8 +241,8 @@ def paint(
                     is_free |= free[up, across]
                     is_occupied |= occupied[up, across]
             kind = HITS if is_occupied else PASSES
-            cells[kind, found[kind], 0], cells[kind, found[kind], 1] = column, row
+            cells[kind, found[kind], 0], cells[kind, found[kind], 1] = 0, row - low[1]
             found[kind] += is_free or is_occupied
         for kind in (HITS, PASSES):
             for _ in range(weight):
-                _count(counts, tiles, cells[kind, : found[kind]], kind)
+                _count(counts, tiles, cells[kind, : found[kind]], column, low[1], kind)

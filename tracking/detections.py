@@ -56,7 +56,7 @@ class Detections:
         rows["xx"], rows["xy"], _, rows["yy"] = (turn @ covariances @ turn.T).reshape(-1, 4).T
         confidences = confidences.clip(0.001, 0.999)
         rows["score"], rows["legs"] = np.log(confidences / (1 - confidences)), 2
-        rows["stride"] = np.nan
+        rows["stride"], rows["reported"] = np.nan, True
         return rows
 
     def _checked(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -92,6 +92,7 @@ def find_legs(
     legs, angles = np.zeros(len(points), LEG), beams.directions[0]
     legs["x"], legs["y"] = points.T
     legs["score"], legs["width"], legs["together"] = REPORTED_SCORE, REPORTED_WIDTH, 0.5
+    legs["reported"] = True
     offsets = (points - beams.pose[:2]) @ (1, 1j)
     bearings = (np.angle(offsets) - beams.pose[2] - angles[:1].sum()) % math.tau
     half = np.arctan2(REPORTED_WIDTH / 2, np.abs(offsets))

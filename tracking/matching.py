@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tracking.scan import Beams
+from tracking.scan import Beams, Pose
 
 POINT_SPACING = 0.1  # m; returns are averaged over this much outline
 NEAREST, FARTHEST = 0.35, 15.0  # m; nearer returns are often the robot itself
@@ -26,7 +26,7 @@ BUCKET, BUCKETS = 0.25, 128  # m, and how many each way, in which partners are l
 
 
 class Match(NamedTuple):
-    pose: np.ndarray
+    pose: Pose
     fit: float  # the share of the points that found a partner
     grip: float  # points' worth of evidence along the direction that is least certain
 
@@ -40,7 +40,7 @@ def outline_of(beams: Beams, legs: np.ndarray) -> np.ndarray:
 def best_match(
     points: np.ndarray,
     reference: np.ndarray,
-    guesses: Iterable[np.ndarray],
+    guesses: Iterable[Pose],
     good_fit: float,
     confidence: float = 0.0,
 ) -> Match | None:
@@ -49,10 +49,10 @@ def best_match(
     if min(len(points), len(reference)) < FEWEST_POINTS:
         return best
     for guess in guesses:
-        pose = guess.copy()
+        pose = np.array(guess)
         fit, grip = _align(points, reference, pose, confidence)
         if fit > (best.fit + BETTER_FIT if best else LEAST_FIT):
-            best = Match(pose, fit, grip)
+            best = Match(tuple(pose.tolist()), fit, grip)
         if fit > good_fit:
             break
     return best
@@ -151,7 +151,11 @@ def _align(
     placed, partners = np.empty((len(points), 2)), np.full(len(points), -1)
     system = np.zeros((3, 4))  # the normal equations, with their right-hand side
     matched = grip = prior = 0.0
-    for tolerance in TOLERANCES:
+    settled = False
+    for round_, tolerance in enumerate(TOLERANCES):
+        if settled and round_ < len(TOLERANCES) - 1:
+            settled = False
+            continue
         strayed = math.hypot(guess[0] - pose[0], guess[1] - pose[1])
         prior = GUESS_WEIGHT + confidence / (1 + (strayed / SLIP) ** 2 + (tolerance / 0.1) ** 2)
         for row in range(3):
@@ -182,8 +186,11 @@ def _align(
                 _constrain(system, normal_x, normal_y, lever, error, weight)
                 matched += weight
         grip = _diagonalise(system)
+        settled = True  # then the next round is skipped
         for row in range(3):
-            pose[row] += system[row, 3] / system[row, row]
+            step = system[row, 3] / system[row, row]
+            pose[row] += step
+            settled &= abs(step) < tolerance / 10
     # Noise in the normals lends even a bare corridor a little grip.
     return matched / len(points), max(grip - prior - 0.01 * matched, 0.0)
 

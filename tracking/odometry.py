@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from tracking.matching import Match, best_match
-from tracking.poses import compose, difference, inverse, rotation
-from tracking.scan import Pose
+from tracking.poses import compose, difference, inverse, rotation, separation, shifted
+from tracking.scan import ORIGIN, Pose
 
 TURNS = (0.1, -0.1, 0.2, -0.2, 0.4, -0.4)  # rad, tried about the guess when it fits badly
 GOOD_FIT = 0.6  # share of the points that find a partner
@@ -30,21 +30,21 @@ class ScanOdometry:
 
     def __init__(self) -> None:
         self.trust = 0.0
-        self.correction = np.zeros(3)  # where the frame of the scans' own poses has slipped to
+        self.correction = ORIGIN  # where the frame of the scans' own poses has slipped to
         self._reliability = 1.0  # of the odometry, from 0 to 1
         self._usual_fit = GOOD_FIT
-        self._pose = np.zeros(3)
-        self._velocity = np.zeros(3)
+        self._pose = self._velocity = ORIGIN
         self._reference = np.zeros((0, 4))  # the key scans' outlines, the oldest first
         self._keys = np.zeros((0, 4))  # the pose of each, and its number of points
 
     def locate(self, seconds: float, points: np.ndarray, odometry: Pose | None) -> Pose:
         """The pose of the laser that saw this outline, `seconds` after the last scan."""
-        self._velocity *= math.exp(-abs(seconds) * (1 - self.trust) / COASTING)
-        guess = coasted = self._pose + self._velocity * seconds
+        slowing = math.exp(-abs(seconds) * (1 - self.trust) / COASTING)
+        velocity = shifted(ORIGIN, self._velocity, slowing)
+        guess = coasted = shifted(self._pose, velocity, seconds)
         confidence = 0.0
         if odometry:
-            guess = np.array(compose(self.correction, odometry))
+            guess = compose(self.correction, odometry)
             confidence = WHEELS_WEIGHT * self._reliability
         good_fit = max(GOOD_FIT, self._usual_fit - 0.1)
         match = best_match(points, self._reference, _guesses(guess, coasted), good_fit, confidence)
@@ -52,28 +52,29 @@ class ScanOdometry:
         self._usual_fit += 0.2 * (fit - self._usual_fit)
         self.trust = min(grip / FIRM_GRIP, 1.0)
         if odometry:
-            self._judge_wheels(pose - guess)
-            self.correction = np.array(compose(pose, inverse(odometry)))
+            self._judge_wheels(separation(pose, guess))
+            self.correction = compose(pose, inverse(odometry))
         if seconds > 0.01:
-            self._velocity += 0.6 * (difference(pose, self._pose) / seconds - self._velocity)
-        self._pose = pose
-        apart = np.abs(difference(self._keys[:, :3], pose)).max(axis=1)
-        if len(points) and (fit < GOOD_FIT or not (apart < NEW_KEY).any()):
+            velocity = shifted(velocity, difference(pose, coasted), 0.6 / seconds)
+        self._pose, self._velocity = pose, velocity
+        is_new = all(separation(key, pose) > NEW_KEY for key in self._keys.tolist()[::-1])
+        if len(points) and (is_new or fit < GOOD_FIT):
             self._keep(points, pose)
-        x, y, yaw = pose.tolist()
-        return x, y, yaw
+        return pose
 
-    def _judge_wheels(self, error: np.ndarray) -> None:
-        held = 1 / (1 + (float(np.abs(error).max()) / SLIP) ** 4)
+    def _judge_wheels(self, error: float) -> None:
+        held = 1 / (1 + (error / SLIP) ** 4)
         rate = FORGIVING if held > self._reliability else 0.5
         self._reliability += rate * (held - self._reliability)
         self.trust = max(self.trust, self._reliability)
 
-    def _keep(self, points: np.ndarray, pose: np.ndarray) -> None:
-        turn = rotation(pose[2]).T
-        placed = np.hstack([points[:, :2] @ turn + pose[:2], points[:, 2:] @ turn])
-        self._keys = np.vstack([self._keys, (*pose, len(points))])[-KEY_SCANS:]
-        self._reference = np.vstack([self._reference, placed])[-int(self._keys[:, 3].sum()) :]
+    def _keep(self, points: np.ndarray, pose: Pose) -> None:
+        placed = (points.reshape(-1, 2) @ rotation(pose[2]).T).reshape(-1, 4)
+        placed[:, :2] += pose[:2]
+        dropped = len(self._keys) == KEY_SCANS
+        kept = self._reference[int(self._keys[0, 3]) :] if dropped else self._reference
+        self._reference = np.concatenate([kept, placed])
+        self._keys = np.array([*self._keys.tolist()[dropped:], (*pose, len(points))])
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """The attributes' names are part of the checkpoint format."""
@@ -82,13 +83,14 @@ class ScanOdometry:
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         for name in vars(self):
             value = np.array(snapshot[name])
-            setattr(self, name, value if value.ndim else float(value))
+            plain = tuple(value.tolist()) if value.ndim == 1 else value
+            setattr(self, name, plain if value.ndim else float(value))
 
 
-def _guesses(first: np.ndarray, coasted: np.ndarray) -> Iterator[np.ndarray]:
+def _guesses(first: Pose, coasted: Pose) -> Iterator[Pose]:
     yield first
     # In a corridor, the view of a laser at the back would fit that of one at the front.
-    if 0.02 < np.abs(apart := difference(coasted, first)).max() < ANOTHER_LASER:
-        yield first + apart
+    if 0.02 < separation(coasted, first) < ANOTHER_LASER:
+        yield shifted(first, difference(coasted, first))
     for turn in TURNS:
-        yield first + np.array([0.0, 0.0, turn])
+        yield shifted(first, (0.0, 0.0, turn))

@@ -17,8 +17,9 @@ from tracking.matching import best_match
 from tracking.poses import compose, inverse, rotation
 from tracking.scan import Beams, Pose
 
-DRAW_EVERY = 0.3  # s
-ALIGN_EVERY = 0.9  # s
+DRAW_EVERY = 0.44  # s
+ALIGN_EVERY = 1.4  # s
+HAS_WALKED = 0.6  # of a track's `motion`
 GOOD_FIT = 0.5  # share of a scan's outline that lies on the map's
 TURNS = (0.0, 0.08, -0.08, 0.16, -0.16)  # rad, tried about the guess when it fits badly
 PRIOR_COUNT = 8  # scans' worth of evidence in each known cell of a prior
@@ -93,19 +94,20 @@ class OwnMap:
         """Now and then, find where on the map this outline was seen from."""
         if abs(time - self._clocks[1]) < ALIGN_EVERY:
             return
-        self._clocks[1], guess = time, np.array(compose(self._frame, pose))
+        self._clocks[1], guess = time, compose(self._frame.tolist(), pose)
         walls = cells.outline_near(self._counts, self._tiles, guess[0], guess[1])
-        guesses = (guess + np.array([0.0, 0.0, turn]) for turn in TURNS)
+        guesses = (compose(guess, (0.0, 0.0, turn)) for turn in TURNS)
         match = best_match(points, walls, guesses, GOOD_FIT)
         if match and match.fit > GOOD_FIT:
             self._frame[:] = compose(match.pose, inverse(pose))
 
-    def draw(self, time: float, beams: Beams, walkers: np.ndarray) -> None:
-        """Now and then, add a scan, without its returns on the people at these (n, 2) places."""
-        self._laser[:] = pose = compose(self._frame, beams.pose)
+    def draw(self, time: float, beams: Beams, tracks: np.ndarray) -> None:
+        """Now and then, add a scan, without its returns on those `TRACK` rows that have walked."""
+        self._laser[:] = pose = compose(self._frame.tolist(), beams.pose)
         if abs(time - self._clocks[0]) < DRAW_EVERY or len(beams.ranges) < 2:
             return
         self._clocks[0] = time
+        walkers = tracks["state"][tracks["motion"] > HAS_WALKED, :2]
         walkers = walkers @ rotation(self._frame[2]).T + self._frame[:2]
         view = beams.directions, beams.ranges, pose
         conflict = cells.draw(self._counts, self._tiles, *view, walkers)
@@ -115,7 +117,7 @@ class OwnMap:
 
     def rebase(self, frame: Pose | None) -> None:
         """The tracker's frame starts afresh: at this pose in its last one, or else at the laser."""
-        self._frame[:] = compose(self._frame, frame) if frame else self._laser
+        self._frame[:] = compose(self._frame.tolist(), frame) if frame else self._laser
         self._clocks[:] = -math.inf
 
     def grid(self) -> tuple[np.ndarray, np.ndarray, float, Pose]:

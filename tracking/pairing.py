@@ -35,7 +35,8 @@ def _pair(legs: np.ndarray, tracks: np.ndarray, people: np.ndarray) -> int:
     taken = np.zeros(len(legs), np.bool_)
     count = _pair_by_track(legs, tracks, taken, people)
     for index in range(len(legs)):
-        taken[index] |= legs[index].score + APPEARING_WEIGHT * legs[index].appeared < LEAST_SCORE
+        newness = max(legs[index].appeared, legs[index].vacant)
+        taken[index] |= legs[index].score + APPEARING_WEIGHT * newness < LEAST_SCORE
     while True:
         least, one, other = FIRST_STRIDE**2, -1, -1
         for first in range(len(legs)):
@@ -167,5 +168,12 @@ def _describe(one: Row, other: Row, vx: float, vy: float, person: Row) -> None:
     person.arrived = (one.arrived + other.arrived) / 2
     person.appeared = (one.appeared + other.appeared) / 2
     person.settled = (one.settled + other.settled) / 2
+    person.vacant = (one.vacant + other.vacant) / 2
+    person.fixed = (one.fixed + other.fixed) / 2
+    person.bulk = (one.bulk + other.bulk) / 2
+    person.setting = (one.setting + other.setting) / 2
+    person.width = (one.width + other.width) / 2
+    person.best = max(one.score, other.score)
+    person.reported = one.reported
     person.legs = 2 - alone
     person.stride = np.nan if single else math.hypot(one.x - other.x, one.y - other.y)

@@ -6,6 +6,7 @@ import numpy as np
 
 Row = Any  # one row of these tables, whose fields a kernel reads as attributes
 HOPELESS = -5.0  # the score of a leg, under which it is not worth looking up on a map
+CUES = 40
 
 LEG = np.dtype(
     [
@@ -22,6 +23,7 @@ LEG = np.dtype(
         ("fixed", "f8"),  # 0 to 1: it has something here
         ("bulk", "f8"),  # root of the number of its occupied cells within 0.35 m
         ("setting", "f8"),  # and of those from there to 0.9 m
+        ("reported", "i8"),  # by another detector, so that nothing is known of its shape
         ("first", "i8"),  # its first and last beam; the last may count on past the seam
         ("last", "i8"),
     ]
@@ -38,8 +40,15 @@ DETECTION = np.dtype(
         ("arrived", "f8"),
         ("appeared", "f8"),
         ("settled", "f8"),
+        ("vacant", "f8"),
+        ("fixed", "f8"),
+        ("bulk", "f8"),
+        ("setting", "f8"),
+        ("width", "f8"),
+        ("best", "f8"),  # the score of the likelier leg
         ("legs", "f8"),  # how many legs it accounts for, 1 to 2
         ("stride", "f8"),  # m between the legs; NaN unless both were seen apart
+        ("reported", "i8"),  # by another detector or sensor, so that nothing is known of its shape
     ]
 )
 
@@ -62,5 +71,10 @@ TRACK = np.dtype(
         ("anchor_y", "f8"),
         ("unseen", "f8"),  # s since its last detection
         ("hits", "i8"),
+        ("born_x", "f8"),  # m, where it was first seen
+        ("born_y", "f8"),
+        ("pace_x", "f8"),  # m/s, its velocity over the last second or so
+        ("pace_y", "f8"),
+        ("cues", "f4", (CUES,)),  # what its belief rests on; `tracking.evidence` names them
     ]
 )

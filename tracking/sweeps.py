@@ -73,9 +73,9 @@ def _straighten(
         delay = delays[0] + (delays[1] - delays[0]) * beam / (len(ranges) - 1)
         angle = bent[0, beam] + velocity[2] * delay
         if ranges[beam] < np.inf:
-            along = ranges[beam] + delay * (ahead * bent[1, beam] + left * bent[2, beam])
+            along = max(ranges[beam] + delay * (ahead * bent[1, beam] + left * bent[2, beam]), 0.05)
             across = delay * (left * bent[1, beam] - ahead * bent[2, beam])
-            angle, ranges[beam] = angle + math.atan2(across, along), math.hypot(across, along)
+            angle, ranges[beam] = angle + across / along, along + across**2 / along / 2
         # Parallax can carry a near return past a far one. The near one then keeps its place.
         if angle <= previous and ranges[beam] < ranges[beam - 1]:
             _make_room(directions, beam, angle)
@@ -83,8 +83,13 @@ def _straighten(
             angle = max(angle, previous + 1e-6)
         directions[0, beam] = previous = angle
     for beam in range(len(ranges)):
-        angle = directions[0, beam]
-        directions[1, beam], directions[2, beam] = math.cos(angle), math.sin(angle)
+        turn = directions[0, beam] - bent[0, beam]
+        if abs(turn) < 0.1:  # the series is good to a millionth, and far quicker
+            cos, sin = 1 - turn**2 / 2 + turn**4 / 24, turn - turn**3 / 6
+        else:
+            cos, sin = math.cos(turn), math.sin(turn)
+        directions[1, beam] = cos * bent[1, beam] - sin * bent[2, beam]
+        directions[2, beam] = sin * bent[1, beam] + cos * bent[2, beam]
 
 
 @njit(cache=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from tracking.association import Associator, NearestNeighbour
 from tracking.detections import Detections
+from tracking.evidence import Outlook
 from tracking.filters import CompiledKalman, Filter
 from tracking.legs import Detector, LegDetector, find_legs
 from tracking.maps import LocalMap, StaticMap
@@ -17,13 +18,10 @@ from tracking.migrations import VERSION, migrated
 from tracking.odometry import ScanOdometry
 from tracking.own_map import OwnMap
 from tracking.pairing import pair_legs
-from tracking.poses import compose, inverse, rotation
+from tracking.poses import compose, inverse, move_rows
 from tracking.scan import ORIGIN, Beams, Pose, Scan
 from tracking.sweeps import LaserMotion
 from tracking.tracks import LONGEST_UNSEEN, Track, Tracks
-
-# Log-odds that a thing is a person: among furniture, and on ground that is known to be open.
-PRIOR, OPEN_GROUND_PRIOR = 0.8, 4.0
 
 
 class LegTracker:
@@ -74,7 +72,7 @@ class LegTracker:
         self._tracks = Tracks(self._filter)
         self._local_map = LocalMap()
         self.own_map = own_map or (None if self._map else OwnMap())
-        self._corrects = not self._map if correct_poses is None else correct_poses
+        self.correct_poses = not self._map if correct_poses is None else correct_poses
         self._odometry = ScanOdometry()
         self._motion = LaserMotion()
         self._time = math.nan
@@ -92,11 +90,11 @@ class LegTracker:
     def fuse(self, detections: Detections) -> list[Track]:
         """Take in what another sensor saw. Its silence about someone is not held against them."""
         people, sensor = detections.rows(), (*detections.sensor, 0.0)
-        self._advance(detections.time, self._posed)
+        seconds = self._advance(detections.time, self._posed)
         if frame := self._callers_frame():
             people, sensor = detections.rows(frame), compose(frame, sensor)
         blind = Beams.of(Scan(detections.time, np.empty(0), pose=sensor))
-        return self._as_the_caller_sees(self._absorb(people, blind))
+        return self._as_the_caller_sees(self._absorb(seconds, people, blind))
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """The whole state as plain arrays, from which `restore` continues exactly."""
@@ -129,45 +127,39 @@ class LegTracker:
         seconds = self._advance(scan.time, posed=scan.pose is not None)
         beams = self._place(seconds, beams, legs)
         self._motion.note(self._time, beams.pose)
-        self._local_map.judge(self._time, legs, self._trust())
+        trust = self._trust()
+        self._local_map.judge(self._time, legs, trust)
         self._local_map.remember(self._time, beams)
         if self.own_map:
-            self.own_map.judge(legs, self._trust())
-        people = self._absorb(pair_legs(legs, self._tracks.rows), beams)
+            self.own_map.judge(legs, trust)
+        people = self._absorb(seconds, pair_legs(legs, self._tracks.rows), beams)
         if self.own_map:
-            self.own_map.draw(self._time, beams, self._tracks.walkers())
+            self.own_map.draw(self._time, beams, self._tracks.rows)
         return people
 
     def _place(self, seconds: float, beams: Beams, legs: np.ndarray) -> Beams:
         """Give beams their best pose, and move the legs that were found in them to match."""
         self.laser_pose = self.corrected_pose = beams.pose
-        if self._posed and not self._corrects:
+        if self._posed and not self.correct_poses:
             return beams
         outline = outline_of(beams, legs)
         pose = self._odometry.locate(seconds, outline, beams.pose if self._posed else None)
-        x, y, yaw = compose(pose, inverse(beams.pose))
-        legs["x"], legs["y"] = rotation(yaw) @ (legs["x"], legs["y"]) + ((x,), (y,))
+        move_rows(legs, compose(pose, inverse(beams.pose)))
         self.laser_pose, self.corrected_pose = beams.pose if self._posed else pose, pose
         if self.own_map:
             self.own_map.align(self._time, outline, pose)
         return beams._replace(pose=pose)
 
-    def _absorb(self, people: np.ndarray, beams: Beams) -> list[Track]:
+    def _absorb(self, seconds: float, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
-        mapped = self._map is not None
-        self._tracks.correct(people, weights, beams, self._prior(), self._trust(), mapped)
-        self._tracks.renew(people, weights)
+        vx, vy, _ = self._motion.velocity.tolist()
+        outlook = Outlook(seconds, self._trust(), float(self._map is not None), vx, vy)
+        self._tracks.absorb(people, weights, beams, outlook)
         return self._tracks.confirmed()
-
-    def _prior(self) -> float:
-        """Ground is open where a map says so, or where scan matching finds nothing to grip."""
-        if self._map:
-            return OPEN_GROUND_PRIOR
-        return OPEN_GROUND_PRIOR + self._trust() * (PRIOR - OPEN_GROUND_PRIOR)
 
     def _trust(self) -> float:
         """How well the laser's pose is known, from 0 to 1."""
-        return 1.0 if self._posed and not self._corrects else self._odometry.trust
+        return 1.0 if self._posed and not self.correct_poses else self._odometry.trust
 
     def _advance(self, time: float, posed: bool) -> float:
         """Predict the tracks to this time, and give the seconds since the last."""
@@ -195,7 +187,7 @@ class LegTracker:
         """Where the frame of `update`'s results lies in the tracker's own; None if they are one."""
         if not self._posed:
             return self.corrected_pose
-        return compose(self._odometry.correction, ORIGIN) if self._corrects else None
+        return self._odometry.correction if self.correct_poses else None
 
     def _as_the_caller_sees(self, people: list[Track]) -> list[Track]:
         frame = self._callers_frame()

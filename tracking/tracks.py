@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tracking.evidence import weigh
+from tracking.belief import LONGEST_COAST, PersonNetwork
+from tracking.evidence import Outlook, gather, note_circumstances, weigh
 from tracking.filters import Filter
+from tracking.identities import DOUBT, Identities
 from tracking.records import DETECTION, TRACK, Row
 from tracking.scan import Beams, Pose
 
@@ -18,12 +20,8 @@ FIRST_EXISTENCE = 0.5
 LEAST_EXISTENCE = 0.03
 LEAST_CLAIM = 0.3  # association weight under which a track is unseen, or a detection is new
 LIFETIME = 4.0  # s; the time constant with which an unseen track fades
-LONGEST_UNSEEN = 3.0  # s for which a confirmed person keeps their identity
+LONGEST_UNSEEN = 3.0  # s for which a confirmed person's track goes on
 LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
-LONGEST_COAST = 0.29  # s for which an unseen person is still reported
-CONFIRM = 1.0  # log-odds of being a person
-DOUBT = -1.5  # log-odds under which a confirmed track is no longer reported
-HAS_WALKED = 0.6  # of `motion`
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 TOGETHER = 1.0  # m/s between the velocities of two tracks that move together
@@ -56,61 +54,56 @@ class Tracks:
     """Everything that is being followed, people and furniture alike, as `TRACK` rows."""
 
     def __init__(self, motion: Filter) -> None:
-        self._filter = motion
+        self._filter, self._network = motion, PersonNetwork.default()
         self._table = np.zeros(MOST_TRACKS, TRACK)
         self._observations = np.zeros(MOST_TRACKS, DETECTION)
         self._issued = np.zeros(2, np.int64)  # keys, ids
+        self._identities = Identities()
         self.rows = self._table[:0]
 
     def predict(self, seconds: float) -> None:
         self._filter.predict(self.rows, seconds)
         _age(self.rows, seconds)
 
-    def correct(
-        self,
-        detections: np.ndarray,
-        weights: np.ndarray,
-        beams: Beams,
-        prior: float,
-        trust: float,
-        mapped: bool = False,
+    def absorb(
+        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, outlook: Outlook
     ) -> None:
         """Update each track with its share of the detections, or count a miss against it.
 
-        `mapped` says that a map has taken the walls out, so that no scraps of them are left.
+        Tracks that are lost are dropped, and each unclaimed detection starts one.
         """
         observations = self._observations[: len(self.rows)]
         _observe(self.rows, detections, weights, observations)
         self._filter.correct(self.rows, observations, beams.pose[:2])
-        wariness = 0.0 if mapped else trust
         view = beams.directions, beams.ranges, beams.pose
-        weigh(self.rows, observations, prior, trust, wariness, *view)
-
-    def renew(self, detections: np.ndarray, weights: np.ndarray) -> None:
-        """Drop the tracks that are lost, and start one for each unclaimed detection."""
+        weigh(self.rows, observations, outlook.trust, *view)
         self.rows = self._table[: _renew(self._table, detections, weights, self._issued)]
+        note_circumstances(self.rows, tuple(outlook), *view)
+        self._network.believe(self.rows)
+        self._identities.assign(self.rows, self._issued, outlook.seconds, beams)
 
     def clear(self) -> None:
+        self._identities.forget()
         self.rows = self._table[:0]
 
     def confirmed(self) -> list[Track]:
         report = np.empty((len(self.rows), 6, 4))
-        count = _report(self.rows, self._issued, report)
+        count = _report(self.rows, report)
         return [
             Track(int(id_), report[row, 0, :2], report[row, 0, 2:], report[row, 1:5], sure, unseen)
             for row, (id_, sure, unseen, _) in enumerate(report[:count, 5].tolist())
         ]
 
-    def walkers(self) -> np.ndarray:
-        """The (n, 2) positions of those who have been seen to move."""
-        return self.rows["state"][self.rows["motion"] > HAS_WALKED, :2]
-
     def snapshot(self) -> dict[str, np.ndarray]:
-        return {"rows": self.rows.copy(), "issued": self._issued.copy()}
+        return {
+            "rows": self.rows.copy(),
+            "issued": self._issued.copy(),
+        } | self._identities.snapshot()
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         self.rows = self._table[: len(snapshot["rows"])]
         self.rows[:], self._issued[:] = snapshot["rows"], snapshot["issued"]
+        self._identities.restore(snapshot)
 
 
 @njit(cache=True)
@@ -206,17 +199,17 @@ def _start(track: Row, seen: Row, key: int) -> None:
     track.score, track.legs, track.stride = seen.score, seen.legs, seen.stride
     track.anchor_x, track.anchor_y, track.flicker = seen.x, seen.y, 0.0
     track.settled, track.motion, track.gait = seen.settled, 0.3 * seen.arrived, 0.0
+    track.born_x, track.born_y, track.pace_x, track.pace_y = seen.x, seen.y, 0.0, 0.0
+    track.cues[:] = 0.0
+    gather(track, seen)
 
 
 @njit(cache=True)
-def _report(tracks: np.ndarray, issued: np.ndarray, report: np.ndarray) -> int:
-    """Confirm those who have earned it. For each to be reported, fill a block of six rows: the
-    state, four of covariance, and the id, probability and time unseen."""
+def _report(tracks: np.ndarray, report: np.ndarray) -> int:
+    """For each person to be reported, fill a block of six rows: the state, four of covariance, and
+    the id, probability and time unseen."""
     count = 0
     for track in tracks:
-        if track.id == 0 and track.belief > CONFIRM:
-            issued[1] += 1
-            track.id = issued[1]
         if track.id and track.belief > DOUBT and track.unseen < LONGEST_COAST:
             block = report[count]
             for row in range(4):

@@ -47,6 +47,17 @@ class Walls:
         )
         return ranges
 
+    def cast_on(
+        self, pose: Pose, directions: np.ndarray, starts: np.ndarray, max_range: float
+    ) -> np.ndarray:
+        """As `cast`, but each ray begins some way along. One that begins in a wall reads inf."""
+        origin_x, origin_y, origin_yaw = self._origin
+        yaw, ranges = pose[2] - origin_yaw, np.empty(len(directions))
+        laser = complex(pose[0] - origin_x, pose[1] - origin_y) * np.exp(-1j * origin_yaw)
+        places = (laser + starts * (directions @ (1, 1j)) * np.exp(1j * yaw)) / self._resolution
+        _cast_each(self._leaps, places, yaw, directions, self._resolution, float(max_range), ranges)
+        return np.where((ranges > 0) & (starts + ranges <= max_range), starts + ranges, np.inf)
+
 
 @njit(cache=True)
 def _measure_free_rectangles(free: np.ndarray, leaps: np.ndarray) -> None:
@@ -106,3 +117,18 @@ def _cast(
             travelled = NUDGE + min(
                 (column + across - start_x) * per_x, (row + up - start_y) * per_y
             )
+
+
+@njit(cache=True)
+def _cast_each(
+    leaps: np.ndarray,
+    places: np.ndarray,
+    yaw: float,
+    directions: np.ndarray,
+    resolution: float,
+    max_range: float,
+    ranges: np.ndarray,
+) -> None:
+    for beam, place in enumerate(places):
+        ray, reading = directions[beam : beam + 1], ranges[beam : beam + 1]
+        _cast(leaps, place.real, place.imag, yaw, ray, resolution, max_range, reading)

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from hrsi_sim.bodies.robot import Pose
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.sensors.response import Curve, Rate, distort
+from hrsi_sim.sensors.surfaces import Surfaces
 from hrsi_sim.settings import Settings
 from tracking import Scan
 
@@ -45,6 +46,24 @@ PRESETS = {
 }
 
 
+class Slip(Settings):
+    """Wheels that slip now and then, so that scans bear a wrong pose until the robot recovers."""
+
+    every: Annotated[float, Field(ge=1, le=1e6)] = (
+        10.0  # s; the error builds up over the last fifth
+    )
+    distance: Annotated[float, Field(ge=0, le=10)] = 0.3  # m by then, one standard deviation
+    turn: Annotated[float, Field(ge=0, le=3)] = 0.15  # rad, likewise
+
+    def misplace(self, time: float, pose: Pose) -> Pose:
+        """The errors depend on the time alone, so a resumed run has the same ones."""
+        number, phase = divmod(abs(time) / self.every, 1)
+        if phase <= 0.8:
+            return pose
+        x, y, yaw = np.random.default_rng(int(number)).normal(size=3) * (phase - 0.8) / 0.2
+        return pose[0] + self.distance * x, pose[1] + self.distance * y, pose[2] + self.turn * yaw
+
+
 class LaserModel(Settings):
     """A scanner's data sheet. The default is a SICK S300. A preset's name may stand for one."""
 
@@ -57,9 +76,11 @@ class LaserModel(Settings):
     mixed: Annotated[float, Field(ge=0, le=1)] = 0.3  # share of edges with a reading in mid-air
     rate: Rate = None
     distortion: Curve = ()  # from the true range to the one that is read
+    surfaces: Surfaces | None = None  # without them, every wall and leg echoes
+    slip: Slip | None = None
 
     @classmethod
-    def preset(cls, name: str, **changes: float) -> Self:
+    def preset(cls, name: str, **changes: Any) -> Self:
         """A real scanner, such as "hokuyo-utm-30lx"."""
         return cls.model_validate(_preset(name) | changes)
 
@@ -113,9 +134,12 @@ class Laser:
         """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
         model = self.model
         increment = model.angle_increment
-        ranges = cast(self.walls, discs, pose, self._directions, increment, model.max_range)
-        if len(self.furniture):
-            _strike_discs(ranges, self._directions, increment, *pose, self.furniture)
+        if model.surfaces:
+            ranges = self._cast_among(model.surfaces, pose, discs)
+        else:
+            ranges = cast(self.walls, discs, pose, self._directions, increment, model.max_range)
+            if len(self.furniture):
+                _strike_discs(ranges, self._directions, increment, *pose, self.furniture)
         if model.distortion:
             ranges = distort(model.distortion, ranges)
         _corrupt(
@@ -127,7 +151,18 @@ class Laser:
             model.mixed,
             model.max_range,
         )
-        return model.scan(time, ranges, pose)
+        return model.scan(time, ranges, model.slip.misplace(time, pose) if model.slip else pose)
+
+    def _cast_among(self, surfaces: Surfaces, pose: Pose, discs: np.ndarray) -> np.ndarray:
+        """What returns no echo still hides what is behind it."""
+        model, directions = self.model, self._directions
+        stops, ranges = surfaces.echoes(self.walls, pose, directions, model.max_range, self.random)
+        legs, furniture = np.full((2, model.beams), np.inf)
+        _strike_discs(legs, directions, model.angle_increment, *pose, discs)
+        _strike_discs(furniture, directions, model.angle_increment, *pose, self.furniture)
+        ranges = np.where(furniture < stops, furniture, ranges)
+        echoes = np.where(surfaces.faint_legs(legs, directions, self.random), np.inf, legs)
+        return np.where(legs < np.minimum(stops, furniture), echoes, ranges)
 
 
 def cast(

@@ -2,18 +2,25 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
-from tracking.training.fit import train
+from tracking.training import people
+from tracking.training.fit import train, training_episodes
 
 CREDIT = (
     "Trained on simulation, on the leg_tracker training recordings (A. Leigh, J. Pineau, "
-    "N. Olmedo, H. Zhang, ICRA 2015; BSD 3-Clause, copyright 2018 Angus Leigh) and on "
-    "dataset_lidar2D_legs (PouceHeure, 2020). Rebuild with: python -m tracking.training DATA "
-    "--out tracking/leg_trees.json"
+    "N. Olmedo, H. Zhang, ICRA 2015; BSD 3-Clause, copyright 2018 Angus Leigh), on "
+    "dataset_lidar2D_legs (PouceHeure, 2020) and on the Intel and Freiburg clinic logs (Radish, "
+    "the Robotics Data Set Repository, and the University of Freiburg; CC BY 3.0). Rebuild with: "
+    "python -m tracking.training DATA "
 )
+LEG_FLAGS = "--out tracking/leg_trees.json"
+PEOPLE_FLAGS = "--people --out tracking/person_network.json"
 
 parser = argparse.ArgumentParser("python -m tracking.training", description="Train the leg model.")
 parser.add_argument("data", type=Path, help="the folder of public laser recordings")
 parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
+parser.add_argument(
+    "--people", action="store_true", help="train the model of tracks, on the shipped leg model"
+)
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--force", action="store_true", help="replace the file if it exists")
 arguments = parser.parse_args()
@@ -22,6 +29,10 @@ if arguments.out.exists() and not arguments.force:
 if find_spec("sklearn") is None:
     parser.error("Training needs scikit-learn. Install it with: pip install scikit-learn")
 try:
-    train(arguments.data, seed=arguments.seed).save(arguments.out, CREDIT)
+    if arguments.people:
+        examples = people.examples(training_episodes(arguments.data, arguments.seed))
+        people.fit(*examples, arguments.seed).save(arguments.out, CREDIT + PEOPLE_FLAGS)
+    else:
+        train(arguments.data, seed=arguments.seed).save(arguments.out, CREDIT + LEG_FLAGS)
 except (ValueError, OSError) as error:
     parser.error(str(error))

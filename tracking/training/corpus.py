@@ -25,6 +25,11 @@ def labelled_legs(data: Path, number: int) -> list[tuple[Scan, np.ndarray]]:
     return list(zip(read_scans(path), labels, strict=True))
 
 
+def walk(data: Path, number: int) -> list[Scan]:
+    """The whole of Leigh's `positive_N`, in which people walk before a laser that stands still."""
+    return list(read_scans(data / "leg-tracker-training" / f"positive_{number}.bag"))
+
+
 def empty_building(data: Path, start: float, end: float) -> list[list[Scan]]:
     """A share of `negative_2`, in which there is nobody, for each of its three lasers."""
     path = data / "leg-tracker-training" / "negative_2.bag"

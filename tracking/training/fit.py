@@ -1,7 +1,8 @@
 """From labelled views to trained trees."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,16 @@ from tracking.clusters import find_clusters
 from tracking.scan import Beams
 from tracking.scorers import DEPTH, SPLITS, TREE, BoostedTrees, sum_leaves
 from tracking.training import corpus
+from tracking.training.episodes import LOG_SHARE, Episode, Recordings, episodes
+from tracking.training.planting import single_legs
 from tracking.training.outlines import BOTH_LEGS, THING, UNKNOWN
 from tracking.training.scenes import Studio, Viewport, mark_legs
 
 WALKS = (1, 2, 3, 4)  # of Leigh's positive recordings
 EMPTY_SHARE = 0.6  # of the empty building, from its start
 ROOMS_DAY = 26  # of August 2020
-VIEWS = 70_000  # composed for training
+VIEWS = 50_000  # composed for training
+EPISODE_WALKS, EPISODES, EVERY_NTH_SCAN = (1, 2, 4), 850, 4
 LEG_TREES, TOGETHER_TREES = 140, 16
 NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
@@ -120,6 +124,17 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
     return trees
 
 
+def training_episodes(data: Path, seed: int = 0) -> Iterator[Episode]:
+    legs = single_legs([view for n in EPISODE_WALKS for view in walk_views(data, n)])
+    recordings = Recordings.read(data, EPISODE_WALKS, legs, (0, LOG_SHARE), (0, EMPTY_SHARE))
+    with_people, empty = real_views(data)
+    studio = Studio(with_people, empty[::3], np.random.default_rng(seed + 5))
+    return islice(episodes(recordings, studio), EPISODES)
+
+
 def train(data: Path, seed: int = 0) -> BoostedTrees:
     studio = Studio(*real_views(data), np.random.default_rng(seed))
-    return fit(*examples(studio.view() for _ in range(VIEWS)), seed)
+    composed = (studio.view() for _ in range(VIEWS))
+    planted = (each for each in training_episodes(data, seed) if each.kind != "real walks")
+    driven = (frame.view() for each in planted for frame in each.frames[::EVERY_NTH_SCAN])
+    return fit(*examples(chain(composed, driven)), seed)

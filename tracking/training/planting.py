@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -204,8 +203,7 @@ def planted(
         x, y, yaw = np.array(scan.pose)
         places = (people[:, :2] @ (1, 1j) - complex(x, y)) * np.exp(-1j * yaw)
         people[:, 0], people[:, 1] = places.real, places.imag
-        fan = {"angle_min": view.angles[0], "angle_increment": view.angles[1] - view.angles[0]}
-        yield Frame(replace(scan, ranges=view.ranges, **fan), view.owners, people)
+        yield Frame(view.in_place_of(scan), view.owners, people)
 
 
 def single_legs(views: Sequence[Viewport]) -> list[Cutout]:

@@ -1,0 +1,166 @@
+"""Labelled sequences of scans, from which the tracker learns what a person does over time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fclusterdata
+from scipy.ndimage import uniform_filter1d
+
+from tracking.maps import StaticMap
+from tracking.scan import ORIGIN, Scan
+from tracking.tracker import LegTracker
+from tracking.training import corpus, drives, planting
+from tracking.training.outlines import FIRST_LEG
+from tracking.training.planting import Figure, Floor, Frame
+from tracking.training.scenes import Cutout, Studio, Viewport
+
+LOGS = ("intel", "fr-clinic")  # the third, aces, is kept out of all fitting and choosing
+LOG_SHARE = 0.75  # of each, from its start; the rest is for choosing between designs
+MIXTURE = {
+    "intel": 0.27,
+    "fr-clinic": 0.08,
+    "empty building": 0.17,
+    "real walks": 0.08,
+    "indoors": 0.28,
+    "outdoors": 0.12,
+}
+LENGTHS = (60, 120, 200)  # scans
+
+
+class Episode(NamedTuple):
+    kind: str
+    frames: list[Frame]
+    static_map: StaticMap | None
+
+
+class Recordings(NamedTuple):
+    """The real material of episodes."""
+
+    drives: dict[str, list[list[Scan]]]  # by kind, with corrected poses
+    walks: list[list[Frame]]  # before a laser that stands still
+    legs: list[Cutout]
+
+    @classmethod
+    def read(
+        cls,
+        data: Path,
+        walks: Sequence[int],
+        legs: list[Cutout],
+        log_share: tuple[float, float],
+        empty_share: tuple[float, float],
+    ) -> "Recordings":
+        found = {"empty building": corpus.empty_building(data, *empty_share)}
+        for name in LOGS:
+            scans = _evenly_timed(corpus.robot_log(data, name))
+            found[name] = [
+                scans[round(log_share[0] * len(scans)) : round(log_share[1] * len(scans))]
+            ]
+        corrected = {kind: [_corrected(scans) for scans in each] for kind, each in found.items()}
+        return cls(corrected, [_moving_things(corpus.walk(data, n)) for n in walks], legs)
+
+
+def _evenly_timed(scans: list[Scan]) -> list[Scan]:
+    """Loggers stamp scans in bursts, though the laser turns steadily."""
+    times = uniform_filter1d(np.sort([scan.time for scan in scans]), 41, mode="nearest")
+    return [replace(scan, time=time) for scan, time in zip(scans, times.tolist(), strict=True)]
+
+
+def _corrected(scans: list[Scan]) -> list[Scan]:
+    tracker, corrected = LegTracker(), []
+    for scan in scans:
+        tracker.update(scan)
+        corrected.append(replace(scan, pose=tracker.corrected_pose, time_increment=0.0))
+    return corrected
+
+
+def _moving_things(scans: list[Scan]) -> list[Frame]:
+    """Before a still laser, whatever stands well in front of the usual range may be a person."""
+    views = [Viewport.of(scan) for scan in scans]
+    ranges = np.nan_to_num([view.ranges for view in views], nan=99.0, posinf=99.0)
+    usual = np.quantile(ranges, 0.4, axis=0)
+    usual = np.minimum(usual, np.minimum(np.roll(usual, 1), np.roll(usual, -1)))
+    frames = []
+    for scan, view, near in zip(scans, views, ranges < np.minimum(usual - 0.3, 8), strict=True):
+        beams, people = np.flatnonzero(near), []
+        if len(beams) > 2:
+            groups = fclusterdata(view.points()[beams], 0.5, "distance")
+            for group in np.flatnonzero(np.bincount(groups) > 2):
+                view.owners[beams[groups == group]] = FIRST_LEG + 2 * len(people)
+                x, y = view.points()[beams[groups == group]].mean(axis=0)
+                people.append((x, y, np.nan))
+        still = replace(scan, pose=ORIGIN, time_increment=0.0)
+        frames.append(Frame(still, view.owners, np.reshape(people, (-1, 3))))
+    return frames
+
+
+def episodes(recordings: Recordings, studio: Studio) -> Iterator[Episode]:
+    """An endless supply."""
+    random = studio.random
+    while True:
+        kind, count = (
+            str(random.choice(list(MIXTURE), p=list(MIXTURE.values()))),
+            studio.pick(LENGTHS),
+        )
+        static_map = None
+        if kind == "real walks":
+            walk = studio.pick(recordings.walks)
+            frames = walk[random.integers(max(len(walk) - count, 1)) :][:count]
+        else:
+            made_up = kind not in recordings.drives
+            if made_up:
+                scans = drives.made_up_drive(studio, count, kind == "outdoors")
+            else:
+                scans = _piece(studio.pick(recordings.drives[kind]), count, studio)
+            floor = Floor(scans)
+            scans = drives.with_decoys(scans, floor, studio)
+            figures = _figures(scans, floor, recordings.legs, studio, kind == "outdoors")
+            noise = 0.0 if made_up else random.uniform(0.002, 0.012)
+            frames = list(planting.planted(scans, figures, noise, random))
+            if random.random() < 0.5:
+                frames = list(drives.darkened(frames, random))
+            if kind == "outdoors" and random.random() < 0.7:
+                frames = list(drives.with_grass(frames, random))
+            if made_up:
+                frames = list(drives.roughened(frames, studio, kind == "outdoors"))
+            if kind != "outdoors" and random.random() < (0.35 if made_up else 0.15):
+                static_map = drives.map_of(scans, random)
+        if not static_map and random.random() < (0.8 if kind == "outdoors" else 0.25):
+            frames = [frame._replace(scan=replace(frame.scan, pose=None)) for frame in frames]
+        elif not static_map:
+            frames = list(drives.with_odometry(frames, random))
+        yield Episode(kind, frames, static_map)
+
+
+def _piece(scans: list[Scan], count: int, studio: Studio) -> list[Scan]:
+    """Perhaps mirrored, run backwards, or a little larger or smaller."""
+    piece = scans[studio.random.integers(max(len(scans) - count, 1)) :][:count]
+    mirror, scale = studio.pick((1, -1)), studio.random.uniform(0.85, 1.15)
+    times = [scan.time for scan in piece]
+    return [
+        replace(
+            scan,
+            time=time,
+            ranges=np.where(scan.ranges > scan.range_min, scan.ranges * scale, np.nan),
+            range_max=scan.range_max * scale,
+            angle_min=mirror * scan.angle_min,
+            angle_increment=mirror * scan.angle_increment,
+            pose=tuple(np.array(scan.pose) * (scale, scale * mirror, mirror)),
+        )
+        for time, scan in zip(times, piece[:: studio.pick((1, 1, -1))], strict=True)
+    ]
+
+
+def _figures(
+    scans: list[Scan], floor: Floor, legs: list[Cutout], studio: Studio, led: bool
+) -> list[Figure]:
+    random, pick = studio.random, studio.pick
+    times = planting.path_times(scans)
+    paths = [planting.standing_path(floor, times, random) for _ in range(pick((0, 0, 1, 1, 2)))]
+    if led or random.random() < 0.1:
+        paths.append(planting.leading_path(floor, times, random))
+    for _ in range(pick((0, 0, 1, 1, 2, 3))):
+        paths.append(planting.walking_path(floor, times, random, pick((0, 0, 0.4))))
+    return [Figure(times, path, pick((legs, [])), random) for path in paths if len(path)]
