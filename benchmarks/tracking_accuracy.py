@@ -150,15 +150,24 @@ def _near(position: np.ndarray, people: dict) -> bool:
     return any(math.dist(position, person) <= OFFICE_RADIUS for person in people.values())
 
 
-def _by_visit(truth: list[dict]) -> Iterator[dict]:
+def _by_visit(truth: list[dict], absence: int = LONG_ABSENCE) -> Iterator[dict]:
     """Legs carry no identity, so someone who returns after a long absence is someone new."""
     last_seen, visit = {}, {}
     for tick, people in enumerate(truth):
         for id_ in people:
-            if tick - last_seen.get(id_, -math.inf) > LONG_ABSENCE:
+            if tick - last_seen.get(id_, -math.inf) > absence:
                 visit[id_] = id_, tick
             last_seen[id_] = tick
         yield {visit[id_]: position for id_, position in people.items()}
+
+
+def identity_cap(offices: list[tuple[StaticMap, list]], seconds: int) -> float:
+    """The strict IDF1 of a faultless tracker that knows people again after gaps up to this long."""
+    truths = [[in_sight for _, in_sight, _ in frames] for _, frames in offices]
+    scores = [
+        score_tracks(each, _by_visit(each, 10 * seconds), radius=OFFICE_RADIUS) for each in truths
+    ]
+    return np.average([each.idf1 for each in scores], weights=[each.labels for each in scores])
 
 
 def summarise(scores: list[TrackScores]) -> str:
@@ -198,6 +207,8 @@ def main() -> None:
                 detector = LegDetector(walls if mapped else None, scorer=scorer)
                 scores.append(score_office(LegTracker(detector=detector), frames, strict))
             rows[-1].append(summarise(scores))
+    caps = (f"{identity_cap(offices, seconds):.2f} ({seconds} s)" for seconds in (3, 10, 20, 40))
+    rows.append(["office, strict IDF1 of the truth, renamed after gaps", ", ".join(caps), ""])
     print_table(["test", "default", "with the width rule"], rows)
 
 

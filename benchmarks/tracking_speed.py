@@ -20,10 +20,10 @@ from hrsi_sim.cli.output import print_table
 from hrsi_sim.sensors.laser import Laser, LaserModel
 from tracking import JPDA, Detections, LegTracker, NearestNeighbour, Scan
 from tracking.association import Associator
+from tracking.evidence import Outlook
 from tracking.filters import CompiledKalman
 from tracking.filters.base import AGILITY
 from tracking.scan import Beams
-from tracking.evidence import Outlook
 from tracking.tracks import Tracks
 
 FRAMES = 100

@@ -18,6 +18,9 @@ UNITS = 48
 LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 # What another detector or sensor reports has no cues, so it is believed by a plain rule.
 PRIOR, MAP_WEIGHT, REPORT_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 0.8, 3.2, 1.8, 7.0, 5.0
+# Someone who has long been believed is not given up for a few seconds of poor outline.
+EARNING, SPENDING = 0.04, 0.005  # a sighting
+LEAST_CREDIT, MOST_CREDIT, CREDIT_WEIGHT = 1.0, 6.0, 0.7
 RECENT_REPORT = 0.5  # of one report, as it fades
 
 
@@ -72,4 +75,7 @@ def _believe(
             belief = max(
                 belief, by_report - FLICKER_WEIGHT * cues[FLICKER] - YOUTH_WEIGHT / track.hits
             )
-        track.belief = belief
+        if track.unseen == 0:
+            rate = EARNING if belief > track.credit else SPENDING + track.flicker * EARNING
+            track.credit += rate * (min(belief, MOST_CREDIT) - track.credit)
+        track.belief = belief + CREDIT_WEIGHT * max(track.credit - max(belief, LEAST_CREDIT), 0.0)

@@ -5,6 +5,7 @@ plane each slot holds, and a slot is wiped when another tile needs it.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -26,7 +27,7 @@ MOST_OUTLINE = 6000  # points
 
 
 @njit(cache=True)
-def is_fixed(hits: np.ndarray, passes: np.ndarray) -> np.ndarray:
+def is_fixed(hits: Any, passes: Any) -> Any:
     """Beams that graze a wall pass through its cells, so a third as many hits will do."""
     return (hits > 0) & (3 * hits >= passes)
 
@@ -97,7 +98,9 @@ def draw(
                 continue
             along_x = cos * directions[1, beam] - sin * directions[2, beam]
             along_y = sin * directions[1, beam] + cos * directions[2, beam]
-            start, steps = 0.0, int(min(ranges[beam] - SHORT_OF, REACH) / CELL)
+            # Steps skip the corners of cells, so the range's last digits shift them about.
+            start = ranges[beam] * 317 % 1
+            steps = int(min(ranges[beam] - SHORT_OF, REACH) / CELL)
             if kind == HITS:
                 end = pose[0] + ranges[beam] * along_x, pose[1] + ranges[beam] * along_y
                 start, steps = ranges[beam] / CELL, int(not _is_near(walkers, *end))

@@ -34,7 +34,7 @@ FEATURES = PROFILE + 2 * len(BANDS)
 def find_clusters(beams: Beams, static_map: StaticMap | None) -> tuple[np.ndarray, np.ndarray]:
     """The clusters that the map does not explain, as `LEG` rows, and the features of each."""
     known = static_map or NO_MAP
-    legs = np.zeros(min(len(beams.ranges), MOST_CLUSTERS), LEG)
+    legs = np.empty(min(len(beams.ranges), MOST_CLUSTERS), LEG)
     count = _cut(beams.directions, beams.ranges, *beams.pose, known.walls, known.to_cells, legs)
     legs = legs[:count]
     features = np.empty((count, FEATURES), np.float32)
@@ -116,6 +116,8 @@ def _cut(
                 leg.x, leg.y, leg.width = axis_x, axis_y, width
                 leg.first, leg.last = first % count, first % count + last - first
                 leg.span = (last - first) * step * distance
+                leg.arrived = leg.appeared = leg.settled = leg.vacant = leg.fixed = 0.0
+                leg.bulk, leg.setting, leg.reported = 0.0, 0.0, 0
                 found += 1
             returns = 0
         if returns == 0:

@@ -13,9 +13,9 @@ from tracking.records import LEG
 from tracking.scan import Beams, Scan
 from tracking.scorers import BoostedTrees, LegScorer
 
-THICKET = 1.5  # m
-THICKET_COST = 0.15  # log-odds for each other cluster within that distance
-FAINT = -4.0  # log-odds under which a cluster is no company
+PARTNER = 0.6  # m
+# From a logistic fit: what a leg gains for each of its partner's log-odds, within these limits.
+PARTNER_WEIGHT, PARTNER_SCORES, PARTNER_BIAS = 0.2, (-4.0, 3.0), 0.3
 THRESHOLD = 0.33  # the probability of a leg for which the tracker's weights were chosen
 REPORTED_SCORE = 3.0  # log-odds of a leg that another detector reports
 REPORTED_WIDTH = 0.15  # m
@@ -67,10 +67,13 @@ class LegDetector:
 
     def _likely_legs(self, scan: Scan) -> np.ndarray:
         legs = self.candidates(Beams.of(scan))
-        # With no motion to go by, a thicket of clusters is likelier furniture than people.
-        company = (cdist(_positions(legs), _positions(legs)) < THICKET) & (legs["score"] > FAINT)
-        others = company.sum(axis=1) - (legs["score"] > FAINT)
-        return legs[legs["score"] - THICKET_COST * (others.clip(1, 6) - 2) >= self._least_score]
+        # With no motion to go by, a doubtful leg is judged by the one beside it.
+        near = (cdist(_positions(legs), _positions(legs)) < PARTNER) & ~np.eye(
+            len(legs), dtype=bool
+        )
+        partner = np.where(near, legs["score"], -np.inf).max(axis=1, initial=-np.inf)
+        support = PARTNER_WEIGHT * partner.clip(*PARTNER_SCORES) * (1 - legs["together"])
+        return legs[legs["score"] + support + PARTNER_BIAS >= self._least_score]
 
 
 def find_legs(

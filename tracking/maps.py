@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from tracking.records import HOPELESS
-from tracking.scan import Beams
+from tracking.scan import FARTHEST_POSE, Beams
 
 REMEMBERED_SCANS = 10
 REMEMBER_EVERY = 0.35  # s
@@ -63,7 +63,7 @@ def checked_grid(cells: ArrayLike, resolution: float, origin: Sequence[float]) -
         raise ValueError(f"The grid has shape {cells.shape}. Give rows and columns.")
     if not 0 < resolution < math.inf:
         raise ValueError(f"resolution is {resolution}. Give a positive number of metres.")
-    if len(origin) != 3 or not np.isfinite(origin).all():
+    if len(origin) != 3 or not np.abs(origin).sum() < FARTHEST_POSE:
         raise ValueError(f"origin is {origin}. Give a finite (x, y, yaw).")
     return cells.astype(bool, copy=False)
 

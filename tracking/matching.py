@@ -51,7 +51,7 @@ def best_match(
     for guess in guesses:
         pose = np.array(guess)
         fit, grip = _align(points, reference, pose, confidence)
-        if fit > (best.fit + BETTER_FIT if best else LEAST_FIT):
+        if fit > (best.fit + BETTER_FIT if best else max(LEAST_FIT, FEWEST_POINTS / len(points))):
             best = Match(tuple(pose.tolist()), fit, grip)
         if fit > good_fit:
             break

@@ -52,7 +52,9 @@ class ScanOdometry:
         self._usual_fit += 0.2 * (fit - self._usual_fit)
         self.trust = min(grip / FIRM_GRIP, 1.0)
         if odometry:
-            self._judge_wheels(separation(pose, guess))
+            if match:
+                self._judge_wheels(separation(pose, guess))
+            self.trust = max(self.trust, self._reliability)
             self.correction = compose(pose, inverse(odometry))
         if seconds > 0.01:
             velocity = shifted(velocity, difference(pose, coasted), 0.6 / seconds)
@@ -66,7 +68,6 @@ class ScanOdometry:
         held = 1 / (1 + (error / SLIP) ** 4)
         rate = FORGIVING if held > self._reliability else 0.5
         self._reliability += rate * (held - self._reliability)
-        self.trust = max(self.trust, self._reliability)
 
     def _keep(self, points: np.ndarray, pose: Pose) -> None:
         placed = (points.reshape(-1, 2) @ rotation(pose[2]).T).reshape(-1, 4)

@@ -15,7 +15,7 @@ from tracking.files import check_file, store
 from tracking.maps import checked_grid
 from tracking.matching import best_match
 from tracking.poses import compose, inverse, rotation
-from tracking.scan import Beams, Pose
+from tracking.scan import FARTHEST_POSE, Beams, Pose
 
 DRAW_EVERY = 0.44  # s
 ALIGN_EVERY = 1.4  # s
@@ -68,7 +68,7 @@ class OwnMap:
             raise ValueError(
                 f"free has shape {free.shape} and occupied has {occupied.shape}. Give one grid's."
             )
-        if len(start) != 3 or not np.isfinite(start).all():
+        if len(start) != 3 or not np.abs(start).sum() < FARTHEST_POSE:
             raise ValueError(f"start is {start}. Give a finite (x, y, yaw).")
         corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * free.shape[::-1] * resolution
         corners = corners @ rotation(origin[2]).T + origin[:2]
@@ -135,7 +135,7 @@ class OwnMap:
         whole = np.zeros((rows, TILE, columns, TILE, 2), np.uint8)
         whole[places[:, 1] - low[1], :, places[:, 0] - low[0]] = counts.swapaxes(1, 2)
         whole = whole.reshape(rows * TILE, columns * TILE, 2)
-        occupied = cells.is_fixed.py_func(whole[..., HITS], whole[..., PASSES])
+        occupied = cells.is_fixed(whole[..., HITS], whole[..., PASSES])
         x, y = (low * TILE * CELL).round(6).tolist()
         return (whole[..., PASSES] > 0) & ~occupied, occupied, CELL, (x, y, 0.0)
 

@@ -104,7 +104,9 @@ def _choose(
     # A track whose speed is still unknown may be in mid-stride in any direction.
     doubt = SWING**2 * min(track.covariance[2, 2], 1.0)
     leg_xx, leg_xy, leg_yy = _leg_spread(vx, vy)
-    prior = math.log(track.existence) + (1.0 if track.id else 0.0)
+    prior = math.log(track.existence) + (
+        1.0 + min(max(track.belief, 0.0), 3.0) / 2 if track.id else 0.0
+    )
     best, best_one, best_other = 0.0, 0, 0
     for first in range(count):
         for second in range(first + 1):

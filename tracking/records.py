@@ -71,6 +71,7 @@ TRACK = np.dtype(
         ("anchor_y", "f8"),
         ("unseen", "f8"),  # s since its last detection
         ("hits", "i8"),
+        ("credit", "f8"),  # log-odds; the belief that it has kept up for seconds
         ("born_x", "f8"),  # m, where it was first seen
         ("born_y", "f8"),
         ("pace_x", "f8"),  # m/s, its velocity over the last second or so

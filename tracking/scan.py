@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 Pose = tuple[float, float, float]  # x, y in m; yaw in rad
 ORIGIN: Pose = (0.0, 0.0, 0.0)
 MOST_BEAMS = 100_000
+FARTHEST_POSE = 1e10  # m
 LONGEST_SWEEP = 2.0  # s
 
 
@@ -96,8 +97,11 @@ def _delays(scan: Scan, order: np.ndarray) -> tuple[float, float]:
 
 
 def _checked_pose(pose: Pose) -> Pose:
-    if len(pose) != 3 or not math.isfinite(pose[0] + pose[1] + pose[2]):
-        raise ValueError(f"pose is {pose}. Give finite (x, y, yaw), or None if it is unknown.")
+    if len(pose) != 3 or not abs(pose[0]) + abs(pose[1]) + abs(pose[2]) < FARTHEST_POSE:
+        raise ValueError(
+            f"pose is {pose}. Give finite (x, y, yaw) under {FARTHEST_POSE:g}, "
+            "or None if it is unknown."
+        )
     return float(pose[0]), float(pose[1]), float(pose[2])
 
 

@@ -25,7 +25,7 @@ class LaserMotion:
 
     def straightened(self, beams: Beams, yaw: float) -> Beams:
         """As if every beam had left at the scan's time, when the laser faced `yaw`."""
-        if not any(beams.delays) or len(beams.ranges) < 2:
+        if beams.delays == (0.0, 0.0) or len(beams.ranges) < 2:
             return beams
         directions, ranges = np.empty_like(beams.directions), beams.ranges.copy()
         _straighten(beams.directions, beams.delays, yaw, self.velocity, directions, ranges)
@@ -73,8 +73,10 @@ def _straighten(
         delay = delays[0] + (delays[1] - delays[0]) * beam / (len(ranges) - 1)
         angle = bent[0, beam] + velocity[2] * delay
         if ranges[beam] < np.inf:
-            along = max(ranges[beam] + delay * (ahead * bent[1, beam] + left * bent[2, beam]), 0.05)
-            across = delay * (left * bent[1, beam] - ahead * bent[2, beam])
+            x = delay * (ahead * bent[1, beam] + left * bent[2, beam])
+            y = delay * (left * bent[1, beam] - ahead * bent[2, beam])
+            turn = velocity[2] * delay  # small, as is the step (x, y) beside the range
+            along, across = max(ranges[beam] + x + turn * y, 0.05), y - turn * x
             angle, ranges[beam] = angle + across / along, along + across**2 / along / 2
         # Parallax can carry a near return past a far one. The near one then keeps its place.
         if angle <= previous and ranges[beam] < ranges[beam - 1]:

@@ -78,7 +78,7 @@ class Tracks:
         view = beams.directions, beams.ranges, beams.pose
         weigh(self.rows, observations, outlook.trust, *view)
         self.rows = self._table[: _renew(self._table, detections, weights, self._issued)]
-        note_circumstances(self.rows, tuple(outlook), *view)
+        note_circumstances(self.rows, outlook[:], *view)
         self._network.believe(self.rows)
         self._identities.assign(self.rows, self._issued, outlook.seconds, beams)
 
@@ -200,7 +200,7 @@ def _start(track: Row, seen: Row, key: int) -> None:
     track.anchor_x, track.anchor_y, track.flicker = seen.x, seen.y, 0.0
     track.settled, track.motion, track.gait = seen.settled, 0.3 * seen.arrived, 0.0
     track.born_x, track.born_y, track.pace_x, track.pace_y = seen.x, seen.y, 0.0, 0.0
-    track.cues[:] = 0.0
+    track.cues[:], track.credit = 0.0, 0.0
     gather(track, seen)
 
 

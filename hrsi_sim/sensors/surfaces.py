@@ -17,7 +17,7 @@ NUDGE = 0.013  # m, lest the edge of a patch lie along the face of a wall
 
 
 class Surfaces(Settings):
-    """The shares of the walls that are dark, shiny and glass, in patches that stay where they are."""
+    """The shares of the walls that are dark, shiny and glass, in patches that stay put."""
 
     dark: Chance = 0.0
     shiny: Chance = 0.0

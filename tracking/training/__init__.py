@@ -1,1 +1,1 @@
-"""Rebuilds the models of legs and tracks: `python -m tracking.training DATA`. Needs scikit-learn."""
+"""Rebuilds the shipped models: `python -m tracking.training DATA`. Needs scikit-learn."""

@@ -30,7 +30,9 @@ if find_spec("sklearn") is None:
     parser.error("Training needs scikit-learn. Install it with: pip install scikit-learn")
 try:
     if arguments.people:
-        examples = people.examples(training_episodes(arguments.data, arguments.seed))
+        examples = people.examples(
+            training_episodes(arguments.data, arguments.seed, people.HARD_EPISODES)
+        )
         people.fit(*examples, arguments.seed).save(arguments.out, CREDIT + PEOPLE_FLAGS)
     else:
         train(arguments.data, seed=arguments.seed).save(arguments.out, CREDIT + LEG_FLAGS)

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from tracking.maps import StaticMap
 from tracking.poses import compose, inverse
-from tracking.scan import Scan
+from tracking.scan import ORIGIN, Scan
 from tracking.training.outlines import THING, box, moved, oval, polyline, strike
 from tracking.training.planting import Floor, Frame
 from tracking.training.scenes import STEPS, Studio, Viewport
@@ -20,11 +20,11 @@ GLINT_REACH = 7.0  # m
 MAP_CELL = 0.05  # m
 
 
-def made_up_drive(studio: Studio, count: int, outdoors: bool = False) -> list[Scan]:
+def made_up_drive(studio: Studio, count: int, kind: str) -> list[Scan]:
     """Scans without noise or people, of a robot that weaves along a corridor, a hall or a field."""
-    random, pick = studio.random, studio.pick
+    random, pick, outdoors = studio.random, studio.pick, kind == "outdoors"
     times = np.arange(count) / pick((5, 7.5, 10, 10, 12.5, 15))
-    top = random.uniform(0.7, 1.4) if outdoors else pick((0, 0.3, 0.6, 0.6, 1.0, 1.3))
+    top = random.uniform(0.7, 1.4) if kind != "indoors" else pick((0, 0.3, 0.6, 0.6, 1.0, 1.3))
     speeds = top * np.clip(1 + 0.8 * _wander(times, 3.0, random), 0, 1)
     along = np.cumsum(speeds * times[1])
     yaws = pick((0.05, 0.2, 0.4)) * np.sin(along / random.uniform(0.5, 2) + random.uniform(0, 6))
@@ -147,6 +147,37 @@ def darkened(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[F
         yield frame._replace(scan=view.in_place_of(frame.scan))
 
 
+def behind_glass(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+    """One side echoes only at a few bearings, so that its glints travel along with the laser."""
+    side, count = random.choice((1, -1)), random.integers(2, 6)
+    bearings, rates = side * random.uniform(0.2, 2.0, count), random.uniform(0.3, 0.9, count)
+    jitter = random.uniform(0.01, 0.08)
+    for frame in frames:
+        view = frame.view()
+        angles = view.angles + np.array(frame.scan.pose)[2]
+        lit = (bearings + random.normal(0, jitter, count))[random.random(count) < rates]
+        widths = random.uniform(0.005, 0.035, len(lit))
+        glinting = (np.abs(angles[:, None] - lit) < widths).any(axis=1)
+        view.ranges[(np.sin(angles) * side > 0) & (view.owners == THING) & ~glinting] = np.inf
+        yield frame._replace(scan=view.in_place_of(frame.scan))
+
+
+def in_black(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+    """Of black trousers only a strip echoes, and often that of one leg only."""
+    legs = 2 * len(frames[0].people) + 2
+    strips = np.repeat(random.uniform(0.05, 0.12, legs // 2), 2)  # m
+    absences = random.uniform(0, 0.6, legs) * (1, 0.4)[random.integers(2)]
+    for frame in frames:
+        view = frame.view()
+        for leg in np.unique(frame.owners[frame.owners > THING]):
+            beams = np.flatnonzero(frame.owners == leg)
+            ranges = np.minimum(view.ranges[beams], 99.0)
+            aside = np.abs(view.angles[beams] - view.angles[beams].mean()) * ranges
+            strip = strips[leg] * random.lognormal(0, 0.25) * (random.random() > absences[leg])
+            view.ranges[beams[~(aside < strip / 2)]] = np.inf
+        yield frame._replace(scan=view.in_place_of(frame.scan))
+
+
 def with_grass(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
     """A laser that pitches on rough ground meets tufts, always at about the same distance."""
     count = random.choice((3, 8, 16))
@@ -177,16 +208,17 @@ def roughened(frames: Sequence[Frame], studio: Studio, sunlit: bool) -> Iterator
 
 def with_odometry(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
     """With poses that drift, and that may slip for a while."""
-    pose = before = np.array(frames[0].scan.pose)
+    pose = before = frames[0].scan.pose or ORIGIN
     noise, slips = random.choice((0.01, 0.03, 0.08)), random.random() < 0.3
     slip = np.zeros(3)
     for frame in frames:
-        step = np.array(compose(inverse(before), now := np.array(frame.scan.pose)))
+        now = frame.scan.pose or ORIGIN
+        step = np.array(compose(inverse(before), now), float)
         step += random.normal(0, noise, 3) * math.sqrt(np.abs(step).sum()) * np.array([1, 0.3, 1])
         if slips and random.random() < 0.08:
             slip = random.normal(0, (0.1, 0.02, 0.08)) * (random.random() < 0.3)
-        pose, before = np.array(placed := compose(pose, step + slip)), now
-        yield frame._replace(scan=replace(frame.scan, pose=placed))
+        pose, before = compose(pose, (step + slip).tolist()), now
+        yield frame._replace(scan=replace(frame.scan, pose=pose))
 
 
 def map_of(scans: Sequence[Scan], random: np.random.Generator) -> StaticMap:

@@ -1,6 +1,6 @@
 """Labelled sequences of scans, from which the tracker learns what a person does over time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +27,7 @@ MIXTURE = {
     "indoors": 0.28,
     "outdoors": 0.12,
 }
+HARD_KINDS = ("glass", "black")  # which only the model of tracks can learn from
 LENGTHS = (60, 120, 200)  # scans
 
 
@@ -84,7 +85,8 @@ def _moving_things(scans: list[Scan]) -> list[Frame]:
     usual = np.minimum(usual, np.minimum(np.roll(usual, 1), np.roll(usual, -1)))
     frames = []
     for scan, view, near in zip(scans, views, ranges < np.minimum(usual - 0.3, 8), strict=True):
-        beams, people = np.flatnonzero(near), []
+        beams = np.flatnonzero(near)
+        people: list[tuple[float, float, float]] = []
         if len(beams) > 2:
             groups = fclusterdata(view.points()[beams], 0.5, "distance")
             for group in np.flatnonzero(np.bincount(groups) > 2):
@@ -96,12 +98,14 @@ def _moving_things(scans: list[Scan]) -> list[Frame]:
     return frames
 
 
-def episodes(recordings: Recordings, studio: Studio) -> Iterator[Episode]:
-    """An endless supply."""
+def episodes(
+    recordings: Recordings, studio: Studio, mixture: Mapping[str, float] = MIXTURE
+) -> Iterator[Episode]:
+    """An endless supply, with these shares of each kind."""
     random = studio.random
     while True:
         kind, count = (
-            str(random.choice(list(MIXTURE), p=list(MIXTURE.values()))),
+            str(random.choice(list(mixture), p=list(mixture.values()))),
             studio.pick(LENGTHS),
         )
         static_map = None
@@ -111,7 +115,7 @@ def episodes(recordings: Recordings, studio: Studio) -> Iterator[Episode]:
         else:
             made_up = kind not in recordings.drives
             if made_up:
-                scans = drives.made_up_drive(studio, count, kind == "outdoors")
+                scans = drives.made_up_drive(studio, count, kind)
             else:
                 scans = _piece(studio.pick(recordings.drives[kind]), count, studio)
             floor = Floor(scans)
@@ -119,13 +123,19 @@ def episodes(recordings: Recordings, studio: Studio) -> Iterator[Episode]:
             figures = _figures(scans, floor, recordings.legs, studio, kind == "outdoors")
             noise = 0.0 if made_up else random.uniform(0.002, 0.012)
             frames = list(planting.planted(scans, figures, noise, random))
-            if random.random() < 0.5:
+            if kind == "black":
+                frames = list(drives.in_black(frames, random))
+            if random.random() < 0.5 or kind == "black":
                 frames = list(drives.darkened(frames, random))
+            if kind == "glass":
+                frames = list(drives.behind_glass(frames, random))
             if kind == "outdoors" and random.random() < 0.7:
                 frames = list(drives.with_grass(frames, random))
             if made_up:
                 frames = list(drives.roughened(frames, studio, kind == "outdoors"))
-            if kind != "outdoors" and random.random() < (0.35 if made_up else 0.15):
+            if kind not in ("outdoors", *HARD_KINDS) and random.random() < (
+                0.35 if made_up else 0.15
+            ):
                 static_map = drives.map_of(scans, random)
         if not static_map and random.random() < (0.8 if kind == "outdoors" else 0.25):
             frames = [frame._replace(scan=replace(frame.scan, pose=None)) for frame in frames]

@@ -11,9 +11,9 @@ from tracking.clusters import find_clusters
 from tracking.scan import Beams
 from tracking.scorers import DEPTH, SPLITS, TREE, BoostedTrees, sum_leaves
 from tracking.training import corpus
-from tracking.training.episodes import LOG_SHARE, Episode, Recordings, episodes
-from tracking.training.planting import single_legs
+from tracking.training.episodes import HARD_KINDS, LOG_SHARE, Episode, Recordings, episodes
 from tracking.training.outlines import BOTH_LEGS, THING, UNKNOWN
+from tracking.training.planting import single_legs
 from tracking.training.scenes import Studio, Viewport, mark_legs
 
 WALKS = (1, 2, 3, 4)  # of Leigh's positive recordings
@@ -22,6 +22,7 @@ ROOMS_DAY = 26  # of August 2020
 VIEWS = 50_000  # composed for training
 EPISODE_WALKS, EPISODES, EVERY_NTH_SCAN = (1, 2, 4), 850, 4
 LEG_TREES, TOGETHER_TREES = 140, 16
+TOGETHER_WEIGHT = 3.5  # legs that touch are a person's only cluster, and rare among the examples
 NOT_A_LEG, ONE_LEG, TWO_LEGS = range(3)
 
 
@@ -81,12 +82,18 @@ def _class_of(owners: list[int]) -> int:
 def fit(features: np.ndarray, classes: np.ndarray, seed: int = 0) -> BoostedTrees:
     legs = classes != NOT_A_LEG
     return BoostedTrees(
-        boost(features, legs, LEG_TREES, seed),
+        boost(features, legs, LEG_TREES, seed, np.where(classes == TWO_LEGS, TOGETHER_WEIGHT, 1)),
         boost(features[legs], classes[legs] == TWO_LEGS, TOGETHER_TREES, seed),
     )
 
 
-def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.ndarray:
+def boost(
+    features: np.ndarray,
+    truth: np.ndarray,
+    count: int,
+    seed: int,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
     """Fit scikit-learn's trees, and copy them into full ones."""
     from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -100,7 +107,7 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
         max_features=0.3,
         early_stopping=False,
         random_state=seed,
-    ).fit(features, truth)
+    ).fit(features, truth, weights)
     trees = np.zeros(count, TREE)
     # scikit-learn has no public view of these trees, so the copy is checked below.
     for tree, (predictor,) in zip(trees, model._predictors, strict=True):
@@ -116,7 +123,8 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
                 tree["feature"][node], tree["threshold"][node] = source["feature_idx"], threshold
                 sources += [predictor.nodes[source["left"]], predictor.nodes[source["right"]]]
         tree["leaf"] = [round(source["value"], 4) for source in sources[SPLITS:]]
-    trees["leaf"][0] += math.log(truth.mean() / (1 - truth.mean()))
+    share = np.average(truth, weights=weights)
+    trees["leaf"][0] += math.log(share / (1 - share))
     sample = features[:200]
     ours = [sum_leaves(trees, row, -np.inf) for row in sample]
     if not np.allclose(ours, model.decision_function(sample), atol=0.01):
@@ -124,12 +132,16 @@ def boost(features: np.ndarray, truth: np.ndarray, count: int, seed: int) -> np.
     return trees
 
 
-def training_episodes(data: Path, seed: int = 0) -> Iterator[Episode]:
+def training_episodes(data: Path, seed: int = 0, hard: int = 0) -> Iterator[Episode]:
+    """The usual mixture, and then `hard` episodes of each hard kind."""
     legs = single_legs([view for n in EPISODE_WALKS for view in walk_views(data, n)])
     recordings = Recordings.read(data, EPISODE_WALKS, legs, (0, LOG_SHARE), (0, EMPTY_SHARE))
     with_people, empty = real_views(data)
     studio = Studio(with_people, empty[::3], np.random.default_rng(seed + 5))
-    return islice(episodes(recordings, studio), EPISODES)
+    yield from islice(episodes(recordings, studio), EPISODES)
+    for number, kind in enumerate(HARD_KINDS):
+        studio.random = np.random.default_rng(seed + 7 + 2 * number)
+        yield from islice(episodes(recordings, studio, {kind: 1.0}), hard)
 
 
 def train(data: Path, seed: int = 0) -> BoostedTrees:

@@ -7,19 +7,25 @@ from collections.abc import Iterable
 import numpy as np
 
 from tracking.belief import LONGEST_COAST, UNITS, PersonNetwork
-from tracking.evidence import SEEN_CUES
+from tracking.evidence import DARKNESS, PEAK_SCORE, SCORE, SEEN_CUES
 from tracking.tracker import LegTracker
 from tracking.training.episodes import Episode
 from tracking.training.planting import Frame
 
 RIGHT, WRONG = 0.4, 0.7  # m from a person, within which a track is theirs, and beyond which not
 FEWEST_RETURNS, FADING = 2.1, 0.93  # that a person has lately given, and how fast that fades
+HARD_EPISODES = 120
+# Made-up dark scenes teem with glints, so the people in them count several times over.
+DARK, DARK_REPEATS = 0.45, 2  # share of the beams without a return; further copies
+# The leg model knows the empty building's furniture by heart. In a part of that recording which
+# it had not seen, furniture scored higher by up to this much, in log-odds.
+FAMILIARITY = 2.0
 WALKWAY = math.radians(15), 5.0  # the bearing and the range within which real walks are labelled
 
 
 def examples(episodes: Iterable[Episode]) -> tuple[np.ndarray, np.ndarray]:
     """The cues of every track that could be reported after each scan, and which are people."""
-    cues, truth = [], []
+    cues, truth, random = [], [], np.random.default_rng(0)
     for episode in episodes:
         tracker = LegTracker(episode.static_map)
         shown = np.zeros(len(episode.frames[0].people))
@@ -38,6 +44,9 @@ def examples(episodes: Iterable[Episode]) -> tuple[np.ndarray, np.ndarray]:
             is_person, is_known = _labels(places, frame, sure)
             cues.append(rows["cues"][is_known, :SEEN_CUES])
             truth.append(is_person[is_known])
+            if episode.kind == "empty building":
+                flattery = random.uniform(0, FAMILIARITY, (len(truth[-1]), 1))
+                cues[-1][:, SCORE : PEAK_SCORE + 1] += flattery * ~truth[-1][:, None]
     return np.vstack(cues), np.concatenate(truth)
 
 
@@ -51,6 +60,8 @@ def _labels(places: np.ndarray, frame: Frame, sure: np.ndarray) -> tuple[np.ndar
 def fit(cues: np.ndarray, truth: np.ndarray, seed: int = 0) -> PersonNetwork:
     from sklearn.neural_network import MLPClassifier
 
+    rows = np.repeat(np.arange(len(cues)), 1 + DARK_REPEATS * (truth & (cues[:, DARKNESS] > DARK)))
+    cues, truth = cues[rows], truth[rows]
     limits = np.quantile(cues, (0.0005, 0.9995), axis=0).astype(np.float32)
     cues = cues.clip(*limits)
     mean, spread = cues.mean(axis=0, dtype=float), cues.std(axis=0, dtype=float) + 1e-3

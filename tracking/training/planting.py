@@ -143,7 +143,7 @@ class Figure:
 
     def _shape(self) -> np.ndarray:
         if self._real:
-            return self._real[self._random.integers(len(self._real))].segments
+            return self._real[int(self._random.integers(len(self._real)))].segments
         folds = self._random.normal(0, self._cloth, 16)
         return polyline(oval(self._width * (1 + 3 * self._cloth), self._width, folds), closed=True)
 
