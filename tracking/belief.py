@@ -9,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tracking.evidence import FLICKER, MAPPED, NEWNESS, REPORTED_SCORE, REPORTS, SEEN_CUES
+from tracking.evidence import FLICKER, MAPPED, NEWNESS, REPORTED_SCORE, REPORTS, SEEN_CUES, TRUST
 from tracking.files import store
 
 FORMAT, VERSION = "hrsi-person-network", 1
 SHIPPED = Path(__file__).with_name("person_network.json")
 UNITS = 48
+OPEN_GROUND = 1.0  # log-odds; real maps leave out less than those of the training do
 LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 # What another detector or sensor reports has no cues, so it is believed by a plain rule.
 PRIOR, MAP_WEIGHT, REPORT_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 0.8, 3.2, 1.8, 7.0, 5.0
-# Someone who has long been believed is not given up for a few seconds of poor outline.
+# Where the laser's pose is in doubt, motion cannot vouch for anyone. Someone who has long been
+# believed is then not given up for a few seconds of poor outline.
 EARNING, SPENDING = 0.04, 0.005  # a sighting
 LEAST_CREDIT, MOST_CREDIT, CREDIT_WEIGHT = 1.0, 6.0, 0.7
 RECENT_REPORT = 0.5  # of one report, as it fades
@@ -67,7 +69,7 @@ def _believe(
                 value = min(max(cues[cue], limits[0, cue]), limits[1, cue])
                 for unit in range(UNITS):
                     units[unit] += value * hidden[cue, unit]
-            belief = output[UNITS]
+            belief = output[UNITS] + OPEN_GROUND * cues[MAPPED]
             for unit in range(UNITS):
                 belief += max(units[unit], 0) * output[unit]
         if cues[REPORTS] > RECENT_REPORT or not cues[NEWNESS]:
@@ -78,4 +80,5 @@ def _believe(
         if track.unseen == 0:
             rate = EARNING if belief > track.credit else SPENDING + track.flicker * EARNING
             track.credit += rate * (min(belief, MOST_CREDIT) - track.credit)
-        track.belief = belief + CREDIT_WEIGHT * max(track.credit - max(belief, LEAST_CREDIT), 0.0)
+        owed = max(track.credit - max(belief, LEAST_CREDIT), 0.0)
+        track.belief = belief + CREDIT_WEIGHT * (1 - cues[TRUST]) * owed

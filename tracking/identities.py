@@ -7,13 +7,14 @@ import numpy as np
 from numba import njit
 
 from tracking.belief import LONGEST_COAST
-from tracking.evidence import AGE, ARRIVED, RANGE
+from tracking.evidence import AGE, ARRIVED, MAPPED, RANGE
 from tracking.records import Row
 from tracking.scan import Beams, Pose
 
 CONFIRM = 1.0  # log-odds of being a person
 DOUBT = -0.5  # log-odds under which a confirmed track is no longer reported
 NEWCOMER = 0.5  # how surely its place was empty, for a track to be confirmed at first sight
+NEAR, CAUTION = 3.0, 1.5  # m, and the further log-odds that a still thing needs at twice that
 MOST_HIDDEN = 32
 LONGEST_HIDDEN = 20.0  # s
 STRANGERS = 0.008  # per m², the density that a hidden person must beat
@@ -95,13 +96,20 @@ def _assign(
             _note_whereabouts(track, hidden)
     for track in tracks:
         proven = track.hits > 1 or track.cues[ARRIVED] > NEWCOMER
-        if track.id == 0 and track.belief > CONFIRM and proven:
+        if track.id == 0 and track.belief > CONFIRM + _caution(track) and proven:
             returning = _likeliest(track, hidden)
             for old in tracks:
                 if returning and old.id == returning:
                     old.id, old.belief, old.existence = 0, DOUBT, 1e-9  # to be dropped
             issued[1] += returning == 0
             track.id = returning or issued[1]
+
+
+@njit(cache=True)
+def _caution(track: Row) -> float:
+    """Far off, furniture passes for someone who stands. That can wait until it is nearer."""
+    far = min(max(track.cues[RANGE] / NEAR - 1, 0.0), 1.0)
+    return CAUTION * far * max(1 - 2 * track.motion, 0.0) * (1 - track.cues[MAPPED])
 
 
 @njit(cache=True, error_model="numpy")

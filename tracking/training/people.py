@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tracking.belief import LONGEST_COAST, UNITS, PersonNetwork
-from tracking.evidence import DARKNESS, PEAK_SCORE, SCORE, SEEN_CUES
+from tracking.evidence import DARKNESS, KEEPING_UP, LASER_SPEED, PEAK_SCORE, SCORE, SEEN_CUES
 from tracking.tracker import LegTracker
 from tracking.training.episodes import Episode
 from tracking.training.planting import Frame
@@ -15,7 +15,8 @@ from tracking.training.planting import Frame
 RIGHT, WRONG = 0.4, 0.7  # m from a person, within which a track is theirs, and beyond which not
 FEWEST_RETURNS, FADING = 2.1, 0.93  # that a person has lately given, and how fast that fades
 HARD_EPISODES = 120
-# Made-up dark scenes teem with glints, so the people in them count several times over.
+# Made-up dark scenes teem with glints, so the people in them count several times over. Among
+# things that keep up with the laser it is the other way round, as few people walk beside a robot.
 DARK, DARK_REPEATS = 0.45, 2  # share of the beams without a return; further copies
 # The leg model knows the empty building's furniture by heart. In a part of that recording which
 # it had not seen, furniture scored higher by up to this much, in log-odds.
@@ -60,13 +61,15 @@ def _labels(places: np.ndarray, frame: Frame, sure: np.ndarray) -> tuple[np.ndar
 def fit(cues: np.ndarray, truth: np.ndarray, seed: int = 0) -> PersonNetwork:
     from sklearn.neural_network import MLPClassifier
 
-    rows = np.repeat(np.arange(len(cues)), 1 + DARK_REPEATS * (truth & (cues[:, DARKNESS] > DARK)))
+    like_a_glint = cues[:, KEEPING_UP] < 0.75 * cues[:, LASER_SPEED]
+    repeated = np.where(like_a_glint, ~truth, truth) & (cues[:, DARKNESS] > DARK)
+    rows = np.repeat(np.arange(len(cues)), 1 + DARK_REPEATS * repeated)
     cues, truth = cues[rows], truth[rows]
     limits = np.quantile(cues, (0.0005, 0.9995), axis=0).astype(np.float32)
     cues = cues.clip(*limits)
     mean, spread = cues.mean(axis=0, dtype=float), cues.std(axis=0, dtype=float) + 1e-3
     scaled = ((cues - mean) / spread).astype(np.float32)
-    model = MLPClassifier((UNITS,), alpha=0.3, batch_size=1024, random_state=seed, warm_start=True)
+    model = MLPClassifier((UNITS,), alpha=1.0, batch_size=1024, random_state=seed, warm_start=True)
     with warnings.catch_warnings(action="ignore"):  # it is stopped before it converges
         for rate, epochs in (3e-3, 8), (3e-4, 3):
             model.set_params(learning_rate_init=rate, max_iter=epochs).fit(scaled, truth)
