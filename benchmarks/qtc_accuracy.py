@@ -20,7 +20,8 @@ import qtc
 from qtc.evaluation.metrics import calibration, label_scores
 from qtc.evaluation.report import MISSED, decision_times, kind_of
 from qtc.evaluation.rule import GeometricRule
-from qtc.intention.observer import Measure, Observer
+from qtc.intention.measures import Measure
+from qtc.intention.observer import Observer
 
 # The author's names say which side each keeps to; ours, which side of the robot the person is on.
 LINCOLN_LABELS = {

@@ -5,7 +5,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 import qtc
 from qtc.intention.examples import Example, mirrored_label
-from qtc.intention.observer import Measure
+from qtc.intention.measures import Measure
 
 METRIC = [measure for measure in Measure if measure not in (Measure.TIME, Measure.STATE)]
 VARIED_COPIES = 2

@@ -39,7 +39,7 @@ class Serialiser:
 
     def pack(self, value: Any) -> Any:
         if isinstance(value, np.generic):
-            return value.item()
+            return self.pack(value.item())
         if value is None or isinstance(value, bool | int | float | str):
             return value
         if type(value) is list:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.metrics.referee import Referee, Verdict
 from hrsi_sim.perception.perceiver import Perceiver
@@ -35,6 +37,7 @@ class Step:
     readings: dict[str, Reading]  # that its other sensors took
     scan: Scan | None  # None while the robot sleeps, and between the scans of a slow laser
     other_robots: list[tuple[float, float, float]]  # their discs, as they report them
+    route: np.ndarray  # the points ahead that it means to drive along
     tracks: list[Track]
     encounters: Judged  # those that have just ended
 
@@ -56,7 +59,7 @@ class Onboard:
             self.referee.observe(moment)
         others = [(*v.reported_position, v.body.radius) for v in world.fleet.vehicles if v != rover]
         sensed = rover.believed, rover.duty.level(moment.time), rover.fresh, rover.scan, others
-        return Step(world.steps, moment, awake, *sensed, [], [])
+        return Step(world.steps, moment, awake, *sensed, rover.patrol.way_ahead(), [], [])
 
     def perceive(self, steps: Sequence[Step]) -> None:
         """Take these steps through one stage after another."""
@@ -77,7 +80,7 @@ class Onboard:
 
     def _endings(self, step: Step) -> list[FinishedEncounter]:
         if step.scan is not None:
-            return self.perceiver.follow(step.scan.time, step.believed, step.tracks)
+            return self.perceiver.follow(step.scan.time, step.believed, step.tracks, step.route)
         return [] if step.awake else self.perceiver.monitor.finish()
 
 

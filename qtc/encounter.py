@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,11 @@ from qtc.storage import PathLike, write_whole
 
 CONTACT_DISTANCE = 0.5  # m between centres: a person's radius and a small robot's
 MAX_COORDINATE = 1e9  # m
+MIRROR = (1, 1, -1, 1, -1, -1, 1, -1)  # factors on the columns of `rows`
+TITLES = (
+    *("time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw_rad"),
+    *("goal_x_m", "goal_y_m"),
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,6 +43,7 @@ class Encounter:
     human_xy: np.ndarray  # (n, 2) m
     robot_xy: np.ndarray  # (n, 2) m
     robot_yaw: np.ndarray | None  # rad; without it, the robot faces the way that it last drove
+    robot_goal: np.ndarray | None  # (n, 2) m: where it was heading for, NaN where that is unknown
 
     def __init__(
         self,
@@ -44,7 +51,9 @@ class Encounter:
         human_xy: ArrayLike,
         robot_xy: ArrayLike,
         robot_yaw: ArrayLike | None = None,
+        robot_goal: ArrayLike | None = None,
     ) -> None:
+        """`robot_goal` is one point, or one for each time. The robot means to drive straight to it."""
         clock = as_times(times)
         object.__setattr__(self, "times", clock)
         for name, values in (("human_xy", human_xy), ("robot_xy", robot_xy)):
@@ -56,6 +65,10 @@ class Encounter:
                 )
             object.__setattr__(self, name, points)
         object.__setattr__(self, "robot_yaw", _as_yaw(robot_yaw, len(clock)))
+        if robot_goal is not None:
+            goals = np.tile(robot_goal, (len(clock), 1)) if np.ndim(robot_goal) == 1 else robot_goal
+            robot_goal = as_points(goals, "robot_goal", len(clock))
+        object.__setattr__(self, "robot_goal", robot_goal)
         complete = int(np.isfinite(self.distances).sum())
         if complete < 2:
             raise ValueError(
@@ -70,7 +83,8 @@ class Encounter:
         """The reverse of `rows`."""
         table = np.array(rows, dtype=np.float64)
         yaw = None if np.isnan(table[:, 5]).all() else table[:, 5].copy()
-        return cls(table[:, 0], table[:, 1:3], table[:, 3:5], yaw)
+        goal = None if np.isnan(table[:, 6:]).all() else table[:, 6:]
+        return cls(table[:, 0], table[:, 1:3], table[:, 3:5], yaw, goal)
 
     @classmethod
     def from_trajectories(
@@ -122,6 +136,12 @@ class Encounter:
         """When the two were closest, on the encounter's clock."""
         return float(self.times[np.nanargmin(self.distances)])
 
+    @property
+    def meeting_time(self) -> float:
+        """As `closest_time`, but two who set out side by side meet only when they come back together."""
+        distances = self.distances
+        return float(self.times[np.nanargmax(np.fmax.accumulate(distances) - 2 * distances)])
+
     def least_time_to_collision(self, contact_distance: float = CONTACT_DISTANCE) -> float:
         """The least time in which the two would have touched, had both kept their velocity.
 
@@ -157,26 +177,27 @@ class Encounter:
 
     def between(self, start: float = -math.inf, end: float = math.inf) -> "Encounter":
         """The part from one time to another, both included."""
-        kept = (self.times >= start) & (self.times <= end)
-        yaw = None if self.robot_yaw is None else self.robot_yaw[kept]
-        return Encounter(self.times[kept], self.human_xy[kept], self.robot_xy[kept], yaw)
+        return self.from_rows(self.rows(goal=True)[(self.times >= start) & (self.times <= end)])
 
     def mirrored(self) -> "Encounter":
         """The same scene reflected in the x axis, so that left and right change places."""
-        yaw = None if self.robot_yaw is None else -self.robot_yaw
-        return Encounter(self.times, self.human_xy * (1, -1), self.robot_xy * (1, -1), yaw)
+        return self.from_rows(self.rows(goal=True) * MIRROR)
 
-    def rows(self) -> np.ndarray:
-        """(n, 6): time, human x and y, robot x and y, and the robot's yaw or NaN."""
-        yaw = np.full(len(self.times), np.nan) if self.robot_yaw is None else self.robot_yaw
-        return np.column_stack([self.times, self.human_xy, self.robot_xy, yaw])
+    def rows(self, goal: bool = False) -> np.ndarray:
+        """(n, 6): time, human x and y, robot x and y, and the robot's yaw or NaN.
+
+        With `goal`, two more columns hold the robot's goal or NaN.
+        """
+        rows = np.full((len(self.times), 8), np.nan)
+        rows[:, 0], rows[:, 1:3], rows[:, 3:5] = self.times, self.human_xy, self.robot_xy
+        rows[:, 5], rows[:, 6:] = self.robot_yaw, self.robot_goal
+        return rows if goal else rows[:, :6].copy()
 
     def to_csv(self) -> str:
         """The text of a file from which `read_encounter` gives back the same numbers."""
-        names = ["time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw_rad"]
-        width = len(names) - (self.robot_yaw is None)
-        lines = [",".join(map(repr, row)) for row in self.rows()[:, :width].tolist()]
-        return "\n".join([",".join(names[:width]), *lines, ""]).replace("nan", "")
+        known = [True] * 5 + [self.robot_yaw is not None] + [self.robot_goal is not None] * 2
+        lines = [",".join(map(repr, row)) for row in self.rows(goal=True)[:, known].tolist()]
+        return "\n".join([",".join(compress(TITLES, known)), *lines, ""]).replace("nan", "")
 
     def save(self, path: PathLike) -> None:
         """Write it as a CSV file."""

@@ -244,6 +244,30 @@ def _press(
 
 
 @njit(cache=True)
+def are_clear(
+    discs: np.ndarray,
+    people: np.ndarray,
+    room: float,
+    distances: np.ndarray,
+    frame: tuple[float, ...],
+) -> bool:
+    """Whether each disc of x, y, radius and stride is over a stride from walls and all else.
+
+    `room` is how much more must lie between a disc and the centre of a person.
+    """
+    for row, (x, y, radius, stride) in enumerate(discs):
+        reach = radius + stride
+        clear = _wall(distances, frame, x, y)[0] > reach + frame[4]
+        for other in discs[:row]:
+            clear &= math.hypot(x - other[0], y - other[1]) > reach + other[2] + other[3]
+        for person in people:
+            clear &= (x - person[0]) ** 2 + (y - person[1]) ** 2 > (reach + room) ** 2
+        if not clear:
+            return False
+    return True
+
+
+@njit(cache=True)
 def _drive(body: np.ndarray, dt: float) -> None:
     x = body[WANTED_X] + body[GAIN] * (body[ANCHOR_X] - body[X]) - body[VX]
     y = body[WANTED_Y] + body[GAIN] * (body[ANCHOR_Y] - body[Y]) - body[VY]

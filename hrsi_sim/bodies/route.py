@@ -1,6 +1,7 @@
 """A planned path as a frame of reference: how far along it, and how far to its left."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -21,7 +22,8 @@ LEFT, RIGHT = 1, -1
 class Route:
     """Evenly spaced stations along a path, with the free room on either side of each."""
 
-    def __init__(self, path: np.ndarray, grid: GridMap) -> None:
+    def __init__(self, path: np.ndarray, grid: GridMap | None) -> None:
+        """Without a map, it is on open ground."""
         self.path = path
         self.ends = path[[0, -1]].tolist()
         travelled = np.append(0.0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
@@ -32,19 +34,38 @@ class Route:
         )
         headings = np.arctan2(steps[:, 1], steps[:, 0])
         tangents = np.column_stack([np.cos(headings), np.sin(headings)])
-        normals = np.column_stack([-tangents[:, 1], tangents[:, 0]])
         self.length = float(stations[-1])
         self._last = len(stations) - 1
         # Plain lists, because single stations are read many times a step.
         self._stations: list[list[float]] = np.hstack([points, tangents]).tolist()
-        self._room: dict[int, list[float]] = {
-            side: free_run(grid, points, side * normals, WIDEST_ROOM).tolist()
-            for side in (LEFT, RIGHT)
-        }
+        self._points, self._tangents, self._grid = points, tangents, grid
 
     def point(self, along: float, left: float = 0.0) -> tuple[float, float]:
         x, y, cos, sin = self._stations[self._index(along)]
         return x - left * sin, y + left * cos
+
+    def at(self, along: float, left: float = 0.0) -> complex:
+        """As `point`, but between stations too, and straight on beyond the ends."""
+        index = self._index(along)
+        x, y, cos, sin = self._stations[index]
+        return complex(x, y) + complex(cos, sin) * complex(along - index * SPACING, left)
+
+    def lane(self, along: np.ndarray, left: np.ndarray | float = 0.0) -> np.ndarray:
+        """As `at` for many points, which keep to the room that the walls leave."""
+        index = (along / SPACING + 0.5).astype(int).clip(0, self._last)
+        if np.any(left) and self._grid is not None:
+            left = np.clip(
+                left, -np.take(self._room[RIGHT], index), np.take(self._room[LEFT], index)
+            )
+        offsets = along - index * SPACING + 1j * left
+        return self._points[index] @ (1, 1j) + self._tangents[index] @ (1, 1j) * offsets
+
+    def stretch(self, start: float, length: float) -> np.ndarray:
+        """The (n, 2) stations from `start` on."""
+        return self._points[self._index(start) : self._index(start + length) + 1]
+
+    def direction(self, along: float) -> complex:
+        return complex(*self._stations[self._index(along)][2:])
 
     def heading(self, along: float) -> float:
         _, _, cos, sin = self._stations[self._index(along)]
@@ -52,6 +73,8 @@ class Route:
 
     def room(self, side: int, start: float, end: float) -> float:
         """How far to one side a person can walk, all the way from `start` to `end`."""
+        if self._grid is None:
+            return math.inf
         first, last = self._index(min(start, end)), self._index(max(start, end))
         return min(self._room[side][first : last + 1])
 
@@ -72,6 +95,15 @@ class Route:
             if abs(index - station) <= 1:
                 break
         return station * SPACING + ahead, dy * cos - dx * sin
+
+    @cached_property
+    def _room(self) -> dict[int, list[float]]:
+        assert self._grid is not None
+        normals = self._tangents[:, ::-1] * (-1, 1)
+        return {
+            side: free_run(self._grid, self._points, side * normals, WIDEST_ROOM).tolist()
+            for side in (LEFT, RIGHT)
+        }
 
     def _index(self, along: float) -> int:
         return int(along / SPACING + 0.5) if 0 < along < self.length else self._last * (along > 0)

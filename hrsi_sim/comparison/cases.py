@@ -13,8 +13,6 @@ import numpy as np
 
 from hrsi_sim.bodies.robot import RobotModel
 from hrsi_sim.bodies.route import LEFT, RIGHT
-from hrsi_sim.intentions.actors import Role
-from hrsi_sim.intentions.blocking import Blocking
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.floor import Point
 
@@ -48,7 +46,7 @@ class Setup:
     rooms: list[Box]
     walkers: list[Passerby] = field(default_factory=list)
     goal: Point = (LENGTH, 0.0)
-    role: Role | None = None  # played by one more person
+    blocker: str | None = None  # the variant of one more person, who blocks
     route_open: bool = True
 
     def scenario(self, name: str, controller: Any) -> Scenario:
@@ -136,9 +134,8 @@ def blocker(random: Random) -> Setup:
     Two in three such doors have another beside them.
     """
     if random.random() < 0.55:
-        variant = str(random.choice([each for each in Blocking.VARIANTS if each != "doorway"]))
-        role = Role("blocking", variant, int(random.choice([LEFT, RIGHT])))
-        return Setup([_hall(random.uniform(2.4, 4.0))], role=role)
+        variant = str(random.choice(["head_on", "late", "mirror", "standing"]))
+        return Setup([_hall(random.uniform(2.4, 4.0))], blocker=variant)
     x, half, route_open = random.uniform(4, 6), random.uniform(0.45, 0.6), random.random() < 2 / 3
     doors = [0.0, random.uniform(2.2, 3.2) * random.choice([LEFT, RIGHT])][: 1 + route_open]
     rooms = [*_two_rooms(x, x + WALL, 8.0), *((x, y - half, x + WALL, y + half) for y in doors)]

@@ -11,6 +11,7 @@ import numpy as np
 from crowd import Crowd
 from hrsi_sim.comparison.cases import CASES, Passerby
 from hrsi_sim.controllers.choice import ControllerChoice
+from hrsi_sim.intentions.blocking import Blocking
 from hrsi_sim.metrics.proximity import Proximity
 from hrsi_sim.perception import Perception
 from hrsi_sim.pipeline import Pipeline
@@ -72,13 +73,10 @@ class Episode:
         self._proximity = Proximity(world.fleet.rovers[0].body.radius)
         self._path = [world.fleet.rovers[0].state[:2]]
         self._contacts: Counter[str] = Counter()  # by what was driven into
-        if role := self.setup.role:
-            invited = (
-                world.people.actors.invite(0.0, world.fleet.rovers[0].route_frame(), role)
-                for _ in range(MOST_INVITATIONS)
-            )
-            if not any(invited):
-                raise RuntimeError(f"{case} with seed {seed} has no place for its {role.kind}.")
+        if variant := self.setup.blocker:
+            invite, robot = world.people.actors.invite, world.fleet.rovers[0].seen()
+            if not any(invite(0.0, robot, Blocking, variant) for _ in range(MOST_INVITATIONS)):
+                raise RuntimeError(f"{case} with seed {seed} has no place for its blocker.")
 
     def step(self) -> None:
         world = self._world

@@ -1,26 +1,54 @@
-"""Labelled encounters, staged in the world and seen through the laser and the tracker."""
+"""Labelled encounters, staged in the world or on open ground."""
 
 import itertools
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from hrsi_sim.datasets.staging import BUSY, QUIET, Company, Sample, Shift
+from hrsi_sim.datasets.open_ground import on_open_ground
+from hrsi_sim.datasets.staging import BUSY, QUIET, Staged, Staging, odds_for
 from hrsi_sim.perception import Perception
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.scenario import ScenarioLike, as_scenario
 from hrsi_sim.workers import Workers
 from hrsi_sim.workers.parcels import Parcel
-from qtc import Dataset
+from qtc import Dataset, Predictor
+from qtc.intention.predictors import classes_of, timeline_of
 
 SCENARIOS = ("office", "museum", "corridor", "museum", "hall")
 MOST_ENCOUNTERS = 1_000_000
-SHIFT = 50  # encounters staged with one seed on one site
-Row = tuple[Sample, str, int]  # with its map and its shift's seed
+BATCH = 50  # encounters staged with one seed on one site
+MOST_TRIES = 200  # for each encounter that a model is to get wrong
+DRIVING: list[dict[str, Any]] = [
+    {},
+    {"swerve_chance": 0, "courtesy_chance": 0.6},  # it stops
+    {
+        "swerve_chance": 1,
+        "swerve_distance": (2.0, 4.0),
+        "courtesy_chance": 0,
+    },  # it goes round early
+    {
+        "swerve_chance": 0,
+        "courtesy_chance": 0,
+        "stop_gap": (0.1, 0.2),
+        "headway": 0.3,
+    },  # it drives on
+]
+Row = tuple[Staged, str, int]  # with its map and its batch's seed
+
+
+@dataclass(frozen=True, slots=True)
+class _Recipe:
+    busy: bool
+    varied: bool
+    on_open_ground: bool
+    hard_for: Predictor | None
 
 
 def make_dataset(
@@ -35,48 +63,81 @@ def make_dataset(
     scheduler: str | None = None,
     progress: Callable[[float], None] | None = None,
     perception: Perception | None = None,
+    varied: bool = False,
+    open_ground: bool = False,
+    hard_for: Predictor | None = None,
 ) -> Dataset:
-    """Stage `count` encounters in the given scenarios by turns, or in the built-in ones.
+    """Stage encounters of every kind for which there is room, with their true labels.
 
-    A scenario gives the map, the robot and its laser. Every kind of intention is staged where the
-    map has room for it, among a few bystanders, or among many if `busy`. The data set is also
-    stored in the folder `out`, if that is given. `progress` is called with the fraction done.
-    The parts of `perception` take the place of the scenarios' own.
-
-    The work can be spread over a number of processes, `workers`, or over the Dask cluster at the
-    address `scheduler`. The result is the same.
+    Args:
+        count: how many.
+        scenarios: give the map, the robot and its laser, by turns. By default, the built-in ones.
+        seed: the same seed gives the same data, with any number of workers.
+        out: a folder in which to store the data set too.
+        busy: among many bystanders, rather than a few.
+        force: replace an earlier data set.
+        workers, scheduler: how many processes share the work, or a Dask cluster's address.
+        progress: is called with the fraction done.
+        perception: parts in place of the scenarios' own.
+        varied: draw the robot's size, speed and manners anew for every 50 encounters, and let
+            half of these robots localise themselves.
+        open_ground: exact positions of one person and a robot of any kind, with no map or laser.
+        hard_for: keep only the encounters that this predictor gets wrong.
     """
-    pool = Workers(workers, scheduler)
+    pool, recipe = Workers(workers, scheduler), _Recipe(busy, varied, open_ground, hard_for)
     if not 1 <= count <= MOST_ENCOUNTERS:
         raise ValueError(f"The count is {count}. Ask for 1 to {MOST_ENCOUNTERS:,} encounters.")
+    classes_of(hard_for)
     if out is not None:
         Dataset.check_destination(out, force)
     if isinstance(scenarios, Scenario | str | os.PathLike):
         scenarios = [scenarios]
     parcels = Parcel.pack([as_scenario(each, perception) for each in scenarios or SCENARIOS])
-    shifts = max(math.ceil(count / SHIFT), min(len(parcels), count))
-    seeds = stream(seed, "shifts").integers(2**31, size=shifts).tolist()
+    batches = max(math.ceil(count / BATCH), min(len(parcels), count))
+    seeds = stream(seed, "shifts").integers(2**31, size=batches).tolist()
     tasks = [
         partial(
-            _stage,
-            parcels[shift % len(parcels)],
-            shift_seed,
-            len(range(shift, count, shifts)),
-            BUSY if busy else QUIET,
+            _stage, parcels[batch % len(parcels)], own, len(range(batch, count, batches)), recipe
         )
-        for shift, shift_seed in enumerate(seeds)
+        for batch, own in enumerate(seeds)
     ]
-    dataset = _collect([row for shift in pool.gather(tasks, progress) for row in shift])
+    dataset = _collect([row for batch in pool.gather(tasks, progress) for row in batch])
     if out is not None:
         dataset.save(out, force)
     return dataset
 
 
-def _stage(parcel: Parcel, seed: int, count: int, company: Company) -> list[Row]:
+def _stage(parcel: Parcel, seed: int, count: int, recipe: _Recipe) -> list[Row]:
     site = parcel.scenario.map.stem if parcel.scenario.map else parcel.scenario.name
     with parcel.opened() as scenario:
-        examples = itertools.islice(Shift(scenario, seed, company).examples(), count)
-        return [(example, site, seed) for example in examples]
+        if recipe.on_open_ground:
+            site, staged = "open ground", on_open_ground(odds_for(scenario), seed)
+        else:
+            scenario = scenario.changed(_any_robot(scenario, seed) if recipe.varied else {})
+            staged = Staging(scenario, seed, BUSY if recipe.busy else QUIET).encounters()
+        if recipe.hard_for is not None:
+            staged = _mistakes(recipe.hard_for, itertools.islice(staged, MOST_TRIES * count))
+        return [(each, site, seed) for each in itertools.islice(staged, count)]
+
+
+def _mistakes(model: Predictor, staged: Iterator[Staged]) -> Iterator[Staged]:
+    for each in staged:
+        if each.perceived and timeline_of(model, each.perceived).likeliest() != each.verdict.label:
+            yield each
+    raise ValueError(f"The model gets under 1 in {MOST_TRIES} of these wrong. Drop --hard-for.")
+
+
+def _any_robot(scenario: Scenario, seed: int) -> dict[str, Any]:
+    """No wider than the scenario's own, for which its waypoints have room."""
+    random, body = stream(seed, "robot"), scenario.robot.body
+    speed = min(body.max_speed * 2 ** random.uniform(-1.0, 1.5), 2.5)
+    return {
+        "robot.body.radius": random.uniform(min(0.2, body.radius), body.radius),
+        "robot.body.max_speed": speed,
+        "robot.body.max_acceleration": max(body.max_acceleration, speed),
+        "robot.driving": DRIVING[random.integers(len(DRIVING))] | {"pace": (0.6, 1.0)},
+        "robot.localisation": {} if random.random() < 0.5 else None,
+    }
 
 
 def _collect(rows: list[Row]) -> Dataset:

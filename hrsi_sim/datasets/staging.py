@@ -1,31 +1,39 @@
-"""One shift of staging: newcomers play one role after another in front of the robot."""
+"""One continuous simulation, in which newcomers take up one intention after another."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from hrsi_sim.intentions.actors import Intention, Role
+from hrsi_sim.intentions.acting import Pursuit
+from hrsi_sim.intentions.intention import Intention
+from hrsi_sim.intentions.kinds import BUILT_IN, intention_class
 from hrsi_sim.metrics.referee import FALSE_TRACK, IGNORING, Verdict
-from hrsi_sim.people.attitudes import Intentions
 from hrsi_sim.pipeline import Judged, Pipeline
 from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.scenario import ALWAYS_ON, Scenario
 from qtc import Encounter
 
-KINDS = Intentions(
-    passing=24, blocking=22, crossing=15, robot_overtaking=15, human_overtaking=15, none=9
-)
+ODDS = {
+    "passing": 24,
+    "blocking": 18,
+    "crossing": 20,
+    "robot_overtaking": 14,
+    "human_overtaking": 12,
+    "none": 12,
+}
+OWN_ODDS = 15  # of each intention of a user's that the scenario names
 UNSTAGED = (IGNORING, FALSE_TRACK)
 TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
-HAND = 8  # roles that wait for a place in which they can be played
-LONGEST_WAIT = 25.0  # s without a performance, after which the oldest role is given up
+QUEUE = 8  # intentions that wait for a place in which they fit
+LONGEST_WAIT = 25.0  # s without a newcomer, after which the oldest of those is given up
 LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
-SETTLING = 4.0  # s after a performance, in which perception closes its encounter
-LONGEST_SETTLING = 20.0  # s, where the person's track coasts on, or passes to a bystander
+LONGEST_SETTLING = 20.0  # s after an intention, in which perception may close its encounter
+
+Request = tuple[type[Intention], str]  # with its variant
 
 
-@dataclass(frozen=True, slots=True)
-class Company:
-    """The bystanders of a shift."""
+class Company(NamedTuple):
+    """The bystanders."""
 
     people: tuple[int, int]  # the least and the most
     share: float  # of all encounters that may be unstaged
@@ -34,8 +42,7 @@ class Company:
 QUIET, BUSY = Company((1, 6), 0.15), Company((8, 20), 0.8)
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Staged(NamedTuple):
     perceived: Encounter | None  # None if perception missed the person
     truth: Encounter | None
     verdict: Verdict
@@ -57,35 +64,37 @@ class _Quota:
         self.total += 1
 
 
-class Shift:
-    """One continuous simulation, in which newcomers play one role after another."""
+def odds_for(scenario: Scenario) -> dict[str, int]:
+    own = [name for name in scenario.people.intentions.wanted if name not in BUILT_IN]
+    return ODDS | dict.fromkeys(own, OWN_ODDS)
 
+
+class Staging:
     def __init__(self, scenario: Scenario, seed: int, company: Company) -> None:
-        self._random = stream(seed, "roles")
+        self._random, self._odds = stream(seed, "roles"), odds_for(scenario)
         bystanders = int(self._random.integers(*company.people, endpoint=True))
         changes = {"people.count": bystanders, "people.intentions": {}, "calendar": {}}
-        quiet = scenario.changed(changes | ALWAYS_ON)
-        self._pipeline = Pipeline(quiet, seed, predict=False)
-        self._world = self._pipeline.world
-        self._hand = [self._draw() for _ in range(HAND)]
+        self._pipeline = Pipeline(scenario.changed(changes | ALWAYS_ON), seed, predict=False)
+        self._world, self._referee = self._pipeline.world, self._pipeline.robots[0].referee
+        self._queue = [self._draw() for _ in range(QUEUE)]
         self._last_admitted = 0.0  # s
         self._unstaged = _Quota(company.share)
         self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
 
-    def examples(self) -> Iterator[Sample]:
+    def encounters(self) -> Iterator[Staged]:
         while True:
-            role, intention, seen = self._perform()
-            example = self._staged_example(intention, seen)
-            admitted = example is not None and self._admit(example.verdict)
-            self._hand.append(self._draw() if admitted else role)
-            if example and admitted:
-                yield example
+            request, pursuit, seen = self._stage_one()
+            staged = self._staged(pursuit, seen)
+            admitted = staged is not None and self._admit(staged.verdict)
+            self._queue.append(self._draw() if admitted else request)
+            if staged and admitted:
+                yield staged
             for index in self._random.permutation(len(seen)):
                 found, verdict = seen[index]
-                unstaged = verdict.variant in UNSTAGED and verdict.person != intention.person
+                unstaged = verdict.variant in UNSTAGED and verdict.person != pursuit.person
                 if unstaged and self._admit(verdict):
                     truth = self._truth(verdict.person, found.start, found.end)
-                    yield Sample(found.encounter, truth, verdict)
+                    yield Staged(found.encounter, truth, verdict)
 
     def _admit(self, verdict: Verdict) -> bool:
         """Keep to the quotas. They look at what the robot did, never at what it perceived."""
@@ -100,20 +109,34 @@ class Shift:
         self._last_admitted = self._world.time
         return True
 
-    def _perform(self) -> tuple[Role, Intention, Judged]:
-        """Wait for a role to be playable, and see it through."""
-        world, director = self._world, self._world.people.actors
+    def _stage_one(self) -> tuple[Request, Pursuit, Judged]:
+        """Wait for an intention to fit, and see it through."""
+        world = self._world
         seen: Judged = []
-        dealt = world.time
-        while not (role := self._play_a_role() if world.is_thinking else None):
-            seen += self._pipeline.step()[0].encounters
-            if world.time > dealt + LONGEST_WAIT:
-                self._hand, dealt = [*self._hand[1:], self._draw()], world.time
+        since = world.time
+        while not (invited := self._invite() if world.is_thinking else None):
+            seen += self._advance()
+            if world.time > since + LONGEST_WAIT:
+                self._queue, since = [*self._queue[1:], self._draw()], world.time
             self._check_drought()
-        intention = director.intentions[-1]
-        while intention.end is None or world.time < intention.end + _settling(intention, seen):
-            seen += self._pipeline.step()[0].encounters
-        return role, intention, seen
+        request, pursuit = invited
+        while pursuit.end is None or self._is_awaited(pursuit, seen):
+            seen += self._advance()
+        return request, pursuit, seen
+
+    def _advance(self) -> Judged:
+        """To the next moment at which people take decisions."""
+        steps = self._pipeline.steps(self._world.steps_to_thinking)
+        return [found for step in steps for found in step[0].encounters]
+
+    def _is_awaited(self, pursuit: Pursuit, seen: Judged) -> bool:
+        """An encounter that perception has yet to close must not be taken for one that it missed."""
+        if pursuit.met is None or self._world.time > (pursuit.end or 0.0) + LONGEST_SETTLING:
+            return False
+        ends = [found.end for found, verdict in seen if verdict.person == pursuit.person]
+        present = pursuit.person in self._world.people.actors.leaving
+        under_way = self._pipeline.robots[0].perceiver.monitor.under_way
+        return max(ends, default=-1.0) < pursuit.met and (present or bool(under_way()))
 
     def _check_drought(self) -> None:
         world = self._world
@@ -123,44 +146,40 @@ class Shift:
                 "The robot needs a route at least 7 m long, with room for a person beside it."
             )
 
-    def _play_a_role(self) -> Role | None:
-        stage = self._world.fleet.rovers[0].route_frame()
-        for role in self._hand:
-            if self._world.people.actors.invite(self._world.time, stage, role):
-                self._hand.remove(role)
-                return role
+    def _invite(self) -> tuple[Request, Pursuit] | None:
+        robot = self._world.fleet.rovers[0].seen()
+        for request in self._queue:
+            if pursuit := self._world.people.actors.invite(self._world.time, robot, *request):
+                self._queue.remove(request)
+                return request, pursuit
         return None
 
-    def _draw(self) -> Role:
-        return self._world.people.actors.draw_role(choose(self._random, dict(KINDS)))
+    def _draw(self) -> Request:
+        kind = intention_class(choose(self._random, self._odds))
+        return kind, self._world.people.actors.draw_variant(kind)
 
-    def _staged_example(self, intention: Intention, seen: Judged) -> Sample | None:
+    def _staged(self, pursuit: Pursuit, seen: Judged) -> Staged | None:
         """None if the two never met, as when the robot turned back for someone else."""
-        met = intention.met
-        if intention.began is None or met is None or intention.end is None:
+        met = pursuit.met
+        if pursuit.began is None or met is None or pursuit.end is None:
             return None
-        pieces = [found for found, verdict in seen if verdict.person == intention.person]
+        pieces = [found for found, verdict in seen if verdict.person == pursuit.person]
         found = min(pieces, key=lambda piece: max(piece.start - met, met - piece.end), default=None)
-        start, end = (found.start, found.end) if found else (intention.start, intention.end)
-        outcome = self._pipeline.robots[0].referee.outcome(start, end)
-        verdict = Verdict(
-            intention.person, intention.label, intention.variant, intention.began, outcome
-        )
-        truth = self._truth(intention.person, intention.start, intention.end)
-        return Sample(found.encounter if found else None, truth, verdict)
+        labels = {verdict.label for each, verdict in seen if each is found}
+        if pursuit.label == "none" and labels - {"none"}:
+            return None  # they kept clear, but their next errand took them by the robot
+        start, end = (found.start, found.end) if found else (pursuit.start, pursuit.end)
+        if (truth := self._truth(pursuit.person, pursuit.start, max(pursuit.end, end))) is None:
+            return None
+        outcome = self._referee.outcome(start, end)
+        verdict = Verdict(pursuit.person, pursuit.label, pursuit.variant, pursuit.began, outcome)
+        return Staged(found.encounter if found else None, truth, verdict)
 
     def _truth(self, person: int, start: float, end: float) -> Encounter | None:
         """The exact positions for as long as the two were within an encounter's distance."""
-        whole = self._pipeline.robots[0].referee.true_encounter(person, start, end)
+        whole = self._referee.true_encounter(person, start, end)
         if whole is None:
             return None
-        near = whole.times[
-            whole.distances <= self._world.scenario.robot.perception.monitor.start_distance
-        ]
+        within = self._world.scenario.robot.perception.monitor.start_distance
+        near = whole.times[whole.distances <= within]
         return whole.between(near[0], near[-1]) if len(near) > 1 else None
-
-
-def _settling(intention: Intention, seen: Judged) -> float:
-    """An encounter that perception has yet to close must not be taken for one that it missed."""
-    awaited = intention.met is not None and all(v.person != intention.person for _, v in seen)
-    return LONGEST_SETTLING if awaited else SETTLING

@@ -1,178 +1,205 @@
-"""Gives people intentions towards the robot, and has them act on those."""
+"""Gives the people of a crowd intentions towards robots, and has them act on those."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from crowd import Crowd
-from hrsi_sim.bodies.robot import RobotState
-from hrsi_sim.bodies.route import LEFT, RIGHT, Route
-from hrsi_sim.intentions.kinds import BEHAVIOURS
-from hrsi_sim.intentions.route_frame import WALKING_SPEEDS, Conduct, RouteFrame, Viewpoint
-from hrsi_sim.people.attitudes import Intentions, Leaning
+from hrsi_sim.bodies.route import Route
+from hrsi_sim.intentions.acting import Pursuit, act, newcomer, notice, take_up
+from hrsi_sim.intentions.intention import Intention
+from hrsi_sim.intentions.kinds import intention_class
+from hrsi_sim.intentions.person import Habits, Person
+from hrsi_sim.intentions.seen_robot import SeenRobot
 from hrsi_sim.people.errands import Errands
-from hrsi_sim.people.population import Population
+from hrsi_sim.people.population import People, Population
+from hrsi_sim.randomness import choose
 
-NOTICE_DISTANCE = 8.0  # m
+NOTICE_DISTANCE = 5.0  # m beyond the robot's reach
 ENTRY_ROOM = 0.8  # m round a newcomer
-WALL_ROOM = 0.22  # m from a newcomer's centre
+ENTRY_TIMES = (2.5, 6.5)  # s from a newcomer's entry to the meeting
 WALKING = 0.3  # m/s
 REST = 25.0  # s before the same person is considered again
-LONGEST_PERFORMANCE = 45.0  # s
-
-
-class Role(NamedTuple):
-    kind: str
-    variant: str
-    side: int
+SECOND_LOOK = 1.4  # s, where no intention fitted
+WAY_POINTS = 400  # of a person's path that are looked at
+GONE, LONGEST_STAY = 6.5, 10.0  # m and s after their intention, at which a newcomer leaves
 
 
 @dataclass(slots=True)
-class Intention:
-    """What one person set out to do, and when. This is the ground truth for labels."""
-
-    person: int
-    label: str
-    variant: str
-    start: float  # s, when they were given the role
-    began: float | None = None  # s, when they committed to it
-    met: float | None = None  # s, when it came to the meeting that they had in mind
-    end: float | None = None  # s
-    robot: int = 0  # the one that it is meant for
-
-
-@dataclass(slots=True)
-class Performance:
-    behaviour: Conduct
-    stage: RouteFrame  # on the route that the robot had at the start
-    along: float  # m, where the person last was
+class Actor:
+    intention: Intention
+    person: Person
+    ends: list[list[float]]  # of the route that the robot had at the start
     guest: bool  # came for this alone, and leaves afterwards
 
 
 class Actors:
-    """One person acts at a time; everyone else is a bystander."""
+    """Those who act on an intention. Everyone else is a bystander."""
 
     def __init__(
-        self, crowd: Crowd, errands: Errands, population: Population, random: np.random.Generator
+        self,
+        crowd: Crowd,
+        errands: Errands,
+        population: Population,
+        people: People,
+        random: np.random.Generator,
     ) -> None:
         self.random = random
-        self.performance: Performance | None = None
-        self.intentions: list[Intention] = []  # the last is the performer's
+        self.acting: dict[int, Actor] = {}  # by person
+        self.pursuits: list[Pursuit] = []
         self.considered: dict[int, float] = {}  # by person, when
-        self._crowd = crowd
-        self._errands = errands
-        self._population = population
+        self.leaving: dict[int, float] = {}  # newcomers who have done their part: until when
+        self.scripted: list[tuple[int, float, bool]] = []  # from an older checkpoint; see `_revive`
+        self.kinds = {name: intention_class(name) for name in people.intentions.wanted}
+        self._crowd, self._errands, self._population = crowd, errands, population
+        self._people = people
 
-    def draw_role(self, kind: str) -> Role:
-        variants = BEHAVIOURS[kind].VARIANTS
-        variant, side = divmod(int(2 * len(variants) * self.random.random()), 2)
-        return Role(kind, variants[variant], LEFT if side else RIGHT)
+    def draw_variant(self, kind: type[Intention]) -> str:
+        return kind.VARIANTS[self.random.integers(len(kind.VARIANTS))]
 
-    def recruit(self, time: float, stage: RouteFrame, weights: Intentions) -> None:
-        """Offer those near the robot the intentions that their situation allows."""
-        if not stage.under_way:
+    def recruit(self, time: float, robot: SeenRobot, number: int) -> None:
+        """Offer those near robot `number` the intentions that their situation allows."""
+        if not (robot.under_way and self.kinds):
             return
-        crowd, route = self._crowd, stage.route
-        robot_x, robot_y = route.point(stage.along, stage.left)
+        crowd = self._crowd
         self.considered = {p: when for p, when in self.considered.items() if time < when + REST}
-        everyone = crowd.ids.tolist(), crowd.positions.tolist(), crowd.velocities.tolist()
-        for person, (x, y), (vx, vy) in zip(*everyone, strict=True):
-            near = math.hypot(x - robot_x, y - robot_y) < NOTICE_DISTANCE
-            if not near or math.hypot(vx, vy) < WALKING or person in self.considered:
-                continue
-            if person not in self._population.names:  # a passenger, with an itinerary to keep
-                continue
-            along, left = route.locate(x, y, stage.along)
-            view = Viewpoint(stage, along, left, math.atan2(vy, vx) - route.heading(along))
-            # Only a crossing can begin from outside the robot's own corridor.
-            kinds = BEHAVIOURS if view.on_route else ("crossing",)
-            if chosen := self._choose(person, view, kinds, weights, time):
-                self._errands.excuse(person)
-                self._begin(time, person, *chosen, view, guest=False)
+        positions, velocities = crowd.positions @ (1, 1j), crowd.velocities @ (1, 1j)
+        near = np.abs(positions - robot.position) < robot.reach + NOTICE_DISTANCE
+        for row in np.flatnonzero(near & (np.abs(velocities) > WALKING)).tolist():
+            id = int(crowd.ids[row])
+            if len(self.acting) >= self._people.acting:
                 return
+            # Passengers and newcomers have no name, and keep to their own plans.
+            if id in self.considered or id in self.acting or id not in self._population.names:
+                continue
+            self.considered[id] = time + SECOND_LOOK - REST
+            if (person := self._notice(row, robot)) and (
+                chosen := self._choose(id, person, robot, time)
+            ):
+                self._errands.excuse(id)
+                self._begin(time, id, *chosen, person, robot, number, guest=False)
 
-    def invite(self, time: float, stage: RouteFrame, role: Role) -> bool:
-        """Bring in a newcomer to play a role, if there is a place for it now."""
-        if self.performance or not stage.under_way:
-            return False
-        crowd, kind = self._crowd, BEHAVIOURS[role.kind]
-        view = Viewpoint(stage, *kind.mark(stage, role.variant, role.side, self.random))
-        behaviour = kind.cast(view, role.variant, role.side, self.random)
-        if behaviour is None:
-            return False
-        xy = np.array([stage.route.point(view.along, view.left)])
-        others = np.vstack([crowd.positions, stage.route.point(stage.along, stage.left)])
-        crowded = np.hypot(*(others - xy).T).min() < ENTRY_ROOM
-        if crowded or crowd.grid.clearance_at(xy)[0] < WALL_ROOM:
-            return False
-        person = int(crowd.add(xy, goal=None, speed=WALKING_SPEEDS[1], stay=True)[0])
-        self._begin(time, person, role, behaviour, view, guest=True)
-        return True
+    def invite(
+        self, time: float, robot: SeenRobot, kind: type[Intention], variant: str
+    ) -> Pursuit | None:
+        """Bring in a newcomer with an intention towards the first robot, if there is a place now."""
+        crowd, seconds = self._crowd, self.random.uniform(*ENTRY_TIMES)
+        person = robot.under_way and newcomer(
+            kind, variant, robot, seconds, crowd.grid, self.random
+        )
+        if (
+            not person
+            or np.abs(crowd.positions @ (1, 1j) - person.position).min(initial=9) < ENTRY_ROOM
+        ):
+            return None
+        xy, velocity = ([(each.real, each.imag)] for each in (person.position, person.velocity))
+        id = int(crowd.add(xy, goal=None, speed=person.speed, stay=True, velocity=velocity)[0])
+        return self._begin(time, id, kind, variant, person, robot, 0, guest=True)
 
-    def direct(self, time: float, robot: RobotState, robot_route: Route, dt: float) -> None:
-        """Steer the actor for `dt`. They give up if the robot turns off before the two meet."""
-        show = self.performance
-        if show is None:
-            return
-        intention, route = self.intentions[-1], show.stage.route
-        row = self._crowd.ids.tolist().index(intention.person)
-        x, y = self._crowd.positions[row].tolist()
-        show.stage = show.stage.with_robot(robot)
-        show.along, left = route.locate(x, y, show.along)
-        view = Viewpoint(show.stage, show.along, left, 0.0, dt)
-        velocity = show.behaviour.act(view)
-        if intention.met is None:
-            if robot_route.ends != route.ends:
-                velocity = None
-            elif show.behaviour.has_met(view):
-                intention.met = time
-        if intention.began is None and show.behaviour.committed:
-            intention.began = time
-        self._crowd.steer(intention.person, velocity)
-        if velocity is None or time > intention.start + LONGEST_PERFORMANCE:
-            self._end(time, show.guest, row)
+    def act(self, time: float, robots: Sequence[SeenRobot], dt: float) -> None:
+        """Steer each actor for `dt`. They give up if their robot turns off."""
+        self._revive(robots)
+        crowd = self._crowd
+        ids, positions, velocities = crowd.ids.tolist(), crowd.positions, crowd.velocities
+        for record in [each for each in self.pursuits if each.end is None]:
+            actor, robot, row = (
+                self.acting[record.person],
+                robots[record.robot],
+                ids.index(record.person),
+            )
+            velocity = None
+            if robot.route.ends == actor.ends:
+                actor.person.see(complex(*positions[row]), complex(*velocities[row]), robot, dt)
+                velocity = act(actor.intention, actor.person, robot, record, time, dt)
+            if velocity is None:
+                self._end(time, record, positions[row], velocities[row])
+            else:
+                crowd.steer(record.person, (velocity.real, velocity.imag))
+
+    def see_off(self, time: float, robots: np.ndarray) -> None:
+        """Take out the newcomers who have walked away from these points."""
+        for id, until in list(self.leaving.items()):
+            distances = np.hypot(*(robots - self._crowd.positions[self._crowd.ids == id]).T)
+            if time > until or distances.min(initial=np.inf) > GONE:
+                del self.leaving[id], self._errands.errands[id]
+                self._crowd.remove([id])
+
+    def forget(self, before: float) -> None:
+        self.pursuits = [each for each in self.pursuits if each.end is None or each.end > before]
+
+    def _notice(self, row: int, robot: SeenRobot) -> Person | None:
+        crowd = self._crowd
+        xy, velocity = crowd.positions[row], crowd.velocities[row]
+        if (path := self._errands.path(int(crowd.ids[row]), xy)) is None:
+            return None
+        way, habits = Route(path[:WAY_POINTS], crowd.grid), Habits.draw(self.random)
+        return notice(
+            complex(*xy), complex(*velocity), float(crowd.speeds[row]), way, robot, habits
+        )
 
     def _choose(
-        self, person: int, view: Viewpoint, kinds: Iterable[str], weights: Intentions, time: float
-    ) -> tuple[Role, Conduct] | None:
-        leaning = self._population.leaning(person)
-        options: list[tuple[Role, Conduct]] = []
-        for kind in kinds:
-            if getattr(weights, kind) > 0:
-                role = self._role_for(kind, leaning)
-                if behaviour := BEHAVIOURS[kind].cast(view, role.variant, role.side, self.random):
-                    options.append((role, behaviour))
+        self, id: int, person: Person, robot: SeenRobot, time: float
+    ) -> tuple[type[Intention], str] | None:
+        leaning, options = self._population.leaning(id), {}
+        for name, kind in self.kinds.items():
+            variant, favourite = self.draw_variant(kind), leaning.favourite(name)
+            if favourite and self.random.random() < leaning.strength:
+                variant = favourite
+            if kind.fits(person, robot, variant):
+                options[name] = kind, variant
         if not options:
             return None
-        self.considered[person] = time
-        self._population.note_meeting(person)
-        offered = [*(role.kind for role, _ in options), "ignore"]
-        odds = np.array([leaning.weight(weights, kind) for kind in offered])
-        choice = self.random.choice(len(odds), p=odds / odds.sum())
-        return options[choice] if choice < len(options) else None
-
-    def _role_for(self, kind: str, leaning: Leaning) -> Role:
-        role, favourite = self.draw_role(kind), leaning.favourite(kind)
-        if favourite and self.random.random() < leaning.strength:
-            return role._replace(variant=favourite)
-        return role
+        self.considered[id] = time
+        self._population.note_meeting(id)
+        odds = {
+            name: leaning.weight(self._people.intentions, name) for name in (*options, "ignore")
+        }
+        return options.get(choose(self.random, odds))
 
     def _begin(
-        self, time: float, person: int, role: Role, behaviour: Conduct, view: Viewpoint, guest: bool
-    ) -> None:
-        self.intentions.append(Intention(person, behaviour.label, role.variant, time))
-        self.performance = Performance(behaviour, view.robot, view.along, guest)
-        self._crowd.set_robot_margin(person, behaviour.robot_margin)
+        self,
+        time: float,
+        id: int,
+        kind: type[Intention],
+        variant: str,
+        person: Person,
+        robot: SeenRobot,
+        number: int,
+        guest: bool,
+    ) -> Pursuit:
+        intention = take_up(kind, variant, person, robot, self.random)
+        self.pursuits.append(Pursuit(id, intention.label, variant, time, robot=number))
+        self.acting[id] = Actor(intention, person, robot.route.ends, guest)
+        self._crowd.set_robot_margin(id, 0.0)  # how to get round it is now for them to decide
+        return self.pursuits[-1]
 
-    def _end(self, time: float, guest: bool, row: int) -> None:
-        crowd, intention = self._crowd, self.intentions[-1]
-        intention.end, self.performance = time, None
-        if guest:
-            crowd.remove([intention.person])
-            return
-        crowd.set_robot_margin(intention.person, None)
-        self.considered[intention.person] = time
-        self._errands.resume(intention.person, crowd.positions[row], crowd.velocities[row], time)
+    def _end(self, time: float, record: Pursuit, xy: np.ndarray, velocity: np.ndarray) -> None:
+        id, record.end = record.person, time
+        if self.acting.pop(id).guest:
+            self.leaving[id] = time + LONGEST_STAY
+            self._errands.wander(id, time)
+        self._crowd.set_robot_margin(id, None)
+        self.considered[id] = time
+        self._errands.resume(id, xy, velocity, time)
+
+    def _revive(self, robots: Sequence[SeenRobot]) -> None:
+        """Someone whom release 0.1.0 had on a script carries on with the intention of that name."""
+        crowd = self._crowd
+        for id, speed, guest in self.scripted:
+            record, row = self.pursuits[-1], crowd.ids.tolist().index(id)
+            robot, xy, velocity = robots[record.robot], crowd.positions[row], crowd.velocities[row]
+            course = (
+                velocity
+                if np.hypot(*velocity) > 0.05
+                else xy - (robot.position.real, robot.position.imag)
+            )
+            way = Route(np.array([xy, xy + 8 * course / np.hypot(*course)]), crowd.grid)
+            person = notice(
+                complex(*xy), complex(*velocity), speed, way, robot, Habits.draw(self.random)
+            )
+            kind = intention_class(record.label.removesuffix("_left").removesuffix("_right"))
+            intention = take_up(kind, record.variant, person, robot, self.random)
+            intention.label, intention.met = record.label, record.met is not None
+            self.acting[id] = Actor(intention, person, robot.route.ends, guest)
+        self.scripted = []

@@ -1,13 +1,14 @@
-"""One behaviour for each kind of intention."""
+"""The built-in intentions, by the names that a scenario gives odds for."""
+
+from typing import ClassVar
 
 from hrsi_sim.intentions.blocking import Blocking
-from hrsi_sim.intentions.crossing import Crossing
+from hrsi_sim.intentions.intention import Intention
 from hrsi_sim.intentions.keeping_clear import KeepingClear
-from hrsi_sim.intentions.overtaking import BeingOvertaken, Overtaking
-from hrsi_sim.intentions.passing import Passing
-from hrsi_sim.intentions.route_frame import Conduct
+from hrsi_sim.intentions.walking import BeingOvertaken, Crossing, Overtaking, Passing
+from hrsi_sim.settings.parts import Choice
 
-BEHAVIOURS: dict[str, type[Conduct]] = {
+BUILT_IN: dict[str, type[Intention]] = {
     "passing": Passing,
     "blocking": Blocking,
     "crossing": Crossing,
@@ -15,3 +16,16 @@ BEHAVIOURS: dict[str, type[Conduct]] = {
     "human_overtaking": Overtaking,
     "none": KeepingClear,
 }
+
+
+class _OwnIntention(Choice):
+    KIND: ClassVar = "intention"
+    METHODS: ClassVar = ("act(person, robot)",)
+
+
+def intention_class(name: str) -> type[Intention]:
+    """A user's class, named as `module:Class`, is imported here."""
+    kind = BUILT_IN.get(name) or _OwnIntention.load_class(name)
+    if not issubclass(kind, Intention):
+        raise ValueError(f"{name} is no intention. Derive it from hrsi_sim.intentions.Intention.")
+    return kind

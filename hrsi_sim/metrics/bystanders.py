@@ -2,28 +2,47 @@
 
 import cmath
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from hrsi_sim.intentions.route_frame import sided
+from hrsi_sim.intentions.blocking import LANE_MARGIN, blocking_reach
+from hrsi_sim.intentions.meetings import ALIGNED, sided
+from hrsi_sim.intentions.seen_robot import reach_of
 
-KEEPS_CLEAR = 3.0  # m; routes that stay further apart do not interact
-ALIGNED = 0.5  # the least cosine between two routes that run along each other
-ACROSS = 0.7  # the greatest between two that cross
 NEW_ROUTE = 0.6  # rad; a planned heading that jumps by more belongs to another route
+CLOSE_BEHIND = 0.7  # of the robot's reach, within which a path that crosses behind it counts
+STANDING_SAMPLES = 2  # in the way, that make a block
 
 
-def label_from_routes(offsets: np.ndarray, directions: np.ndarray, headings: np.ndarray) -> str:
-    """Label a meeting from two samples a second. Of several, the closest counts.
+class Sample(NamedTuple):
+    """The two plans at one moment. Points are complex, and measured from the robot."""
 
-    `offsets` run from the robot to the person. `directions` are where the person's route leads,
-    and zero while they mean to stand. `headings` are where the robot's route leads.
-    """
-    turn = np.exp(-1j * headings)
-    place = (offsets[:, 0] + 1j * offsets[:, 1]) * turn
-    course = (directions[:, 0] + 1j * directions[:, 1]) * turn
+    offset: complex  # m to the person
+    direction: complex  # in which their route leads; zero while they mean to stand
+    heading: float  # rad in which the robot's route leads
+    way: np.ndarray  # (n, 2) points of that route ahead
+    cruise_speed: float  # m/s
+
+    def stands_in_the_way(self, radius: float) -> bool:
+        if self.direction or abs(self.offset) > blocking_reach(radius, self.cruise_speed):
+            return False
+        gaps = np.abs(self.way @ (1, 1j) - self.offset)
+        return bool(len(gaps) and gaps.argmin() and gaps.min() < radius + LANE_MARGIN)
+
+
+def label_from_plans(samples: Sequence[Sample], radius: float) -> str:
+    """Label a meeting from two samples a second. Of several, the closest counts."""
+    if not samples:
+        return "none"
+    if sum(each.stands_in_the_way(radius) for each in samples) >= STANDING_SAMPLES:
+        return "blocking"
+    offsets, directions, headings, _, speeds = zip(*samples, strict=True)
+    turn, reach = np.exp(-1j * np.array(headings)), reach_of(max(speeds))
+    place, course = offsets * turn, directions * turn
     ahead, left, distance = place.real, place.imag, np.abs(place)
-    near = (distance < KEEPS_CLEAR) & (np.abs(course) > 0.5)
+    near = (distance < reach) & (np.abs(course) > 0.5)
     comparable = near[1:] & (np.abs(np.angle(turn[1:] / turn[:-1])) < NEW_ROUTE)
 
     def alignment(sample: int) -> float:
@@ -38,8 +57,8 @@ def label_from_routes(offsets: np.ndarray, directions: np.ndarray, headings: np.
         elif alignment(level) > ALIGNED:
             kind = "robot_overtaking" if falls_back else "human_overtaking"
             meetings.append((distance[level], sided(kind, side)))
-    crossings = comparable & (left[:-1] * left[1:] < 0) & (ahead[1:] > 0)
+    crossings = comparable & (left[:-1] * left[1:] < 0) & (ahead[1:] > -CLOSE_BEHIND * reach)
     for across in np.flatnonzero(crossings).tolist():
-        if abs(alignment(across)) < ACROSS:
+        if abs(alignment(across)) < ALIGNED:
             meetings.append((distance[across], sided("crossing", int(np.sign(left[across])))))
     return min(meetings)[1] if meetings else "none"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hrsi_sim.intentions.actors import Intention
-from hrsi_sim.metrics.bystanders import label_from_routes
+from hrsi_sim.intentions.acting import Pursuit
+from hrsi_sim.metrics.bystanders import Sample, label_from_plans
 from hrsi_sim.world.world import Moment, World
 from qtc import Encounter, MonitorSettings
 
@@ -32,6 +32,8 @@ class Plans(NamedTuple):
     directions: np.ndarray  # zero for those who mean to stand
     robot_heading: float  # rad
     turns_back: int  # by the robot, so far
+    way: np.ndarray  # points of the robot's route ahead, from the robot
+    cruise_speed: float  # m/s
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,8 @@ class Referee:
                 world.route_directions(),
                 patrol.route.heading(progress.along),
                 progress.turns_back,
+                patrol.way_ahead()[::2] - moment.robot[:2],
+                patrol.cruise_speed,
             )
         )
         if self.plans[0].time < moment.time - 1.2 * self._memory:
@@ -121,11 +125,10 @@ class Referee:
         people, which = np.unique(ids, return_inverse=True)
         return int(people[np.bincount(which, MATCH_DISTANCE - distances[near]).argmax()])
 
-    def _intention_during(self, person: int, encounter: Encounter, now: float) -> Intention | None:
+    def _intention_during(self, person: int, encounter: Encounter, now: float) -> Pursuit | None:
         """The intention that the person held when the two were closest, or for most of the time."""
-        times = encounter.times
-        closest = times[np.nanargmin(np.hypot(*(encounter.human_xy - encounter.robot_xy).T))]
-        for intention in self._world.people.actors.intentions:
+        times, closest = encounter.times, encounter.meeting_time
+        for intention in self._world.people.actors.pursuits:
             if intention.person != person or intention.began is None or intention.began > times[-1]:
                 continue
             if intention.robot != self._robot or intention.began >= now:
@@ -139,22 +142,23 @@ class Referee:
         return None
 
     def _bystander_label(self, person: int, start: float, end: float) -> str:
-        plans = _between(self.plans, start, end)
-        if not plans:
-            return "none"
-        _, ids, offsets, directions, headings, _ = zip(*plans, strict=True)
-        rows = np.concatenate(ids) == person
-        return label_from_routes(
-            np.concatenate(offsets)[rows],
-            np.concatenate(directions)[rows],
-            np.repeat(headings, [len(each) for each in ids])[rows],
-        )
+        samples = [
+            Sample(
+                complex(*each.offsets[row]),
+                complex(*each.directions[row]),
+                each.robot_heading,
+                each.way,
+                each.cruise_speed,
+            )
+            for each in _between(self.plans, start, end)
+            for row in np.flatnonzero(each.ids == person)
+        ]
+        return label_from_plans(samples, self._world.fleet.rovers[self._robot].body.radius)
 
     def _forget(self, before: float) -> None:
         self.moments = _between(self.moments, before, np.inf)
         self.plans = _between(self.plans, before, np.inf)
-        intentions = self._world.people.actors.intentions
-        intentions[:] = [held for held in intentions if held.end is None or held.end > before]
+        self._world.people.actors.forget(before)
 
 
 def _between(history: list, start: float, end: float) -> list:

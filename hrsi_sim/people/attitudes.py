@@ -1,18 +1,26 @@
 """How someone feels about the robot, which shapes their intentions until they get used to it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import ConfigDict, Field, model_validator
 
 from hrsi_sim.randomness import choose
 from hrsi_sim.settings import Settings, Weight
+from hrsi_sim.settings.parts import CLASS_NAME, check_keys
 
 INDIFFERENT = "indifferent"
 
 
 class Intentions(Settings):
-    """How often people who come near the robot take up each intention, in proportion."""
+    """How often people who come near the robot take up each intention, in proportion.
+
+    An intention of your own is named as `module:Class`.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Weight] = Field(init=False)
 
     passing: Weight = 0.0
     blocking: Weight = 0.0
@@ -21,6 +29,18 @@ class Intentions(Settings):
     human_overtaking: Weight = 0.0
     none: Weight = 0.0
     ignore: Weight = 0.0  # they stay on their errand
+
+    @property
+    def wanted(self) -> list[str]:
+        return [name for name, weight in self if weight and name != "ignore"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_names(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            built_in = {name: 0 for name in values if not CLASS_NAME.fullmatch(str(name))}
+            check_keys(built_in, list(cls.model_fields))
+        return values
 
 
 class Attitudes(Settings):

@@ -97,6 +97,15 @@ class Errands:
                 self._crowd.steer(person, (away.real, away.imag))
                 errand.staying, errand.due = False, time + MAKING_WAY_TIME
 
+    def path(self, person: int, xy: np.ndarray) -> np.ndarray | None:
+        """The way on which someone is, if they are on one."""
+        errand = self.errands[person]
+        try:
+            path = self._crowd.field(self.goals[errand.place]).path(xy)
+        except ValueError:
+            return None
+        return None if errand.staying or len(path) < 3 else path
+
     def excuse(self, person: int) -> None:
         """Leave a person alone until `resume`."""
         errand = self.errands[person]

@@ -1,6 +1,7 @@
 """People who read a robot's early move to one side, and take the other."""
 
 import math
+from collections.abc import Container
 
 import numpy as np
 
@@ -29,11 +30,11 @@ class Noticing:
         self._reaction_time = reaction_time
         self._radius = radius
         self._position = self._velocity = 0j
-        self._actor: int | None = None
+        self._actors: Container[int] = ()
 
-    def show(self, robot: RobotState, actor: int | None) -> None:
-        """The robot as it truly moves. The `actor` has an intention of their own to follow."""
-        self._position, self._actor = complex(robot.x, robot.y), actor
+    def show(self, robot: RobotState, actors: Container[int]) -> None:
+        """The robot as it truly moves. The `actors` have intentions of their own to follow."""
+        self._position, self._actors = complex(robot.x, robot.y), actors
         self._velocity = robot.speed * complex(math.cos(robot.yaw), math.sin(robot.yaw))
 
     def __call__(self, walkers: Walkers, weight: float, /) -> None:
@@ -41,7 +42,7 @@ class Noticing:
         watching, decided, ids, wanted = {}, {}, walkers.ids, walkers.wanted
         for row in np.flatnonzero(np.abs(offsets) < READING_DISTANCES[1]).tolist():
             person, course = int(ids[row]), complex(*wanted[row])
-            if abs(course) < WALKING or person == self._actor:
+            if abs(course) < WALKING or person in self._actors:
                 continue
             course /= abs(course)
             offset = complex(offsets[row]) / course  # ahead, and to their left

@@ -37,6 +37,7 @@ class People(Settings):
         none=0.5,
         ignore=2,
     )
+    acting: Annotated[int, Field(ge=1, le=100)] = 3  # who may act on an intention at once
     attitudes: Attitudes = Attitudes(indifferent=1)
     habituation: Annotated[float, Field(gt=0)] | None = None  # meetings that halve an attitude
     reaction_time: Span | None = None  # s until they answer a legible move; None: they do not

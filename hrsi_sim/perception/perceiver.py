@@ -41,7 +41,11 @@ class Perceiver:
         return tracks
 
     def follow(
-        self, time: float, pose: Sequence[float], tracks: list[Track]
+        self,
+        time: float,
+        pose: Sequence[float],
+        tracks: list[Track],
+        route: np.ndarray | None = None,
     ) -> list[FinishedEncounter]:
         """Take in the people of one scan, and give the encounters that have just ended."""
         ended = []
@@ -51,7 +55,7 @@ class Perceiver:
             return []
         self.latest = time
         ids, positions = [one.id for one in tracks], [one.position.tolist() for one in tracks]
-        return ended + self.monitor.update(time, pose[:2], pose[2], ids, positions)
+        return ended + self.monitor.update(time, pose[:2], pose[2], ids, positions, route)
 
     def intentions(self) -> dict[int, dict[str, float]]:
         """By track, the probability of each class as the encounters stand now."""

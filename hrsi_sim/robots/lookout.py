@@ -10,7 +10,7 @@ from crowd import GridMap
 from hrsi_sim.bodies.robot import Pose
 from tracking import Scan
 
-LOOKOUT_RANGE = 3.0  # m
+LOOKOUT_RANGE = 3.0  # m, at the least
 WALL_TOLERANCE = 0.08  # m; a return this near a mapped wall is the wall
 
 
@@ -23,11 +23,11 @@ class Outlook(NamedTuple):
 
 
 class Lookout:
-    def __init__(self, grid: GridMap, half_lane: float) -> None:
+    def __init__(self, grid: GridMap, half_lane: float, sight: float = 0.0) -> None:
         self._open_floor = open_floor_of(grid)
         self._origin = grid.origin
         self._resolution = grid.resolution
-        self._half_lane = half_lane
+        self._half_lane, self._sight = half_lane, max(sight, LOOKOUT_RANGE)
 
     def watch(self, scan: Scan) -> Outlook:
         origin_x, origin_y, origin_yaw = self._origin
@@ -45,6 +45,7 @@ class Lookout:
                 self._open_floor,
                 self._resolution,
                 self._half_lane,
+                self._sight,
             )
         )
 
@@ -71,6 +72,7 @@ def _watch(
     open_floor: np.ndarray,
     resolution: float,
     half_lane: float,
+    sight: float,
 ) -> tuple[float, float, float]:
     nearest, in_lane, in_lane_left = np.inf, np.inf, 0.0
     cos_yaw, sin_yaw = math.cos(yaw), math.sin(yaw)
@@ -78,7 +80,7 @@ def _watch(
     cos, sin = math.cos(angle_min - increment), math.sin(angle_min - increment)
     for distance in ranges:
         cos, sin = cos * cos_step - sin * sin_step, sin * cos_step + cos * sin_step
-        if cos <= 0.0 or not distance < LOOKOUT_RANGE:
+        if cos <= 0.0 or not distance < sight:
             continue
         ahead, left = distance * cos, distance * sin
         column = int((x + cos_yaw * ahead - sin_yaw * left) / resolution)

@@ -16,6 +16,7 @@ class Driving(Settings):
     headway: Span = (0.8, 3.0)  # s; it slows to keep the stop at least this far off
     patience: Span = (4.0, 10.0)  # s that it waits when blocked, before it turns back
     swerve_chance: Chance = 0.5  # that it steers round what is in its lane
+    swerve_distance: Span = (2.2, 2.2)  # m at which it begins to
     courtesy_chance: Chance = 0.3  # that it halts for anyone nearby, in its lane or not
     courtesy_distance: Span = (1.2, 2.5)  # m
     courtesy_time: Span = (1.5, 5.0)  # s, the longest such halt
@@ -32,6 +33,7 @@ class Manner:
     swerves: bool
     courtesy_distance: float  # 0 for a robot that halts only for what is in its lane
     courtesy_time: float
+    swerve_distance: float
 
     @classmethod
     def draw(cls, driving: Driving, random: np.random.Generator) -> Self:
@@ -44,4 +46,5 @@ class Manner:
             swerves=random.random() < driving.swerve_chance,
             courtesy_distance=courteous * random.uniform(*driving.courtesy_distance),
             courtesy_time=random.uniform(*driving.courtesy_time),
+            swerve_distance=random.uniform(*driving.swerve_distance),
         )

@@ -26,9 +26,9 @@ BLOCKED_AFTER = 1.0  # s at a stop
 TURNING = 0.5  # rad/s; a robot that turns this fast on the spot is not held up
 LONGEST_REMEMBERED_STOP = 3.0  # s
 OFF_ROUTE = 2.5  # m that a controller may stray before the route is planned anew
-SWERVE_DISTANCE = 2.2  # m
+WAY_AHEAD = 7.0  # m
 SWERVE_BERTH = 0.5  # m beside its body
-SWERVE_RATE = 0.3  # m/s sideways
+SWERVE_RATE = 0.3  # m/s sideways, or m for each m of a faster robot
 SWERVE_MEMORY = 3.0  # s that it stays out after the way has cleared
 
 
@@ -73,7 +73,9 @@ class Patrol:
         self._robot = robot
         self._driving = driving
         self._log = log
-        self._lookout = Lookout(grid, robot.radius + LANE_MARGIN)
+        self._lookout = Lookout(
+            grid, robot.radius + LANE_MARGIN, max(driving.swerve_distance[1], 2 * robot.max_speed)
+        )
         self.set_waypoints(waypoints)
         start = waypoints[0] if dock is None else np.array(dock)
         self._dock_field = way_to(start)
@@ -88,6 +90,10 @@ class Patrol:
     @property
     def at_dock(self) -> bool:
         return self.progress.bound_for_dock and self.progress.along > self.route.length - ARRIVAL
+
+    def way_ahead(self) -> np.ndarray:
+        """Points along the next metres of its route."""
+        return self.route.stretch(self.progress.along, WAY_AHEAD)
 
     def start(self) -> RobotState:
         """At the start of the route, facing the way to go."""
@@ -201,7 +207,7 @@ class Patrol:
     def _choose_lane(self, outlook: Outlook, left: float, dt: float) -> None:
         progress = self.progress
         progress.clear_for += dt
-        if outlook.in_lane < SWERVE_DISTANCE:
+        if outlook.in_lane < progress.manner.swerve_distance:
             progress.clear_for = 0.0
             obstacle = left + outlook.in_lane_left
             away = RIGHT if obstacle > progress.lane else LEFT
@@ -210,7 +216,8 @@ class Patrol:
         elif progress.clear_for > SWERVE_MEMORY and outlook.nearest > 1.0:
             progress.wanted_lane = 0.0
         change = progress.wanted_lane - progress.lane
-        lane = progress.lane + min(max(change, -SWERVE_RATE * dt), SWERVE_RATE * dt)
+        most = SWERVE_RATE * max(self.cruise_speed, 1.0) * dt
+        lane = progress.lane + min(max(change, -most), most)
         if lane:
             side = LEFT if lane > 0 else RIGHT
             room = self.route.room(side, progress.along - 0.3, progress.along + 2.0)

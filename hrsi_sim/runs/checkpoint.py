@@ -22,6 +22,8 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from crowd import GridMap
 from crowd.serialising import Keys, Serialiser, UnstorableError, check_keys, field_keys
 from hrsi_sim.bodies.route import Route
+from hrsi_sim.intentions import Intention
+from hrsi_sim.intentions.kinds import BUILT_IN
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs.checkpoint_keys import PARTS, RECORDS
 from hrsi_sim.runs.migrations import AS_BUILT, VERSION, migrated
@@ -40,6 +42,7 @@ class Checkpoints(Serialiser):
         own += [sensor for rover in rovers for sensor in rover.sensors.values()]
         super().__init__(_records_beside(own) | RECORDS)
         self._pipeline, self._arrays = pipeline, bytearray()
+        self._intentions = BUILT_IN | pipeline.world.people.actors.kinds
         self._undeclared = {id(part): part for part in own if not _is_declared(part)}
         self._constants = self._unstorable_attributes()
         self._possible = all(r.controller is None or _is_declared(r.controller) for r in rovers)
@@ -95,6 +98,12 @@ class Checkpoints(Serialiser):
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             self._arrays += value.tobytes()
             return {"array": [dtype_to_descr(value.dtype), value.shape, len(self._arrays)]}
+        if isinstance(value, complex):
+            return {"complex": [value.real, value.imag]}
+        if isinstance(value, Intention):
+            name = next(name for name, kind in self._intentions.items() if kind is type(value))
+            own = {key: self.pack(item) for key, item in vars(value).items()}
+            return {"intention": [name, self._take(value) if type(value) in PARTS else own]}
         if isinstance(value, Route):
             return {"route": self.pack(value.path)}
         return {"map": None} if isinstance(value, GridMap) else super().pack_object(value)
@@ -105,6 +114,14 @@ class Checkpoints(Serialiser):
             dtype, (shape, end) = descr_to_dtype(content[0]), content[1:]
             data = self._arrays[end - dtype.itemsize * int(np.prod(shape)) : end]
             return np.frombuffer(data, dtype).reshape(shape).copy()
+        if name == "complex":
+            return complex(*content)
+        if name == "intention":
+            intention = self._intentions[content[0]]()
+            if type(intention) in PARTS:
+                return self._put(intention, content[1])
+            vars(intention).update({key: self.unpack(item) for key, item in content[1].items()})
+            return intention
         if name == "route":
             return Route(self.unpack(content), grid)
         return grid if name == "map" else super().unpack_object(name, content)

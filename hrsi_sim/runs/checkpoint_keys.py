@@ -4,7 +4,7 @@
 Adding or removing a key needs a new version, with a step in `migrations`.
 """
 
-from crowd.serialising import Keys, field_keys, keys
+from crowd.serialising import Keys, keys
 from hrsi_sim.bodies.captured_gait import CapturedGait
 from hrsi_sim.bodies.gait import Gait
 from hrsi_sim.bodies.robot import RobotState
@@ -17,8 +17,7 @@ from hrsi_sim.controllers import (
     wishes,
 )
 from hrsi_sim.events import Event, Log
-from hrsi_sim.intentions import actors, route_frame
-from hrsi_sim.intentions.kinds import BEHAVIOURS
+from hrsi_sim.intentions import acting, actors, blocking, keeping_clear, person, walking
 from hrsi_sim.metrics.referee import Plans, Referee
 from hrsi_sim.people import errands, noticing, population
 from hrsi_sim.perception.perceiver import Perceiver
@@ -46,7 +45,7 @@ _PARTS = {
     pedestrians.Pedestrians: "errands population actors gait departures noticing",
     errands.Errands: "random errands",
     population.Population: "characters names outside",
-    actors.Actors: "random performance intentions considered",
+    actors.Actors: "random acting pursuits considered leaving scripted",
     Gait: "random ids bodies",
     CapturedGait: "random ids bodies feet",
     departures.Departures: "random booked_until",
@@ -73,17 +72,26 @@ _RECORDS = {
     "Cue": (timetable.Appointment, "time kind subject value"),
     "Event": (Event, "time kind subject value x y robot"),
     "Moment": (Moment, "time robot ids positions velocities"),
-    "Plans": (Plans, "time ids offsets directions robot_heading turns_back"),
+    "Plans": (Plans, "time ids offsets directions robot_heading turns_back way cruise_speed"),
     "Errand": (errands.Errand, "place due assigned staying excused"),
     "Character": (
         population.Character,
         "attitude speed meetings person place leaves leaving returns",
     ),
-    "Intention": (actors.Intention, "person label variant start began met end robot"),
+    "Intention": (acting.Pursuit, "person label variant start began met end robot"),
+    "Actor": (actors.Actor, "intention person ends guest"),
+    "Person": (
+        person.Person,
+        "position velocity speed radius way habits time ahead left along stride noticed side chose_at",
+    ),
+    "Habits": (
+        person.Habits,
+        "gap wariness onset keeps deference waits briskness reaction lag acceleration braking sway phase",
+    ),
     "RobotState": (RobotState, "x y yaw speed turn_rate"),
     "Manner": (
         manners.Manner,
-        "pace stop_gap headway patience swerves courtesy_distance courtesy_time",
+        "pace stop_gap headway patience swerves courtesy_distance courtesy_time swerve_distance",
     ),
     "Progress": (
         patrol.Progress,
@@ -98,11 +106,19 @@ _RECORDS = {
     "Sighting": (camera.Sighting, "id label distance bearing"),
     "View": (camera.CameraFrame, "time pan sightings mount"),
 }
+# These are built without arguments, and then given their attributes.
+_INTENTIONS: dict[type, str] = {
+    **dict.fromkeys(
+        [walking.Passing, walking.Crossing, walking.Overtaking, walking.BeingOvertaken],
+        "side unsteadiness falter_at falter_for falter_pace faltered_since",
+    ),
+    blocking.Blocking: "phase post aim stand_off step_in_at gives_way_at backs_away shuffle hold "
+    "patience blocked spot since",
+    keeping_clear.KeepingClear: "spot turns_at least",
+}
 
 PARTS: dict[type, Keys] = {kind: keys(names) for kind, names in _PARTS.items()}
 RECORDS: dict[str, tuple[type, Keys]] = {
     n: (kind, keys(names)) for n, (kind, names) in _RECORDS.items()
 }
-RECORDS["Stage"] = route_frame.RouteFrame, field_keys(route_frame.RouteFrame)
-for _kind in actors.Performance, route_frame.Hesitation, *BEHAVIOURS.values():
-    RECORDS[_kind.__name__] = _kind, field_keys(_kind)
+PARTS |= {kind: keys(f"label variant committed met {names}") for kind, names in _INTENTIONS.items()}

@@ -1,5 +1,6 @@
 """Brings the state in an older checkpoint up to the present version, one version at a time."""
 
+import math
 from typing import Any
 
 State = dict[str, Any]
@@ -36,15 +37,33 @@ def _to_3(state: State) -> State:
     rovers = [_rover_3(rover) for rover in (world.pop("rover"), *world.pop("others"))]
     world["fleet"] = {"rovers": rovers, "collisions": world.pop("collisions") or AS_BUILT}
     people = "errands", "population", "gait", "departures", "noticing"
-    world["people"] = {key: world.pop(key) for key in people} | {"actors": world.pop("director")}
+    world["people"] = {key: world.pop(key) for key in people} | {
+        "actors": _actors_3(world.pop("director"))
+    }
     world["timetable"] = world.pop("agenda")
     robots = [{key: state.pop(key) for key in ("perception", "referee")}, *state.pop("others")]
     for robot in robots:
         robot["perception"] |= {"latest": world["time"], "own_parts": []}
+        for plans in robot["referee"]["plans"]:
+            plans["Plans"] |= {"way": {"array": ["<f8", [0, 2], 0]}, "cruise_speed": 0.0}
     return state | {"robots": robots}
 
 
+def _actors_3(director: State) -> State:
+    """People follow no scripts now. Whoever had one takes up the intention of its name afresh."""
+    scripted, pursuits = [], director.pop("intentions")
+    if show := director.pop("performance"):
+        ((_, script),) = show["Performance"]["behaviour"].items()
+        speed = script.get("speed") or math.hypot(
+            *script.get("velocity", {"tuple": [1.0]})["tuple"]
+        )
+        scripted = [[pursuits[-1]["Intention"]["person"], speed, show["Performance"]["guest"]]]
+    empty = dict.fromkeys(["acting", "leaving"], AS_BUILT)
+    return director | empty | {"pursuits": pursuits, "scripted": scripted}
+
+
 def _rover_3(rover: State) -> State:
+    rover["patrol"]["progress"]["Progress"]["manner"]["Manner"]["swerve_distance"] = 2.2
     del rover["_bumped"]
     rover = _public(rover)
     if isinstance(rover["sensors"], list):

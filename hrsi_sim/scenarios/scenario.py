@@ -153,6 +153,7 @@ class Scenario(Settings):
     def own_code(self) -> list[str]:
         """The classes from outside hrsi-sim that running this scenario would import."""
         names = [each.controller.name for each in self.robots if not each.controller.is_built_in]
+        names += [name for name in self.people.intentions.wanted if ":" in name]
         return names + [name for each in self.robots for name in each.perception.own_code]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:

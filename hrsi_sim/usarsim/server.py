@@ -110,7 +110,7 @@ class Server:
     def _step(self) -> bool:
         self._step_world()
         self._world.log.drain()
-        del self._world.people.actors.intentions[:-1]
+        self._world.people.actors.forget(self._world.time)
         return self._hub.publish()
 
     def _take_turn(self) -> None:

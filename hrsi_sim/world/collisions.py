@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from crowd import Crowd, GridMap
+from crowd.state import MAX_SPEED
 from hrsi_sim.bodies import physics
 from hrsi_sim.bodies.avatar import MASS, Avatar
 from hrsi_sim.bodies.physics import ContactModel, Ground
@@ -12,6 +13,7 @@ from hrsi_sim.world.vehicle import Vehicle
 
 CLOSING_SPEED = 8.0  # m/s at the most, between two bodies
 PUSHING_SPEED = 0.02  # m/s of a robot towards what it touches, from which that is a contact
+WIDEST_PERSON = 0.4  # m, a radius
 FOOTING = 3.0  # m/s² with which a person resists a push
 REFLEX = 5.0  # 1/s
 PARTED_FOR = 1.0  # s, after which another touch is another contact
@@ -34,6 +36,10 @@ class Collisions:
             return
         if self._grid is not self._crowd.grid:
             self._grid, self._ground = self._crowd.grid, Ground.of(self._crowd.grid)
+        if not avatars and self._are_clear(vehicles, dt):  # as they mostly are; it saves time alone
+            for vehicle in vehicles:
+                vehicle.roll(dt)
+            return
         own = np.array([mover.launch(dt) for mover in movers])
         ids, people = self._people_near(own, dt)
         bodies = np.vstack([own, people])
@@ -49,6 +55,13 @@ class Collisions:
                 wall = other == len(bodies)
                 way = -forces[row] if wall else places[other] - places[row]
                 self._note(time, vehicles[row], *(("wall", "") if wall else names[other]), way)
+
+    def _are_clear(self, vehicles: Sequence[Vehicle], dt: float) -> bool:
+        if any(each.shoved for each in vehicles):
+            return False
+        discs = np.array([(*each.disc, each.body.max_speed * dt) for each in vehicles])
+        room = WIDEST_PERSON + MAX_SPEED * dt
+        return physics.are_clear(discs, self._crowd.positions, room, *self._ground)
 
     def _people_near(self, movers: np.ndarray, dt: float) -> tuple[list[int], np.ndarray]:
         crowd = self._crowd

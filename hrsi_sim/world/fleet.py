@@ -85,7 +85,9 @@ class Fleet:
             if vehicle.awake:
                 others = [each.disc for each in self.vehicles if each is not vehicle]
                 self._premises.show_to(vehicle.laser)
-                vehicle.look(self._log.time, np.vstack([self.legs, *others]), dt)
+                vehicle.look(
+                    self._log.time, np.vstack([self.legs, others]) if others else self.legs, dt
+                )
                 if vehicle.sensors:
                     vehicle.read_sensors(self.surroundings(vehicle), dt)
 

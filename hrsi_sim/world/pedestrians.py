@@ -28,7 +28,9 @@ class Pedestrians:
         self.errands = Errands(crowd, points, people.stay, stream(seed, "errands"))
         door = self.places[entrance] if entrance else 0
         self.population = Population(crowd, self.errands, people, door, seed, log)
-        self.actors = Actors(crowd, self.errands, self.population, stream(seed, "intentions"))
+        self.actors = Actors(
+            crowd, self.errands, self.population, people, stream(seed, "intentions")
+        )
         self.departures: Departures | None = None
         self.noticing = people.reaction_time and Noticing(
             people.reaction_time, body.radius, stream(seed, "noticing")
@@ -52,20 +54,16 @@ class Pedestrians:
         for rover in rovers:
             if rover.patrol.progress.stopped_for > MAKING_WAY_AFTER:
                 self.errands.make_way(rover.state, time)
-            if not self.actors.performance:
-                self.actors.recruit(time, rover.route_frame(), self._scenario.people.intentions)
-                if self.actors.performance:
-                    self.actors.intentions[-1].robot = rover.number
+            self.actors.recruit(time, rover.seen(), rover.number)
+        self.actors.see_off(time, robots)
         if self.departures:
             self.departures.update(time)
 
     def act(self, time: float, rovers: list[Rover], dt: float) -> None:
-        if self.actors.performance:
-            rover = rovers[self.actors.intentions[-1].robot]
-            self.actors.direct(time, rover.state, rover.patrol.route, dt)
+        if self.actors.acting or self.actors.scripted:
+            self.actors.act(time, [rover.seen() for rover in rovers], dt)
 
     def move(self, rovers: list[Rover], dt: float) -> None:
         if self.noticing:
-            actor = self.actors.intentions[-1].person if self.actors.performance else None
-            self.noticing.show(rovers[0].state, actor)
+            self.noticing.show(rovers[0].state, self.actors.acting)
         self.crowd.step(dt)

@@ -11,7 +11,7 @@ from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.controllers import Briefing, Command, Controller, Situation
 from hrsi_sim.events import RobotLog
-from hrsi_sim.intentions.route_frame import RouteFrame
+from hrsi_sim.intentions.seen_robot import SeenRobot
 from hrsi_sim.robots.duty import Battery, Duty
 from hrsi_sim.robots.localisation import Localiser
 from hrsi_sim.robots.patrol import Patrol
@@ -61,7 +61,7 @@ class Rover(Vehicle):
         self.duty = Duty(robot.battery or (Battery() if robot.dock or robot.shifts else None))
         for number, choice in enumerate(robot.perception.sensors):
             self.mount(choice.build(random=stream(f"own sensor {number}")))
-        self.believed, self._grid = self.state, site.grid
+        self.believed = self.state
         self._shunting = Shunting(body) if body.drive == "car" else None
         self._odometry = robot.localisation
         self._odometry_random = stream("odometry")
@@ -130,12 +130,12 @@ class Rover(Vehicle):
         if self._shunting:
             self.command = self._shunting.adapt(self.believed, *self.command)
 
-    def route_frame(self) -> RouteFrame:
-        """The robot on its present route."""
-        patrol = self.patrol
-        along, speed = patrol.progress.along, patrol.cruise_speed
-        frame = RouteFrame(self._grid, patrol.route, along, 0.0, 0.0, speed, self.body.radius)
-        return frame.with_robot(self.state)
+    def seen(self) -> SeenRobot:
+        """The robot as people see it."""
+        patrol, radius = self.patrol, self.body.radius
+        return SeenRobot.of(
+            self.state, radius, patrol.cruise_speed, patrol.route, patrol.progress.along
+        )
 
     def situation(
         self, scan: Scan, tracks: list[Track], intentions: dict[int, dict[str, float]]

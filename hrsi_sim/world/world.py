@@ -74,6 +74,10 @@ class World:
         return self.steps % self._thinking_steps == 0
 
     @property
+    def steps_to_thinking(self) -> int:
+        return self._thinking_steps - self.steps % self._thinking_steps
+
+    @property
     def at_rest(self) -> bool:
         idle = self.time > self.last_stir + SETTLING_TIME
         return idle and not (self.fleet.awake or self.fleet.avatars)

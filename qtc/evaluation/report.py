@@ -10,7 +10,7 @@ import numpy as np
 from qtc.dataset import Dataset
 from qtc.encounter import Encounter
 from qtc.evaluation.metrics import calibration, confusion, label_scores
-from qtc.evaluation.rule import GeometricRule
+from qtc.evaluation.rule import ConstantVelocityRule, GeometricRule
 from qtc.files.listings import Progress
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.online import Timeline
@@ -132,10 +132,14 @@ def _has_answer(timeline: Timeline, time: float) -> bool:
 
 
 def _closest_times(dataset: Dataset) -> np.ndarray:
-    """From ground truth where there is any, so that a broken track cannot move the deadline."""
+    """From the column meeting_time or from ground truth, so that a broken track cannot move them."""
     pairs = zip(dataset.truths or dataset.encounters, dataset.encounters, strict=True)
     known = [truth or seen for truth, seen in pairs]
-    return np.array([each.closest_time if each else np.nan for each in known])
+    found = [each.meeting_time if each else np.nan for each in known]
+    given = dataset.details.get("meeting_time", found)
+    return np.array(
+        [g if isinstance(g, float | int) else f for g, f in zip(given, found, strict=True)]
+    )
 
 
 def _by_variant(dataset: Dataset, answers: dict[str, list[str]]) -> list[dict[str, Any]]:
@@ -165,17 +169,28 @@ def _first_half(dataset: Dataset, timelines: Sequence[Timeline | None]) -> float
 
 
 def _before_closest(dataset: Dataset, timelines: Sequence[Timeline | None]) -> list[dict[str, Any]]:
-    """Accuracy against time, among the encounters that were under way by then."""
-    cases = list(zip(timelines, _closest_times(dataset), dataset.labels, strict=True))
-    curve = []
+    """Accuracy against time, among the encounters of which a second had been seen by then."""
+    cases = list(
+        zip(timelines, dataset.encounters, _closest_times(dataset), dataset.labels, strict=True)
+    )
+    curve, rule = [], ConstantVelocityRule()
     for lead in LEAD_TIMES:
-        hits = [
-            timeline.likeliest(closest - lead) == label
-            for timeline, closest, label in cases
-            if timeline and _has_answer(timeline, closest - lead)
+        answers = [
+            (found.likeliest(time) == label, rule.label(paths, time) == label, found.at(time).max())
+            for found, paths, closest, label in cases
+            if found and paths and (time := closest - lead) >= paths.times[0] + rule.window - 1e-6
         ]
-        if hits:
-            curve.append({"seconds": lead, "accuracy": float(np.mean(hits)), "count": len(hits)})
+        if answers:
+            right, by_rule, confidences = zip(*answers, strict=True)
+            curve.append(
+                {
+                    "seconds": lead,
+                    "accuracy": float(np.mean(right)),
+                    "count": len(right),
+                    "constant_velocity": float(np.mean(by_rule)),
+                    "calibration_error": calibration(confidences, right)["error"],
+                }
+            )
     return curve
 
 

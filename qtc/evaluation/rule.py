@@ -1,4 +1,4 @@
-"""A geometric rule that labels encounters without training: the baseline to beat."""
+"""Rules that label encounters without training: the baselines to beat."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtc.encounter import Encounter
-from qtc.intention.observer import STEP, Measure, Observer
+from qtc.intention.measures import STEP, Measure
+from qtc.intention.observer import Observer
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +57,36 @@ class GeometricRule:
         if angle > self.crossing_angle:
             return "crossing_left" if course < 0 else "crossing_right"
         return f"{'human' if frames[-1, Measure.PACE] > 0.5 else 'robot'}_overtaking_{side}"
+
+
+@dataclass(frozen=True, slots=True)
+class ConstantVelocityRule:
+    """Foresees a meeting from the mean velocities over the last second."""
+
+    window: float = 1.0  # s
+    standing_speed: float = 0.25  # m/s
+    lane_half_width: float = 0.5  # m
+
+    def label(self, encounter: Encounter, time: float) -> str:
+        seen = np.isfinite(encounter.distances)
+        (_, human), (_, robot) = paths = [
+            np.interp([time - self.window, time], encounter.times[seen], xy[seen] @ (1, 1j))
+            for xy in (encounter.human_xy, encounter.robot_xy)
+        ]
+        walked, driven = np.diff(paths)[:, 0] / self.window
+        turn = np.exp(-1j * np.angle(driven))
+        place, walked = (human - robot) * turn, walked * turn
+        if abs(walked) < self.standing_speed:
+            return (
+                "blocking" if place.real > 0 and abs(place.imag) < self.lane_half_width else "none"
+            )
+        if 45 <= (angle := abs(np.angle(walked, deg=True))) <= 135:
+            return "crossing_left" if walked.imag < 0 else "crossing_right"
+        closing = walked - abs(driven)
+        miss = place - closing * (place / (closing or 1e-9)).real
+        kind = (
+            "passing"
+            if angle > 135
+            else f"{'human' if abs(walked) > abs(driven) else 'robot'}_overtaking"
+        )
+        return f"{kind}_{'left' if miss.imag > 0 else 'right'}"

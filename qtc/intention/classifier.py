@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from qtc.encounter import Encounter
 from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.learning import Plan, learn
+from qtc.intention.measures import Measure
 from qtc.intention.model import Model
-from qtc.intention.observer import Measure, Observer, engaged
+from qtc.intention.observer import Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.storage import PathLike
 
@@ -34,6 +35,7 @@ class EncounterClassifier:
             never gives that answer. It may be changed after training.
         backend: "numba" or "pomegranate", for Baum-Welch.
         seed: for the augmentation and the order of refinement.
+        mirror_passes: False leaves passes unmirrored, so that it learns which side people keep to.
     """
 
     def __init__(
@@ -47,6 +49,7 @@ class EncounterClassifier:
         unknown_rate: float = 0.002,
         backend: str = "numba",
         seed: int = 0,
+        mirror_passes: bool = True,
     ) -> None:
         self.n_states = n_states
         self.context = context
@@ -56,6 +59,7 @@ class EncounterClassifier:
         self.unknown_rate = unknown_rate
         self.backend = backend
         self.seed = seed
+        self.mirror_passes = mirror_passes
         self._numbers: dict[str, Any] = {}
 
     @classmethod
@@ -145,17 +149,18 @@ class EncounterClassifier:
     def timeline(self, encounter: Encounter) -> Timeline:
         """Classify one encounter, and keep what was believed at every moment and why."""
         model = self._fitted()
-        frames = Observer().push(_checked(encounter).rows())
+        frames = Observer().push(_checked(encounter).rows(goal=True))
         symbols = model.quantiser.symbols(frames)
         belief = model.chain.first_belief()
         prior = model.chain.by_class(belief)
-        counted = engaged(frames)
+        counted = model.engaged(frames)
         beliefs = model.chain.filter(symbols[counted], belief)
         probabilities = model.chain.by_class(beliefs)[counted.cumsum() - 1]
         last = probabilities[-1] if len(frames) else prior
         best = int(np.argmax(last))
         strangeness = model.chain.strangeness(beliefs) if len(frames) else 1.0
-        label = UNKNOWN if model.is_unknown(strangeness, self.unknown_rate) else model.classes[best]
+        unknown = model.is_unknown(frames, strangeness, self.unknown_rate)
+        label = UNKNOWN if unknown else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
         return Timeline(
             label,

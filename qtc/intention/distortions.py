@@ -22,6 +22,13 @@ def wait(rows: np.ndarray, draw: float) -> np.ndarray:
     return np.vstack([standing, rows])
 
 
+def annotate(rows: np.ndarray, interval: float) -> None:
+    """Join the person's positions at key frames by straight lines, as annotation tools do."""
+    keys = np.append(np.arange(rows[0, 0], rows[-1, 0], interval), rows[-1, 0])
+    for axis in 1, 2:
+        rows[:, axis] = np.interp(rows[:, 0], keys, np.interp(keys, rows[:, 0], rows[:, axis]))
+
+
 def scramble(rows: np.ndarray, closest_time: float, random: np.random.Generator) -> np.ndarray:
     """Turn, move, shrink and perhaps reverse the person's path, and leave the robot's."""
     times, path = rows[:, 0], rows[:, 1] + 1j * rows[:, 2]
@@ -65,14 +72,14 @@ def _carry_on(rows: np.ndarray, duration: float, turn_rate: float) -> np.ndarray
     facing = np.exp(1j * last[5]) if math.isfinite(last[5]) else driven * span
     unseen = ((human - robot) * facing.conjugate()).real < 0 or abs(human - robot) > FAR
     parting = ((human - robot) * (walked - driven).conjugate()).real > 0
-    added = np.empty((int(duration / EXTENSION_STEP) if unseen and parting else 0, 6))
+    added = np.empty((int(duration / EXTENSION_STEP) if unseen and parting else 0, 8))
     for index, row in enumerate(added):
         walked *= np.exp(1j * turn_rate * EXTENSION_STEP)
         human += walked * EXTENSION_STEP / abs(span)
         robot += driven * EXTENSION_STEP / abs(span)
         row[0] = last[0] + math.copysign((index + 1) * EXTENSION_STEP, span)
         row[1], row[2], row[3], row[4] = human.real, human.imag, robot.real, robot.imag
-        row[5] = last[5]
+        row[5], row[6], row[7] = last[5], last[6] + row[3] - last[3], last[7] + row[4] - last[4]
     return added
 
 
@@ -93,6 +100,8 @@ def bend(rows: np.ndarray, strength: float, length: float, phase: float) -> None
     tangents = np.exp(1j * course)
     centres = (tangents.cumsum() - tangents / 2) * spacing
     for row in range(len(rows)):
+        goal = complex(rows[row, 6] - rows[row, 3], rows[row, 7] - rows[row, 4])
+        sight = (points[row, 0] - points[row, 1]) * driven
         for agent in range(2):
             place = (points[row, agent].real - start) / spacing
             station, share = int(place), place % 1
@@ -101,3 +110,7 @@ def bend(rows: np.ndarray, strength: float, length: float, phase: float) -> None
             moved = centre + 1j * tangent * points[row, agent].imag
             rows[row, 1 + 2 * agent], rows[row, 2 + 2 * agent] = moved.real, moved.imag
         rows[row, 5] += np.angle(tangent / driven)
+        # The goal keeps its bearing from the person, so they are as much in the way as they were.
+        bent = complex(rows[row, 1] - rows[row, 3], rows[row, 2] - rows[row, 4])
+        goal *= np.exp(1j * (np.angle(bent) - np.angle(sight / abs(driven))))
+        rows[row, 6], rows[row, 7] = rows[row, 3] + goal.real, rows[row, 4] + goal.imag

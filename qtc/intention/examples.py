@@ -7,18 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from qtc.encounter import Encounter
+from qtc.encounter import MIRROR, Encounter
 from qtc.intention import distortions
-from qtc.intention.observer import STEP, Measure, Observer, engaged
+from qtc.intention.measures import STEP, Measure
+from qtc.intention.observer import Observer
 
 UNKNOWN = "unknown"
 SYMMETRIC_LABELS = ("blocking", "none")
 MAX_STRETCH = 1.3  # of time, either way
 MAX_NOISE = 0.03  # m added to the person's positions
 MAX_ROBOT_NOISE = 0.01  # m
-LONGER_SHARE, LATE_SHARE, BENT_SHARE, YAWLESS_SHARE = 0.5, 0.4, 0.6, 0.4
-WAITING_SHARE = 0.08
+LONGER_SHARE, LATE_SHARE, BENT_SHARE, YAWLESS_SHARE = 0.3, 0.4, 0.25, 0.5
+WAITING_SHARE, GOALLESS_SHARE, ANNOTATED_SHARE = 0.05, 0.55, 0.25
+KEY_FRAMES = 0.3, 1.2  # s between the positions that an annotator marks
+BLOCK_LEAD = 4.0  # s before the closest approach that a late start shows, if the person blocked
+POINTS = [1, 2, 3, 4, 6, 7]  # the columns that hold positions
 LEAD_TIME = 1.0  # s before the closest approach that a late start still shows
+DECISIVE_TIME = 1.4  # s before the closest approach, at which the answer matters most
 EVEN_SHARE, DECISIVE_SHARE, LAST_SHARE = 0.4, 0.3, 0.3  # of an example's weight in the loss
 LONG_AGO = -1000.0  # s, the start of an intention that is older than the encounter
 REACTION_TIME = 0.3  # s after an intention begins in which nothing can show it
@@ -38,23 +43,23 @@ def mirrored_label(label: str, classes: Sequence[str]) -> str | None:
 class Example:
     """A labelled encounter, on a clock that starts at zero."""
 
-    rows: np.ndarray  # as from `Encounter.rows`, without gaps
+    rows: np.ndarray  # as from `Encounter.rows` with the goal, without gaps
     label: str
     intention_start: float  # s
     closest_time: float  # s
 
     @classmethod
     def of(cls, encounter: Encounter, label: str, intention_start: float = math.nan) -> "Example":
-        rows = encounter.rows()
+        rows = encounter.rows(goal=True)
         rows = rows[np.isfinite(encounter.distances)]
         origin = rows[0, 0]
         rows[:, 0] -= origin
-        rows[:, 1:5] -= np.tile(encounter.robot_xy[np.nanargmin(encounter.distances)], 2)
+        rows[:, POINTS] -= np.tile(encounter.robot_xy[np.nanargmin(encounter.distances)], 3)
         began = intention_start - origin if intention_start > origin else LONG_AGO
-        return cls(rows, label, began, encounter.closest_time - origin)
+        return cls(rows, label, began, encounter.meeting_time - origin)
 
     def mirrored(self, label: str) -> "Example":
-        rows = self.rows * (1, 1, -1, 1, -1, -1)
+        rows = self.rows * MIRROR
         return Example(rows, label, self.intention_start, self.closest_time)
 
     def shortened(self, count: int) -> "Example":
@@ -65,13 +70,14 @@ class Example:
         return replace(self, rows=rows[first : first + count])
 
     def varied(self, random: np.random.Generator) -> "Example":
-        """A little faster or slower and noisier; perhaps longer, bent, yawless or begun late."""
+        """A little faster or slower and noisier; perhaps longer, bent, annotated or begun late."""
         longer, late, start, bent, yawless, stretch, noise, robot_noise = random.random(8).tolist()
         rows = self.rows
         if longer < LONGER_SHARE:
             rows = distortions.extend(rows, *random.random(3))
         if late < LATE_SHARE:
-            first = rows[0, 0] + start * (self.closest_time - LEAD_TIME - rows[0, 0])
+            lead = BLOCK_LEAD if self.label == "blocking" else LEAD_TIME
+            first = rows[0, 0] + start * (self.closest_time - lead - rows[0, 0])
             rows = rows[np.searchsorted(rows[:, 0], first) :]
         elif late > 1 - WAITING_SHARE:
             rows = distortions.wait(rows, start)
@@ -80,6 +86,11 @@ class Example:
             distortions.bend(rows, *random.random(3))
         if yawless < YAWLESS_SHARE:
             rows[:, 5] = math.nan
+        goalless, annotated, interval = random.random(3).tolist()
+        if goalless < GOALLESS_SHARE:
+            rows[:, 6:] = math.nan
+        if annotated < ANNOTATED_SHARE:
+            distortions.annotate(rows, KEY_FRAMES[0] + interval * (KEY_FRAMES[1] - KEY_FRAMES[0]))
         stretch = MAX_STRETCH ** (2 * stretch - 1)
         rows[:, 0] *= stretch
         spreads = (MAX_NOISE * noise**2,) * 2 + (MAX_ROBOT_NOISE * robot_noise**3,) * 2
@@ -95,7 +106,7 @@ class Example:
 
     def frames(self) -> np.ndarray:
         frames = Observer().push(self.rows)
-        return frames[engaged(frames)]
+        return frames[frames[:, Measure.OVER] == 0]
 
     def weights(self, frames: np.ndarray) -> np.ndarray:
         """How much the answer at each frame matters: most near the closest approach and last.
@@ -103,13 +114,17 @@ class Example:
         Before the intention began, no answer is wrong.
         """
         shown_from = self.intention_start + REACTION_TIME
-        return _weights(frames[:, Measure.TIME].copy(), shown_from, self.closest_time - LEAD_TIME)
+        return _weights(
+            frames[:, Measure.TIME].copy(), shown_from, self.closest_time - DECISIVE_TIME
+        )
 
 
 @njit(cache=True)
 def _weights(times: np.ndarray, shown_from: float, decisive: float) -> np.ndarray:
     first = min(int(np.searchsorted(times, shown_from)), len(times) - 1)
-    near = np.exp(-0.5 * ((times[first:] - max(decisive, times[first])) / LEAD_TIME) ** 2) + 1e-9
+    near = (
+        np.exp(-0.5 * ((times[first:] - max(decisive, times[first])) / DECISIVE_TIME) ** 2) + 1e-9
+    )
     weights = np.zeros(len(times))
     weights[first:] = EVEN_SHARE / len(near) + DECISIVE_SHARE * near / near.sum()
     weights[-1] += LAST_SHARE

@@ -8,7 +8,7 @@ import numpy as np
 
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
-from qtc.intention.examples import UNKNOWN, Example, mirrored_label
+from qtc.intention.examples import MAX_STRETCH, UNKNOWN, Example, mirrored_label
 from qtc.intention.joint import JointChain, Lesson
 from qtc.intention.model import (
     MAX_REMEMBERED_FRAMES,
@@ -17,6 +17,7 @@ from qtc.intention.model import (
     ClassModel,
     Model,
     check_size,
+    extent,
 )
 from qtc.intention.streams import Quantiser, choose_streams
 
@@ -26,6 +27,7 @@ BACKGROUND_SHARE = 0.2  # of lessons
 LEAST_EXAMPLES = 100  # in an epoch, so that a handful of encounters is refined too
 SAMPLE_SIZE = 2000  # examples for the background's HMM, and for the threshold of "unknown"
 REMEMBERED = 24  # examples of each class
+LEEWAY = (0.25, 0.5, 1.5)  # m/s, m/s and m beyond the training data, for which it still answers
 UPDATE_RATE = 0.3  # of the learning rate, when an earlier model is carried on
 
 
@@ -41,6 +43,7 @@ class Plan:
     unknown_rate: float
     backend: str
     seed: int
+    mirror_passes: bool
 
     def __post_init__(self) -> None:
         for name, least in (("n_states", 1), ("iterations", 0), ("epochs", 0), ("seed", 0)):
@@ -99,7 +102,12 @@ def learn(
     chain.refresh()
     thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
-    return Model(models, quantiser, chain, thresholds)
+    limits = np.max([extent(each.frames()) for each in examples], axis=0) * MAX_STRETCH + LEEWAY
+    if earlier:
+        return Model(
+            models, quantiser, chain, thresholds, np.maximum(limits, earlier.limits), earlier.gate
+        )
+    return Model(models, quantiser, chain, thresholds, limits)
 
 
 def _usable(examples: list[Example]) -> list[Example]:
@@ -119,6 +127,8 @@ class _Teacher:
         if not self._plan.augment:
             return examples
         twins = [mirrored_label(each.label, self._classes) for each in examples]
+        if not self._plan.mirror_passes:
+            twins = [None if str(twin).startswith("passing") else twin for twin in twins]
         pairs = zip(examples, twins, strict=True)
         return examples + [each.mirrored(twin) if twin else each for each, twin in pairs]
 
@@ -159,6 +169,8 @@ class _Teacher:
     def thresholds(self, chain: JointChain, examples: list[Example]) -> np.ndarray:
         """The strangeness that each of `TAIL_SHARES` of ordinary encounters exceeds."""
         sample = self._some(examples, SAMPLE_SIZE)
+        if self._plan.augment:
+            sample = _usable([each.varied(self._random) for each in sample]) or sample
         sequences = (self._quantiser.symbols(each.frames()) for each in sample)
         strangeness = [chain.strangeness(chain.filter(s, chain.first_belief())) for s in sequences]
         return np.quantile(strangeness, 1 - TAIL_SHARES)

@@ -13,11 +13,12 @@ from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import observer
 from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.joint import JointChain
+from qtc.intention.measures import STEP, Measure
 from qtc.intention.streams import QTC_STREAM, Quantiser, Stream, choose_streams, context_of
 from qtc.intention.training import EMISSION_PRIOR
 from qtc.storage import read_document, write_document
 
-VERSION = 1
+VERSION = 2
 MAX_CLASSES = 100
 MAX_JOINT_STATES = 1600
 MAX_SYMBOLS = 20_000
@@ -31,7 +32,7 @@ LEAST_STRANGENESS = 0.3  # for "unknown", however ordinary all the training enco
 
 # A model is only good for frames made as its training frames were.
 OBSERVER_SETTINGS = {
-    "step": observer.STEP,
+    "step": STEP,
     "max_gap": observer.MAX_GAP,
     "memories": [observer.QUICK_MEMORY, observer.STEADY_MEMORY, observer.HEADING_MEMORY],
     "dead_band": [observer.KEEP_SIGN, observer.TAKE_SIGN],
@@ -55,6 +56,8 @@ class Model:
     quantiser: Quantiser
     chain: JointChain  # their HMMs joined and refined: what tells the classes apart
     thresholds: np.ndarray  # the strangeness that each of `TAIL_SHARES` of its examples exceeds
+    limits: np.ndarray  # the greatest `extent` that it answers for
+    gate: Measure = Measure.OVER  # frames in which this is 1 no longer count
 
     @property
     def classes(self) -> list[str]:
@@ -64,10 +67,14 @@ class Model:
     def n_states(self) -> int:
         return len(self.chain.start) // self.chain.n_classes
 
-    def is_unknown(self, strangeness: float, rate: float) -> bool:
-        """Whether an encounter is stranger than all but that share of the training encounters."""
-        threshold = np.interp(rate, TAIL_SHARES, self.thresholds)
-        return rate > 0 and strangeness > max(threshold, LEAST_STRANGENESS)
+    def engaged(self, frames: np.ndarray) -> np.ndarray:
+        """Which frames bear on the encounter. What a person does after leaving is another matter."""
+        return frames[:, self.gate] == 0
+
+    def is_unknown(self, frames: np.ndarray, strangeness: float, rate: float) -> bool:
+        """Whether it is beyond all the training encounters, or stranger than all but that share."""
+        threshold = max(np.interp(rate, TAIL_SHARES, self.thresholds), LEAST_STRANGENESS)
+        return rate > 0 and (strangeness > threshold or any(extent(frames) > self.limits))
 
     def save(self, path: Path, settings: dict[str, Any], force: bool) -> None:
         trained = {"n_states": self.n_states, "context": context_of(self.quantiser.streams)}
@@ -78,6 +85,8 @@ class Model:
             "streams": self.quantiser.streams,
             "class_models": [_class_entry(each) for each in self.class_models.values()],
             "thresholds": _pack(self.thresholds, "<f4"),
+            "limits": [each if each < math.inf else None for each in self.limits.tolist()],
+            "gate": self.gate.name.lower(),
             "chain": [_pack(table, "<f2") for table in self.chain.tables],
         }
         write_document(path, "model", VERSION, content, force)
@@ -91,6 +100,12 @@ class Model:
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, zlib.error) as e:
             problem = f"it lacks {e}" if isinstance(e, KeyError) else str(e).rstrip(".")
             raise ValueError(f"{path} is a damaged model: {problem}. Train it again.") from None
+
+
+def extent(frames: np.ndarray) -> np.ndarray:
+    """How fast the robot and the person go, in m/s, and how far apart they stay, in m."""
+    speeds = np.sort(frames[:, [Measure.ROBOT_STEADY_SPEED, Measure.STEADY_SPEED]], axis=0)
+    return np.append(speeds[3 * len(frames) // 4], frames[:, Measure.DISTANCE].min())
 
 
 def check_size(classes: int, states: int) -> None:
@@ -126,7 +141,11 @@ def _model_from(document: dict[str, Any]) -> Model:
     if len(models) != count:
         raise ValueError("two of its classes have the same name")
     chain = JointChain(start, transitions, emissions, quantiser.sizes, count)
-    return Model(models, quantiser, chain, _unpack(document["thresholds"], TAIL_SHARES.shape))
+    if document["version"] == 1:  # it knew no limits, and stopped reading sooner
+        document = document | {"limits": [None] * 3, "gate": "parted"}
+    limits = np.array([math.inf if each is None else float(each) for each in document["limits"]])
+    thresholds, gate = _unpack(document["thresholds"], TAIL_SHARES.shape), document["gate"].upper()
+    return Model(models, quantiser, chain, thresholds, limits.reshape(3), Measure[gate])
 
 
 def _in_order(stored: dict[str, Stream], context: Any) -> dict[str, Stream]:
@@ -147,7 +166,7 @@ def _class_entry(model: ClassModel) -> dict[str, Any]:
         "successions": _pack(model.successions, "<f4"),
         "memory": [
             {
-                "rows": _pack(np.round(each.rows.T * MEMORY_STEPS) / MEMORY_STEPS, "<f4"),
+                "rows": _pack(np.round(each.rows[:, :6].T * MEMORY_STEPS) / MEMORY_STEPS, "<f4"),
                 "intention_start": each.intention_start,
                 "closest_time": each.closest_time,
             }
@@ -184,6 +203,7 @@ def _example_from(entry: dict[str, Any], label: str) -> Example:
     rows = _unpack(entry["rows"], (6, frames), finite=False).T.copy()
     if not ((np.abs(rows[:, :5]) < 1e10).all() and (np.diff(rows[:, 0]) >= 0).all()):
         raise ValueError("one of its remembered encounters is not valid")
+    rows = np.pad(rows, ((0, 0), (0, 2)), constant_values=np.nan)  # goals are not kept
     return Example(rows, label, float(entry["intention_start"]), float(entry["closest_time"]))
 
 

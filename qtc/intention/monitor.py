@@ -13,8 +13,9 @@ from qtc.intention.online import OnlinePredictor
 from qtc.intention.predictors import Follower, Predictor, classes_of, follower_of, timeline_of
 from qtc.states import State
 
-Row = tuple[float, ...]  # as in `Encounter.rows`
-SNAPSHOT_VERSION = 1
+Row = tuple[float, ...]  # as in `Encounter.rows`, with the goal
+SNAPSHOT_VERSION = 2
+NEAREST_GOAL = 1.0  # m from the robot
 RECENT_ROWS, SHORTEST_SPAN = 8, 0.5  # rows and s over which a lost person's velocity is measured
 
 
@@ -133,8 +134,12 @@ class EncounterMonitor:
         robot_yaw: float | None,
         ids: Sequence[int] | np.ndarray,
         positions: ArrayLike,
+        route: ArrayLike | None = None,
     ) -> list[FinishedEncounter]:
-        """Take in the people tracked at one moment, and return the encounters that have ended."""
+        """Take in the people tracked at one moment, and return the encounters that have ended.
+
+        `route` is where the robot means to go, if that is known: its goal, or (n, 2) points ahead.
+        """
         if not self._time <= time < math.inf:
             raise ValueError(f"Time goes from {self._time} s to {time} s. Call finish() first.")
         tracks, points = _as_list(ids), _as_list(positions)
@@ -146,10 +151,11 @@ class EncounterMonitor:
         robot_x, robot_y = _as_list(robot_xy)
         yaw = math.nan if robot_yaw is None else robot_yaw
         settings, ended = self.settings, []
-        for track, (x, y) in zip(tracks, points, strict=True):
+        goals = _goals(route, complex(robot_x, robot_y), points)
+        for track, (x, y), goal in zip(tracks, points, goals, strict=True):
             distance = math.hypot(x - robot_x, y - robot_y)
             current = self._open.get(track)
-            row = (time, x, y, robot_x, robot_y, yaw)
+            row = (time, x, y, robot_x, robot_y, yaw, goal.real, goal.imag)
             if current is None:
                 if distance <= settings.start_distance:
                     self._open[track] = _Open([int(track)], [row])
@@ -219,10 +225,12 @@ class EncounterMonitor:
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
         """Carry on from a snapshot of a monitor that was built with the same arguments."""
-        if snapshot["version"] != SNAPSHOT_VERSION:
+        if snapshot["version"] > SNAPSHOT_VERSION:
             raise ValueError(f"The snapshot has version {snapshot['version']}. Upgrade hrsi-sim.")
         self._time, self._finished = float(snapshot["time"]), int(snapshot["finished"])
-        tracks, rows = iter(snapshot["tracks"].tolist()), map(tuple, snapshot["rows"].tolist())
+        no_goal = (math.nan, math.nan) if snapshot["version"] == 1 else ()
+        tracks = iter(snapshot["tracks"].tolist())
+        rows = ((*row, *no_goal) for row in snapshot["rows"].tolist())
         opened = [
             _Open(list(islice(tracks, track_count)), list(islice(rows, row_count)))
             for track_count, row_count in snapshot["sizes"].tolist()
@@ -264,6 +272,16 @@ class EncounterMonitor:
         found = timeline_of(self.model, encounter)
         beliefs = found.label, found.probability, found.times, found.states, found.probabilities
         return FinishedEncounter(self._finished, tuple(ended.tracks), encounter, *beliefs)
+
+
+def _goals(route: ArrayLike | None, robot: complex, people: list) -> list[complex]:
+    """For each person, the point of the route that is nearest to them."""
+    if route is not None and len(people):
+        ahead = np.reshape(route, (-1, 2)) @ (1, 1j)
+        ahead = ahead[np.abs(ahead - robot) >= NEAREST_GOAL]
+        if len(ahead):
+            return ahead[np.abs(ahead - np.dot(people, (1, 1j))[:, None]).argmin(axis=1)].tolist()
+    return [complex(math.nan, math.nan)] * len(people)
 
 
 def _as_list(values: ArrayLike) -> list:

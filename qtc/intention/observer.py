@@ -1,14 +1,14 @@
 """Positions on any clock as frames of smoothed measures, using nothing from the future."""
 
 import math
-from enum import IntEnum, auto
 
 import numpy as np
 from numba import njit
 
+from qtc.intention import ways
+from qtc.intention.measures import STEP, Measure
 from qtc.smoothing import TIME_TOLERANCE
 
-STEP = 0.1  # s between frames
 MAX_GAP = 2.6  # s; a longer gap is not bridged, and smoothing starts again after it
 QUICK_MEMORY = 6  # frames over which a line is fitted for the present velocity
 STEADY_MEMORY = 20  # and for the general direction of travel
@@ -22,74 +22,38 @@ HOLDING_DISTANCE, HOLDING_SPEED = 2.3, 0.6  # m and m/s within which a person li
 REVERSING = -0.95  # the cosine between the robot's yaw and its motion below which it backs
 OVERTAKEN_SPEED, ONCOMING_SPEED = 0.08, -0.15  # m/s ahead; between them, a person stands
 FIRST_STEPS = 1.55  # s
+AT_GOAL = 0.3  # m from its goal, within which that shows no direction
 PARTED_BY = 2.5  # m beyond their least distance at which the two have parted
-
-
-class Measure(IntEnum):
-    """The columns of a frame. Ahead, left and angles are relative to the way the robot faces."""
-
-    TIME = 0
-    STATE = auto()  # the QTC_C symbol
-    DWELL = auto()  # s that the state has lasted
-    DISTANCE = auto()  # m
-    AHEAD = auto()  # m
-    LEFT = auto()  # m
-    SPEED = auto()  # m/s of the person
-    HEADING = auto()  # rad of the person's motion
-    STEADY_SPEED = auto()
-    STEADY_HEADING = auto()
-    SIDESTEP = auto()  # m/s of the person to the left
-    SWERVE = auto()  # m/s by which that exceeds the steady value
-    AIM = auto()  # rad from the person's motion to their line of sight to the robot
-    MISS = auto()  # m by which the two would miss each other; the sign gives the side
-    TIME_TO_CLOSEST = auto()  # s, negative once they part
-    ROBOT_SPEED = auto()  # m/s
-    ROBOT_TURN = auto()  # rad by which the robot's heading has lately changed
-    ADVANCE = auto()  # m that the person has moved ahead since first seen
-    DRIFT = auto()  # m that they have moved to the left
-    COURSE = auto()  # rad of that displacement
-    TRAVEL = auto()  # m of that displacement
-    PACE = auto()  # the person's share of the displacements of both
-    STANDING_TIME = auto()  # s for which the person has stood
-    LANE_TIME = auto()  # s for which they have been in the robot's way
-    LEAST_DISTANCE = auto()  # m so far, negative if that was on the right
-    PARTED = auto()  # 1 while they are well beyond that, else 0
-    AGE = auto()  # s since first seen
-    FIRST_BEARING = auto()  # rad at which they were first seen
-    FIRST_HEADING = auto()  # rad of their motion over their first steps
-    LEVEL_SIDE = auto()  # m to the left when the two were first level
-    LEVEL_MOTION = auto()  # then: 0 not yet, 1 oncoming, 2 standing, 3 slower, 4 faster
-    CROSSING_HEADING = auto()  # rad, when they last cut across the robot's line; 0 if never
-    CROSSING_DISTANCE = auto()  # m ahead at which they did
-    HELD_TIME = auto()  # s in all that they have lingered just ahead of the robot
 
 
 # The observer's memory is one array. Points take two places, and lines four: position, velocity.
 _ORIGIN_TIME, _TICK, _FRAMES, _YAW, _DWELL, _STANDING, _IN_LANE, _LEAST, _STATE, _AGE = range(10)
 _LAST_ROW, _SIGNS, _QUICK, _STEADY, _ROBOT, _ROBOT_STEADY = 10, 16, 20, 24, 28, 32
 _FACING, _FACED, _HUMAN_START, _ROBOT_START, _LAST_FRAME = 36, 38, 40, 42, 44
-_MEASURES, _FIRST_EVENT = len(Measure), Measure.FIRST_BEARING.value
-
-
-def engaged(frames: np.ndarray) -> np.ndarray:
-    """Which frames bear on the encounter. What a person does after leaving is another matter."""
-    return frames[:, Measure.PARTED] == 0
+_MEASURES, _FIRST_EVENT, _EVENTS_END = (
+    len(Measure),
+    Measure.FIRST_BEARING.value,
+    Measure.FACING.value,
+)
 
 
 class Observer:
     """Turns rows of `Encounter.rows` into frames. How the rows are split up changes nothing."""
 
-    __slots__ = ("_memory",)
+    __slots__ = ("_memory", "_ways")
 
     def __init__(self) -> None:
         self._memory = np.zeros(_LAST_FRAME + _MEASURES)
         self._memory[_ORIGIN_TIME] = math.nan
+        self._ways = np.zeros(ways.MEMORY)
 
     def push(self, rows: np.ndarray) -> np.ndarray:
         """The (frames, measures) that these rows complete."""
-        if rows.shape[1:] != (6,):  # the kernel checks no bounds
+        if rows.shape[1:] not in ((6,), (8,)):  # the kernel checks no bounds
             raise ValueError(f"rows has shape {rows.shape}. Give (n, 6), as from Encounter.rows.")
-        return _observe(rows, self._memory)
+        frames = _observe(rows, self._memory)
+        ways.add_ways(frames, self._ways)
+        return frames
 
 
 @njit(cache=True)
@@ -118,6 +82,7 @@ def _observe(rows: np.ndarray, memory: np.ndarray) -> np.ndarray:
             if memory[_FRAMES] >= SETTLING_FRAMES:
                 _describe(memory, frames[count])
                 _note_events(memory[_LAST_FRAME:], frames[count])
+                _note_goal(row, frames[count])
                 count += 1
             memory[_FRAMES] += 1
             memory[_TICK] += 1
@@ -205,6 +170,9 @@ def _describe(memory: np.ndarray, frame: np.ndarray) -> None:
     frame[Measure.SIDESTEP.value], frame[Measure.SWERVE.value] = vy, vy - steady_y
     frame[Measure.AIM.value] = math.atan2(vy * x - vx * y, -vx * x - vy * y)
     frame[Measure.ROBOT_SPEED.value] = _length(robot_vx, robot_vy)
+    frame[Measure.FACING.value] = math.atan2(facing[1], facing[0])
+    steady = _length(memory[_ROBOT_STEADY + 2], memory[_ROBOT_STEADY + 3])
+    frame[Measure.ROBOT_STEADY_SPEED.value] = steady
 
     closing_x, closing_y = vx - robot_vx, vy - robot_vy
     closing = max(_length(closing_x, closing_y), 1e-6)
@@ -257,7 +225,7 @@ def _describe_history(memory: np.ndarray, facing: tuple[float, float], frame: np
 @njit(cache=True)
 def _note_events(before: np.ndarray, frame: np.ndarray) -> None:
     """Fill in the measures that keep their value until something happens."""
-    for measure in range(_FIRST_EVENT, _MEASURES):
+    for measure in range(_FIRST_EVENT, _EVENTS_END):
         frame[measure] = before[measure]
     ahead, left = frame[Measure.AHEAD.value], frame[Measure.LEFT.value]
     heading, speed = frame[Measure.STEADY_HEADING.value], frame[Measure.STEADY_SPEED.value]
@@ -277,8 +245,15 @@ def _note_events(before: np.ndarray, frame: np.ndarray) -> None:
     in_lane = frame[Measure.LANE_TIME.value] > 0 and ahead < HOLDING_DISTANCE
     if in_lane and frame[Measure.SPEED.value] < HOLDING_SPEED:
         frame[Measure.HELD_TIME.value] += STEP
-    for measure in range(_MEASURES):
+    for measure in range(_EVENTS_END):
         before[measure] = frame[measure]
+
+
+@njit(cache=True)
+def _note_goal(row: np.ndarray, frame: np.ndarray) -> None:
+    x, y = (row[6] - row[3], row[7] - row[4]) if len(row) > 6 else (0.0, 0.0)
+    bearing = _wrap(math.atan2(y, x) - frame[Measure.FACING.value])
+    frame[Measure.GOAL_BEARING.value] = bearing if _length(x, y) > AT_GOAL else math.nan
 
 
 @njit(cache=True)

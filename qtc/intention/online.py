@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qtc.intention.measures import STEP, Measure
 from qtc.intention.model import Model
-from qtc.intention.observer import STEP, Measure, Observer, engaged
+from qtc.intention.observer import Observer
 from qtc.states import State, neighbourhood
 
 
@@ -79,14 +80,19 @@ class OnlinePredictor:
         self.probabilities = model.chain.by_class(self._belief)
 
     def update(
-        self, time: float, human_xy: ArrayLike, robot_xy: ArrayLike, robot_yaw: float | None = None
+        self,
+        time: float,
+        human_xy: ArrayLike,
+        robot_xy: ArrayLike,
+        robot_yaw: float | None = None,
+        robot_goal: ArrayLike | None = None,
     ) -> np.ndarray:
         """Take in one observation, and return the class probabilities."""
         if not self._time < time < math.inf:
             raise ValueError(f"Time must increase, but goes from {self._time} s to {time} s.")
-        row = np.empty((1, 6))
+        row = np.empty((1, 8))
         row[0, 0], row[0, 1:3], row[0, 3:5], row[0, 5] = time, human_xy, robot_xy, robot_yaw
-        self._time = time
+        row[0, 6:], self._time = robot_goal, time
         self.push(row)
         return self.probabilities
 
@@ -94,7 +100,7 @@ class OnlinePredictor:
         """Take in several observations that follow the last, as from `Encounter.rows`."""
         frames = self._observer.push(rows)
         if len(frames):
-            symbols = self._model.quantiser.symbols(frames[engaged(frames)])
+            symbols = self._model.quantiser.symbols(frames[self._model.engaged(frames)])
             self._model.chain.filter(symbols, self._belief)
             self._symbol = int(frames[-1, Measure.STATE])
             self.probabilities = self._model.chain.by_class(self._belief)

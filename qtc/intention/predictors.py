@@ -8,7 +8,8 @@ import numpy as np
 from qtc.encounter import Encounter
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.examples import UNKNOWN
-from qtc.intention.observer import STEP, Measure, Observer
+from qtc.intention.measures import STEP, Measure
+from qtc.intention.observer import Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.states import State
 
@@ -61,7 +62,7 @@ def timeline_of(model: Predictor | None, encounter: Encounter) -> Timeline:
     asked = times[:-1][::STRIDE]
     asked = asked[asked >= max(encounter.times[0] + SHORTEST, first)]
     if hasattr(model, "online"):
-        follower, rows = Follower(model), encounter.rows()
+        follower, rows = Follower(model), encounter.rows(goal=True)
         pieces = np.split(rows, np.searchsorted(rows[:, 0], asked + STEP / 100))[:-1]
         answers = [*map(follower.push, pieces), *_ask(model, [encounter])]
     else:
@@ -85,7 +86,7 @@ class Follower:
     def __init__(self, model: Any) -> None:
         self.state: State | None = None
         self.probabilities = np.full(len(model.classes_), 1 / len(model.classes_))
-        self._model, self._observer, self._rows = model, Observer(), np.empty((0, 6))
+        self._model, self._observer, self._rows = model, Observer(), np.empty((0, 8))
         self._online = model.online() if hasattr(model, "online") else None
 
     def push(self, rows: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numba import njit
 
-from qtc.intention.observer import Measure
+from qtc.intention.measures import Measure
+from qtc.intention.ways import NOT_YET
 
 # A stream is one or more measures, each cut into bands at the given edges.
 Stream = Mapping[str, Sequence[float]]
@@ -21,9 +22,12 @@ def _angles(*degrees: float) -> list[float]:
 
 
 # Hall's zones end at 0.45, 1.2 and 3.6 m. The other edges halve them.
-_PROXEMICS = [0.45, 0.8, 1.2, 1.8, 2.6, 3.6]
-_LANES = _both_sides(0.0, 0.2, 0.4, 0.65, 1.0, 1.5, 2.3)
+_PROXEMICS = [0.45, 0.8, 1.2, 1.8, 2.6, 3.6, 5.5, 9.0]
+_LANES = _both_sides(0.0, 0.2, 0.4, 0.65, 1.0, 1.5, 2.3, 3.5)
 _DIRECTIONS = _angles(12, 28, 48, 70, 95, 120, 142, 158, 171)
+_DURATIONS = [0.05, 0.35, 0.75, 1.45, 3.05]
+_KNOWN = NOT_YET / 2  # an edge that sets apart the frames in which a measure has no value
+_OFFSETS = [0.15, 0.3, 0.45, 0.65, 0.9, 1.4, _KNOWN]
 
 _COUNTED = ("state", "level_motion")  # measures that number cases, and have no neighbours
 
@@ -31,12 +35,12 @@ QTC_STREAM: Stream = {"state": [symbol + 0.5 for symbol in range(80)]}
 # Stored models rely on the order of these streams and of their measures. Add new ones at the end.
 CONTEXT: dict[str, Stream] = {
     "proxemics": {"distance": _PROXEMICS, "time_to_closest": [-1.5, 0, 0.7, 1.4, 2.5, 5]},
-    "place": {"ahead": [-1.5, -0.4, 0.4, 1.0, 1.7, 2.6, 3.6], "left": _LANES},
+    "place": {"ahead": [-1.5, -0.4, 0.4, 1.0, 1.7, 2.6, 3.6, 6.0], "left": _LANES},
     "heading": {"heading": _DIRECTIONS, "speed": [0.15, 0.35, 0.7]},
     "steady_heading": {"steady_heading": _DIRECTIONS, "steady_speed": [0.08, 0.25, 0.6]},
     "speeds": {
         "speed": [0.1, 0.2, 0.35, 0.55, 0.8, 1.1, 1.45],
-        "robot_speed": [0.08, 0.22, 0.4, 0.6, 0.85],
+        "robot_speed": [0.08, 0.22, 0.4, 0.6, 0.85, 1.3, 2.2],
     },
     "sidestep": {
         "left": _both_sides(0.0, 0.3, 0.65, 1.2, 2.0),
@@ -65,6 +69,53 @@ CONTEXT: dict[str, Stream] = {
         "first_bearing": _angles(0, 15, 40, 80),
     },
     "robot_turn": {"robot_turn": _both_sides(0.08, 0.25, 0.6), "left": _both_sides(0.5)},
+    "way": {"way_ahead": [-2.5, -0.4, 0.4, 1.5, 3.0, 6.0], "way_left": _LANES},
+    "way_heading": {"way_heading": _DIRECTIONS, "gain": [-1.5, -0.6, -0.22, -0.07, 0.12, 0.3]},
+    "walked": {"walk_heading": [*_DIRECTIONS, _KNOWN], "way_left": _both_sides(0.0, 0.6)},
+    "level_ahead": {"level_left": _LANES, "gain": [-1.0, -0.1, 0.1]},
+    "cut_ahead": {"cut_time": [-3, -1, 0, 1, 2.5, 5, _KNOWN], "way_heading": _angles(0, 45, 135)},
+    "cut": {
+        "cut_heading": [*_angles(0, 35, 55, 125, 145), _KNOWN],
+        "cut_ahead": [-5, -2.5, 0, 2.5, 4.5],
+    },
+    "robot_swerve": {
+        "robot_offset": _both_sides(0.05, 0.15, 0.35),
+        "way_left": _both_sides(0.0, 0.4, 1.0),
+    },
+    "robot_pace": {
+        "cruise": [0.1, 0.4, 0.8, 1.4, 2.4],
+        "robot_slowing": [0.25, 0.7],
+        "nearness": [0.5, 1, 2],
+    },
+    "slowing": {
+        "slowing": [0.2, 0.45, 0.65, 0.85],
+        "way_left": _both_sides(0.3, 0.6),
+        "way_ahead": [0, 4],
+    },
+    "lingered": {"linger_time": _DURATIONS, "stood_offset": _OFFSETS},
+    "led": {
+        "led_time": [0.45, 1.45, 3.05],
+        "linger_time": [0.05, 0.45, 1.25],
+        "peak_speed": [0.25, 0.55],
+    },
+    "met": {
+        "since_closest": [0.15, 1.05, 3.05],
+        "closest_nearness": [0.3, 0.6, 0.85, 1.05, 1.3],
+        "approach": [0.2, 0.8, 2.0],
+    },
+    "met_course": {
+        "closest_heading": _DIRECTIONS,
+        "closest_speed": [0.12, 0.3],
+        "since_closest": [0.55],
+    },
+    "met_side": {
+        "closest_left": _both_sides(0.0, 0.3),
+        "closest_gain": [-1.0, -0.22, -0.07, 0.12],
+        "since_closest": [0.55],
+    },
+    "goal": {"goal_left": [*_LANES, _KNOWN], "ahead": [0, 2.5]},
+    "goal_heading": {"goal_heading": [*_DIRECTIONS, _KNOWN], "goal_bearing": _both_sides(0.25)},
+    "goal_lingered": {"goal_linger_time": _DURATIONS, "goal_stood_offset": _OFFSETS},
 }
 
 

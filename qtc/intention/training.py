@@ -15,7 +15,7 @@ LEARNING_RATE = 0.05
 WARM_UP = 20  # steps over which that rate rises; it then falls evenly to zero
 GAINS = (3, 3, 0.15)  # on the rate for start, transitions and emissions, of which a frame adds many
 DECAY = 0.02  # of the weights towards where they began, for each unit of learning rate
-DOUBT = 0.03  # share of each label that is spread over all classes, as some labels are wrong
+DOUBT = 0.015  # share of each label that is spread over all classes, as some labels are wrong
 
 
 def first_hmm(

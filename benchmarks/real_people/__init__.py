@@ -1,0 +1,1 @@
+"""The classifier and the simulated people, measured against real ones."""

@@ -1,0 +1,47 @@
+"""What two plans would come to, if both the person and the robot kept to them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hrsi_sim.intentions.person import Person
+from hrsi_sim.intentions.seen_robot import SeenRobot
+
+TIMES = np.arange(0.0, 22.0, 0.25)  # s from now
+AROUND = 4  # of those steps on either side of the meeting, over which the courses are compared
+ALIGNED = math.cos(math.radians(45))  # between two courses that run along each other
+
+
+class Meeting(NamedTuple):
+    kind: str  # a label without its side
+    side: int
+    seconds: float  # from now
+    distance: float  # m between the centres
+
+
+def sided(kind: str, side: float) -> str:
+    return f"{kind}_left" if side > 0 else f"{kind}_right"
+
+
+def foresee(person: Person, robot: SeenRobot) -> Meeting:
+    """The kind is "none" if they stay apart, or are parting already."""
+    walked, driven = person.along + person.speed * TIMES, robot.along + robot.cruise_speed * TIMES
+    count = int(((walked <= person.way.length) & (driven <= robot.route.length)).sum())
+    if count < 3:
+        return Meeting("none", 0, 0.0, abs(person.position - robot.position))
+    own, its = person.way.lane(walked[:count]), robot.route.lane(driven[:count])
+    closest = int(np.abs(own - its).argmin())
+    first, last = max(closest - AROUND, 0), min(closest + AROUND, count - 1)
+    heading = (its[last] - its[first]) / abs(its[last] - its[first] + 1e-9)
+    course, place = (own[last] - own[first]) / heading, (own[closest] - its[closest]) / heading
+    kind, side = "none", 1 if place.imag > 0 else -1
+    if 0 < closest < count - 1 and abs(place) < robot.reach:
+        if course.real < -ALIGNED * abs(course):
+            kind = "passing"
+        elif course.real > ALIGNED * abs(course):
+            kind = "human_overtaking" if person.speed > robot.cruise_speed else "robot_overtaking"
+        else:
+            lefts, side = ((own - its[closest]) / heading).imag, -1 if course.imag > 0 else 1
+            kind = "crossing" if side * lefts[0] > 0.3 and (side * lefts).min() < -0.3 else "none"
+    return Meeting(kind, side, float(TIMES[closest]), abs(place))

@@ -1,0 +1,187 @@
+"""One person's body and habits: how they walk their own way, and get round a robot."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hrsi_sim.bodies.route import LEFT, RIGHT, Route
+from hrsi_sim.intentions.seen_robot import WALKING_PACE, SeenRobot
+
+# These were fitted to real people who meet robots, with benchmarks/real_people.py.
+GAP, GAP_SPREAD = 0.1, 0.75  # m between the two bodies: the median, and the spread of its log
+ACROSS = 0.15  # m more, where the robot crosses their way
+ONSET, ONSET_SPREAD = 3.0, 0.25  # m from the robot at which they begin to avoid it, likewise
+KEEPING_RIGHT = 0.85  # share of people
+SIDE_BIAS = 0.3  # m of offset to the other side that they will still cross
+DEFERENCE = 0.0, 0.3  # m, the mean and spread of the lead that they give up to go behind a robot
+
+WARINESS = (0.15, 0.6)  # m more of gap for each m/s by which the robot is faster than a walker
+ONSET_TIME = 2.5  # s more of warning that they take for each such m/s
+FROM_BEHIND = 0.7  # of the onset, for a robot that they only hear
+HURRY = 1.25  # times their speed, at the most
+DASH = 1.5  # m/s that even a slow walker manages, to get out of harm's way
+LOOK_AHEAD = 1.2  # m along their way
+RETURN = 2.5  # m of walking in which they drift most of the way back to their line
+RETHINK = 1.5  # s after which they choose their side anew
+CADENCE = 0.9  # Hz of the body's sway from one foot to the other
+
+
+class Habits(NamedTuple):
+    """What sets one walker apart from another."""
+
+    gap: float  # m that they leave between their body and a slow robot's
+    wariness: float  # m more for each m/s of a fast one
+    onset: float  # m
+    keeps: int  # the side on which they leave an oncoming robot
+    deference: float  # m
+    waits: bool  # they let a robot cross by slowing, and do not curve round behind it
+    briskness: float  # 0 to 1: how well they keep their speed up while they avoid it
+    reaction: float  # s in which they notice a change in the robot's motion
+    lag: float  # s in which their body follows a decision
+    acceleration: float  # m/s², at the most
+    braking: float  # m/s² with which they come to a halt at leisure
+    sway: float  # times the usual
+    phase: float  # rad
+
+    @classmethod
+    def draw(cls, random: np.random.Generator) -> Self:
+        return cls(
+            gap=GAP * random.lognormal(0, GAP_SPREAD),
+            wariness=random.uniform(*WARINESS),
+            onset=ONSET * random.lognormal(0, ONSET_SPREAD),
+            keeps=LEFT if random.random() < KEEPING_RIGHT else RIGHT,
+            deference=random.normal(*DEFERENCE),
+            waits=random.random() < 0.4,
+            briskness=random.random(),
+            reaction=random.uniform(0.2, 0.6),
+            lag=random.uniform(0.2, 0.5),
+            acceleration=random.uniform(0.9, 1.8),
+            braking=random.uniform(0.25, 1.2),
+            sway=random.uniform(0.2, 1.6),
+            phase=random.uniform(0, 1000),
+        )
+
+
+@dataclass(slots=True)
+class Person:
+    """Someone who acts on an intention. Its methods give velocities for `Intention.act` to return.
+
+    Attributes:
+        position: in m.
+        velocity: in m/s.
+        speed: at which they like to walk, in m/s.
+        way: the route that they were taking when they noticed the robot.
+        time: seconds since then.
+        ahead, left: where they are on the robot's way, as from `SeenRobot.locate`.
+    """
+
+    position: complex
+    velocity: complex
+    speed: float
+    radius: float
+    way: Route
+    habits: Habits
+    time: float = 0.0
+    ahead: float = 0.0
+    left: float = 0.0
+    along: float = 0.0  # m of their own way
+    stride: complex = 0j  # m/s that their legs are making, without the sway
+    noticed: complex = 0j  # m/s, the robot's velocity as far as they have taken it in
+    side: int = 0  # on which they mean to leave the robot
+    chose_at: float = 0.0  # s
+
+    @property
+    def has_arrived(self) -> bool:
+        """Whether they are at the end of their own way."""
+        return self.along > self.way.length - 0.3
+
+    def walk_on(self, pace: float = 1.0) -> complex:
+        """Along their own way, at this share of their speed."""
+        self.along, left = self.way.locate(self.position.real, self.position.imag, self.along)
+        lane = left * math.exp(-LOOK_AHEAD / RETURN)
+        lane = self.way.fit(lane, self.along, self.along + LOOK_AHEAD + 0.5)
+        return pace * self.speed * _unit(self.way.at(self.along + LOOK_AHEAD, lane) - self.position)
+
+    def walk_to(self, point: complex, pace: float = 1.0) -> complex:
+        """Straight to a point, coming to a halt there."""
+        way = point - self.position - self.stride * self.habits.lag
+        distance = abs(way)
+        halting = min(math.sqrt(2 * self.habits.braking * distance), 2 * distance)
+        return min(pace * self.speed, halting) * _unit(way)
+
+    def berth(self, robot: SeenRobot) -> float:
+        """The metres between the two centres that they want to keep."""
+        haste = max(abs(self.noticed) - WALKING_PACE, 0.0)
+        return robot.radius + self.radius + self.habits.gap + self.habits.wariness * haste
+
+    def avoid(self, wanted: complex, robot: SeenRobot, onset: float = 1.0) -> complex:
+        """The wanted velocity, changed just enough to miss the robot once that is near.
+
+        `onset` scales the distance at which they begin.
+        """
+        offset, closing = robot.position - self.position, wanted - self.noticed
+        across = abs((_unit(self.noticed) / _unit(wanted)).imag) if self.noticed else 0.0
+        distance, berth, habits = abs(offset), self.berth(robot) + ACROSS * across, self.habits
+        course = offset / _unit(closing)  # how far off the robot is, and how far to the left
+        haste = max(abs(self.noticed) - WALKING_PACE, 0.0)
+        onset *= FROM_BEHIND if (offset * wanted.conjugate()).real < 0 else 1.0
+        near = distance < onset * (habits.onset + ONSET_TIME * haste) + max(berth - 0.6, 0.0)
+        if course.real <= 0 or abs(course.imag) >= berth or not (near or self.side):
+            return wanted
+        if not self.side or self.time > self.chose_at + RETHINK:
+            self._choose_side(wanted, course.imag, robot)
+        edge = _unit(offset) * cmath.rect(1.0, -self.side * math.asin(min(berth / distance, 1.0)))
+        own, its = wanted / edge, self.noticed / edge  # along the edge of the berth, and across
+        waits = (habits.waits or haste > 0.5) and across > 0.6
+        if waits and 0 < (pace := its.imag / (own.imag or 1e-9)) < 1:
+            return pace * wanted
+        unslowed = math.sqrt(max(abs(wanted) ** 2 - its.imag**2, 0.0))
+        onward = own.real + habits.briskness * max(unslowed - own.real, 0.0) * (own.real > 0)
+        velocity = complex(max(onward, its.real + 0.3 * abs(closing)), its.imag) * edge
+        most = max(HURRY * self.speed, min(abs(self.noticed), DASH))
+        return velocity * min(most / (abs(velocity) + 1e-9), 1.0)
+
+    def see(self, position: complex, velocity: complex, robot: SeenRobot, dt: float) -> None:
+        """Take in where they and the robot are now."""
+        self.position, self.velocity = position, velocity
+        self.time += dt
+        self.noticed += (robot.velocity - self.noticed) * min(dt / self.habits.reaction, 1.0)
+        self.ahead, self.left = robot.locate(position, self.ahead)
+
+    def move(self, wanted: complex, dt: float) -> complex:
+        """The velocity that their body makes of a wish."""
+        habits = self.habits
+        change = (wanted - self.stride) * min(dt / habits.lag, 1.0)
+        self.stride += change * min(habits.acceleration * dt / (abs(change) + 1e-9), 1.0)
+        clock, speed = self.time + habits.phase, abs(self.stride)
+        # Slow waves of unrelated periods: pace and course wander, and nobody stands quite still.
+        wander = complex(math.sin(0.9 * clock) + math.sin(2.3 * clock) / 2, math.sin(1.3 * clock))
+        steps = 0.06j * math.sin(math.tau * CADENCE * clock)
+        shifting = 0.03 * wander * max(1 - 3 * speed, 0.0)
+        return self.stride * (1 + habits.sway * (0.045 * wander + steps)) + habits.sway * shifting
+
+    def _choose_side(self, wanted: complex, miss: float, robot: SeenRobot) -> None:
+        """By how the two would miss each other, by habit, and by where the walls leave room."""
+        habits, relative = self.habits, _unit(self.noticed or -wanted) / _unit(wanted)
+        deference = (
+            habits.deference + habits.wariness * max(abs(self.noticed) - WALKING_PACE, 0) * 3
+        )
+        bias = habits.keeps * SIDE_BIAS * max(-relative.real, 0.0) + deference * relative.imag
+        self.side = LEFT if miss + bias + 0.15 * self.side > 0 else RIGHT
+        self.chose_at = self.time
+        if abs(relative.imag) < 0.6:
+            facing = 1 if (_unit(wanted - self.noticed) / robot.direction()).real > 0 else -1
+            span = robot.along + min(self.ahead, 0.0), robot.along + max(self.ahead / 2, 0.5)
+            chosen, other = (
+                robot.route.room(side, *span) - side * robot.left
+                for side in (-facing * self.side, facing * self.side)
+            )
+            if chosen < min(robot.radius + self.radius, other - 0.1):
+                self.side = -self.side
+
+
+def _unit(vector: complex) -> complex:
+    return vector / abs(vector) if vector else 1 + 0j

@@ -1,0 +1,166 @@
+"""The measures that relate a person to the way that the robot means to take.
+
+A robot that swerves round someone no longer faces them, although they are in its way. So its way
+is estimated from several metres of driving, or read from its goal where that is known.
+"""
+
+import cmath
+import math
+
+import numpy as np
+from numba import njit
+
+from qtc.intention.measures import STEP, Measure
+
+NOT_YET = 99.0  # the value of a measure whose event has not happened, or that needs a goal
+WAY_MEMORY = 2.5, 1.5  # m, and s of driving, over which the way is estimated
+DRIVING, WALKING, STANDING = 0.06, 0.25, 0.3  # m/s
+LANE = 0.55  # m to either side of the way
+LINGERING = 0.62  # share of their own earlier speed
+AHEAD_WITHIN = 3.0, 2.0  # m, and s of driving, within which someone can be in the way
+AROUND_CLOSEST = 1.0  # s after the closest approach, when the courses are noted
+OVER_AFTER, OVER_BEYOND = 3.0, 2.5  # s since the closest approach, and m further apart
+
+# What is remembered from frame to frame, after the last frame itself.
+_WAY_X, _WAY_Y, _PEAK_SPEED, _FURTHEST, _DEPTH, _CLOSEST = range(len(Measure), len(Measure) + 6)
+MEMORY = _CLOSEST + 1
+_FIRST, _END = Measure.WAY_LEFT.value, len(Measure)
+
+
+@njit(cache=True)
+def add_ways(frames: np.ndarray, memory: np.ndarray) -> None:
+    """Fill in the rest of each frame."""
+    for frame in frames:
+        if memory[Measure.AGE.value] == 0:
+            _begin(frame, memory)
+        frame[_FIRST:] = memory[_FIRST:_END]
+        turn = _follow_way(frame, memory)
+        place = complex(frame[Measure.AHEAD.value], frame[Measure.LEFT.value])
+        velocity = cmath.rect(
+            frame[Measure.STEADY_SPEED.value], frame[Measure.STEADY_HEADING.value]
+        )
+        _place_on_way(frame, memory, place * turn, velocity * turn)
+        _note_lingering(frame, memory)
+        _note_goal(frame, place, velocity)
+        _note_closest(frame, memory)
+        memory[:_END] = frame
+
+
+@njit(cache=True)
+def _begin(frame: np.ndarray, memory: np.ndarray) -> None:
+    memory[:_FIRST] = frame[:_FIRST]
+    memory[Measure.STOOD_OFFSET.value] = memory[Measure.GOAL_STOOD_OFFSET.value] = NOT_YET
+    memory[Measure.WALK_HEADING.value] = memory[Measure.CUT_HEADING.value] = NOT_YET
+    memory[_DEPTH] = -math.inf
+
+
+@njit(cache=True)
+def _follow_way(frame: np.ndarray, memory: np.ndarray) -> complex:
+    """Give the turn from the frame that the robot faces in to that of its way."""
+    facing, way = (
+        cmath.rect(1.0, frame[Measure.FACING.value]),
+        complex(memory[_WAY_X], memory[_WAY_Y]),
+    )
+    speed, offset = frame[Measure.ROBOT_STEADY_SPEED.value], frame[Measure.ROBOT_OFFSET.value]
+    if abs(way) < 0.1 or (way / facing).real < 0.25 * abs(way):  # it sets out, or has turned round
+        way, offset = max(min(abs(way), 0.09), 0.01) * facing, 0.0
+    driven = frame[Measure.ROBOT_SPEED.value] * STEP if speed > DRIVING else 0.0
+    kept = math.exp(-driven / (WAY_MEMORY[0] + WAY_MEMORY[1] * speed))
+    way = kept * way + driven * facing
+    turn = facing / way * abs(way)
+    memory[_WAY_X], memory[_WAY_Y] = way.real, way.imag
+    frame[Measure.ROBOT_OFFSET.value] = kept**2 * offset + driven * turn.imag
+    if frame[Measure.AGE.value] > 0.45:  # the first velocities are mostly noise
+        frame[Measure.CRUISE.value] = max(0.998 * frame[Measure.CRUISE.value], speed)
+    else:
+        frame[Measure.CRUISE.value] = speed
+    cruise = frame[Measure.CRUISE.value]
+    frame[Measure.ROBOT_SLOWING.value] = frame[Measure.ROBOT_SPEED.value] / max(cruise, 0.1)
+    frame[Measure.NEARNESS.value] = frame[Measure.DISTANCE.value] / (2.0 + max(cruise, 1.0))
+    return turn
+
+
+@njit(cache=True)
+def _place_on_way(frame: np.ndarray, memory: np.ndarray, place: complex, velocity: complex) -> None:
+    left, heading = place.imag + frame[Measure.ROBOT_OFFSET.value], cmath.phase(velocity)
+    frame[Measure.WAY_LEFT.value], frame[Measure.WAY_HEADING.value] = left, heading
+    frame[Measure.WAY_AHEAD.value] = place.real
+    frame[Measure.GAIN.value] = velocity.real - frame[Measure.ROBOT_STEADY_SPEED.value]
+    if abs(velocity) > WALKING:
+        frame[Measure.WALK_HEADING.value] = heading
+    across = abs(velocity.imag) > max(WALKING, 0.4 * abs(velocity.real))
+    if across and left * memory[Measure.WAY_LEFT.value] < 0:
+        frame[Measure.CUT_HEADING.value], frame[Measure.CUT_AHEAD.value] = heading, place.real
+    # Where the person will be, to the left, when the two draw level; or when they will have crossed.
+    seconds = min(max(-place.real / (frame[Measure.GAIN.value] + 1e-9), 0.0), 4.0)
+    frame[Measure.LEVEL_LEFT.value] = place.imag + velocity.imag * seconds
+    frame[Measure.CUT_TIME.value] = -left / velocity.imag if across else NOT_YET
+
+
+@njit(cache=True)
+def _note_lingering(frame: np.ndarray, memory: np.ndarray) -> None:
+    speed, steady = frame[Measure.SPEED.value], frame[Measure.STEADY_SPEED.value]
+    settled = frame[Measure.AGE.value] > 0.65
+    memory[_PEAK_SPEED] = max(memory[_PEAK_SPEED], steady) if settled else 0.0
+    frame[Measure.SLOWING.value] = speed / max(memory[_PEAK_SPEED], 0.1) if settled else 1.0
+    frame[Measure.PEAK_SPEED.value] = memory[_PEAK_SPEED]
+    offset = min(abs(frame[Measure.LEFT.value]), abs(frame[Measure.WAY_LEFT.value]))
+    if _is_before_robot(frame):
+        if _lingers(frame):
+            frame[Measure.STOOD_OFFSET.value] = min(frame[Measure.STOOD_OFFSET.value], offset)
+            frame[Measure.LINGER_TIME.value] += STEP * (offset < LANE)
+        elif offset < LANE and math.cos(frame[Measure.WAY_HEADING.value]) > 0.7:
+            frame[Measure.LED_TIME.value] += STEP
+
+
+@njit(cache=True)
+def _is_before_robot(frame: np.ndarray) -> bool:
+    reach = AHEAD_WITHIN[0] + AHEAD_WITHIN[1] * frame[Measure.CRUISE.value]
+    return 0 < frame[Measure.AHEAD.value] < reach and frame[Measure.AGE.value] > 0.45
+
+
+@njit(cache=True)
+def _lingers(frame: np.ndarray) -> bool:
+    """They stand, or have slowed right down. Setting off from a standstill is neither."""
+    speed = frame[Measure.SPEED.value]
+    stands = speed < min(STANDING, 0.4 * frame[Measure.CRUISE.value] + 0.03)
+    slowed = frame[Measure.SLOWING.value] < LINGERING and frame[Measure.PEAK_SPEED.value] > 0.4
+    return slowed or (stands and frame[Measure.CRUISE.value] > DRIVING)
+
+
+@njit(cache=True)
+def _note_goal(frame: np.ndarray, place: complex, velocity: complex) -> None:
+    bearing = frame[Measure.GOAL_BEARING.value]
+    if not math.isfinite(bearing):
+        frame[Measure.GOAL_LEFT.value] = frame[Measure.GOAL_HEADING.value] = NOT_YET
+        frame[Measure.GOAL_BEARING.value] = NOT_YET
+        return
+    turn = cmath.rect(1.0, -bearing)
+    left = (place * turn).imag
+    frame[Measure.GOAL_LEFT.value] = left
+    frame[Measure.GOAL_HEADING.value] = cmath.phase(velocity * turn)
+    if _is_before_robot(frame) and _lingers(frame):
+        stood = min(frame[Measure.GOAL_STOOD_OFFSET.value], abs(left))
+        frame[Measure.GOAL_STOOD_OFFSET.value] = stood
+        frame[Measure.GOAL_LINGER_TIME.value] += STEP * (abs(left) < LANE)
+
+
+@njit(cache=True)
+def _note_closest(frame: np.ndarray, memory: np.ndarray) -> None:
+    """The meeting is the deepest approach so far, even if the two set out close together."""
+    distance = frame[Measure.DISTANCE.value]
+    memory[_FURTHEST] = max(memory[_FURTHEST], distance)
+    frame[Measure.SINCE_CLOSEST.value] += STEP
+    depth = memory[_FURTHEST] - 2 * distance
+    if depth > memory[_DEPTH]:
+        memory[_DEPTH], memory[_CLOSEST] = depth, distance
+        frame[Measure.SINCE_CLOSEST.value] = 0.0
+        frame[Measure.CLOSEST_LEFT.value] = frame[Measure.LEFT.value]
+        frame[Measure.CLOSEST_NEARNESS.value] = frame[Measure.NEARNESS.value]
+        frame[Measure.APPROACH.value] = memory[_FURTHEST] - distance
+    if frame[Measure.SINCE_CLOSEST.value] < AROUND_CLOSEST:
+        frame[Measure.CLOSEST_HEADING.value] = frame[Measure.WAY_HEADING.value]
+        frame[Measure.CLOSEST_GAIN.value] = frame[Measure.GAIN.value]
+        frame[Measure.CLOSEST_SPEED.value] = frame[Measure.STEADY_SPEED.value]
+    late = frame[Measure.SINCE_CLOSEST.value] > OVER_AFTER
+    frame[Measure.OVER.value] = late and distance > memory[_CLOSEST] + OVER_BEYOND
