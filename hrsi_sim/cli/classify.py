@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar
+from hrsi_sim.cli.output import (
+    JsonFlag,
+    describe_error,
+    note,
+    print_json,
+    print_table,
+    progress_bar,
+)
 from hrsi_sim.cli.track import MARGIN, Frame, MapFile, Margin, Topics, load_map
 
 if TYPE_CHECKING:
@@ -41,15 +48,28 @@ def classify(
     options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     static_map = load_map(map_file, margin)
-    results = [
-        {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
-        for file in files
-        for name, encounter in (
-            _recorded(file, classifier, topic, static_map, frame)
-            if _is_recording(file)
-            else qtc.read_encounters(file, options, robot_path=robot_file)
-        ).items()
-    ]
+    results, failures = [], 0
+    for file in files:
+        try:
+            encounters = (
+                _recorded(file, classifier, topic, static_map, frame)
+                if _is_recording(file)
+                else qtc.read_encounters(file, options, robot_path=robot_file)
+            )
+            results += [
+                {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
+                for name, encounter in encounters.items()
+            ]
+        except (ValueError, OSError) as error:
+            message, failures = describe_error(error), failures + 1
+            note(f"Error: {message if file.name in message else f'{file}: {message}'}")
+    if failures < len(files):
+        _print(results, explain, as_json)
+    if failures:
+        raise typer.Exit(2)
+
+
+def _print(results: list[dict[str, Any]], explain: bool, as_json: bool) -> None:
     if as_json:
         print_json(results)
         return

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from pathlib import Path
 from typing import Literal, Self
 
@@ -11,9 +12,13 @@ from scipy import special
 
 from hrsi_sim.periodic.selection import Curve, best_curves, choices
 from hrsi_sim.periodic.spectrum import LINKS, Cycle, sinusoids
+from qtc.files.clocks import per_unix_second
 from qtc.storage import read_document, write_document
 
 HOUR, WEEK = 3600.0, 604_800.0  # s
+LATEST = 1e11  # s, in the year 5138
+LONGEST_LOG = 20 * 365 * 86_400.0  # s; a week of milliseconds looks as long
+DAY_IN_MILLISECONDS = 86_400_000.0  # a period this long is in the same finer unit as the times
 PHASES = 12  # to the shortest period
 MOST_HARMONICS = 1008  # a week down to ten minutes
 MOST_ORDER = 100
@@ -61,9 +66,9 @@ class PeriodicModel:
     def fit(self, times: ArrayLike, states: ArrayLike, exposures: ArrayLike = 1.0) -> Self:
         """Learn from observations in any order and at any spacing. NaN is no observation.
 
-        `times` are seconds or datetimes. For a rate, `states` are counts and `exposures` say how
-        long each was counted for, in the unit that the rate is to have. For a state, they weigh
-        the observations.
+        `times` are seconds, datetimes, or Unix times in milli-, micro- or nanoseconds. For a rate,
+        `states` are counts and `exposures` say how long each was counted for, in the unit that
+        the rate is to have. For a state, they weigh the observations.
         """
         times, states, exposures = self._observations(times, states, exposures)
         known = np.flatnonzero(~np.isnan(states) & (exposures > 0))
@@ -71,6 +76,12 @@ class PeriodicModel:
             raise ValueError("There are no observations. Give at least one time and its state.")
         known = known[np.argsort(times[known], kind="stable")]
         times, states, exposures = times[known], states[known], exposures[known]
+        if self.longest_period < DAY_IN_MILLISECONDS and times[-1] - times[0] > LONGEST_LOG:
+            warnings.warn(
+                f"The times run from {times[0]:.0f} to {times[-1]:.0f} s, over 20 years. "
+                "If they count milliseconds or less, convert them to seconds.",
+                stacklevel=2,
+            )
         whole, folds = self._fold(
             times, states * exposures if self.kind == "state" else states, exposures
         )
@@ -84,7 +95,7 @@ class PeriodicModel:
 
     def predict(self, times: ArrayLike) -> np.ndarray:
         """The probability that the state is 1, or the rate, in the shape of `times`."""
-        curves, seconds = self._fitted(), _seconds(times)
+        curves, seconds = self._fitted(), self._seconds(times)
         phases = self._phases(seconds.ravel())
         batches = [
             np.mean([curve.at(batch, self._ceiling) for curve in curves], axis=0)
@@ -166,6 +177,15 @@ class PeriodicModel:
             raise ValueError("The model has not been fitted. Call fit(times, states) first.")
         return self._curves
 
+    def _seconds(self, times: ArrayLike) -> np.ndarray:
+        counts = _as_counts(times)
+        if self.longest_period >= DAY_IN_MILLISECONDS:
+            return counts
+        seconds = counts / per_unix_second(counts)
+        advice = "That is neither seconds nor a Unix time in a finer unit. Convert it to seconds."
+        _refuse(np.abs(seconds) > LATEST, counts, "times", advice)
+        return seconds
+
     def _phases(self, seconds: np.ndarray) -> np.ndarray:
         return seconds % self.longest_period / self.longest_period
 
@@ -192,7 +212,8 @@ class PeriodicModel:
     def _observations(
         self, times: ArrayLike, states: ArrayLike, exposures: ArrayLike
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        times, states = np.atleast_1d(_seconds(times)), np.atleast_1d(_numbers(states, "states"))
+        times = np.atleast_1d(self._seconds(times))
+        states = np.atleast_1d(_numbers(states, "states"))
         exposures = _numbers(exposures, "exposures")
         if (
             times.ndim != 1
@@ -213,7 +234,7 @@ class PeriodicModel:
         return times, states, exposures
 
 
-def _seconds(times: ArrayLike) -> np.ndarray:
+def _as_counts(times: ArrayLike) -> np.ndarray:
     """Datetimes count by the clock on the wall, which is what people keep to."""
     values = np.asarray(times)
     if values.dtype == object and values.size and hasattr(values.flat[0], "tzinfo"):

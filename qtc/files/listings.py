@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qtc.encounter import Encounter
+from qtc.files.numerals import MISSING, is_number
 from qtc.files.options import ReadOptions
-from qtc.files.tables import MISSING, Table, is_number, plain_name, read_table
+from qtc.files.tables import Table, parse_table, plain_name, read_text
 from qtc.files.trajectories import read_encounter, read_encounters
 from qtc.storage import write_whole
 
 MEASURES = ("duration", "least_distance", "least_time_to_collision")
 RESERVED_COLUMNS = ("file", "label", "truth_file", *MEASURES)
-TRAJECTORY_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
+TRAJECTORY_SUFFIXES = (".csv", ".tsv", ".txt", ".tum", ".ndjson", ".gz")
 KNOWN_DETAILS = ("intention_start", "variant")  # which training and scoring look for
 _FILE_TITLES = ("file", "path", "filename", "file_name")
 # A spreadsheet would run the first four, and the table reader would strip or skip the others.
@@ -88,7 +89,8 @@ def read_index(
     path: Path, options: ReadOptions | None, label_column: str, progress: Progress
 ) -> Listing:
     wanted = plain_name(label_column)
-    table = read_table(path, lambda title: plain_name(title) in (*_FILE_TITLES, "label", wanted))
+    known = (*_FILE_TITLES, "label", wanted)
+    table = parse_table(path, read_text(path), lambda title: plain_name(title) in known)
     titles = [plain_name(title) for title in table.header]
     file_title = next((title for title in _FILE_TITLES if title in titles), None)
     if file_title is None or wanted not in titles:

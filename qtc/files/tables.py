@@ -12,7 +12,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from qtc.files.numerals import MISSING, decimal_mark, hundreds, is_number, may_group, parse_number
 from qtc.storage import as_text, read_at_most
 
 MAX_BYTES = 100_000_000
@@ -20,16 +22,11 @@ MAX_ROWS = 2_000_000
 MAX_CELLS = 12_000_000
 MAX_LINE_LENGTH = 30_000
 HEADER_SEARCH_LINES, HEADER_SEARCH_CHARACTERS = 200, 50_000
+PLACES_NAMED = 3  # stretches of lines in one message
 
 DELIMITERS = ("\t", ";", ",", "|", " ")  # on a tie, the earlier one wins
 # A row that begins with a spreadsheet's error, such as #N/A or #DIV/0!, is no comment.
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|```)")
-MISSING = frozenset(
-    {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "nan", "null", "none"}
-    | {"#n/a", "<na>", "nat", "<missing>"}  # from spreadsheets, pandas and MATLAB
-)
-_DIGIT_CLEANUP = str.maketrans("\u2212", "-", "'\u2019\u00a0\u202f\u2009")
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
 
 
 @dataclass(frozen=True)
@@ -41,12 +38,27 @@ class Table:
     rows: list[list[str]]  # all of one length
     lines: list[int]  # of each row, counted from 1
     preamble: str  # titles and comments above the rows
+    delimiter: str = ","
 
-    def error(self, row: int, problem: str) -> ValueError:
-        return ValueError(f"{self.path}, line {self.lines[row]}: {problem}")
+    def error(self, rows: ArrayLike, problem: str) -> ValueError:
+        """The problem, after the file's name and the lines of one row or of several."""
+        chosen = np.unique(rows)
+        stretches = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
+        places = ", ".join(
+            " to ".join(str(self.lines[row]) for row in sorted({stretch[0], stretch[-1]}))
+            for stretch in stretches[:PLACES_NAMED]
+        )
+        if more := sum(map(len, stretches[PLACES_NAMED:])):
+            places += f" and {more:,} more"
+        return ValueError(f"{self.path}, line{'s' * (len(chosen) > 1)} {places}: {problem}")
 
-    def warn(self, row: int, problem: str) -> None:
-        warnings.warn(str(self.error(row, problem)), stacklevel=2)
+    def warn(self, rows: ArrayLike, problem: str) -> None:
+        warnings.warn(str(self.error(rows, problem)), stacklevel=2)
+
+    def rows_above(self) -> list[list[str]]:
+        """The cells of the lines above the rows that are not empty. The header is the last."""
+        rows = (_split(line, self.delimiter) for line in self.preamble.split("\n"))
+        return [row for row in rows if any(row)]
 
     def title(self, column: int) -> str:
         return f'column "{self.header[column]}"' if self.header else f"column {column + 1}"
@@ -57,24 +69,40 @@ class Table:
     def texts(self, column: int) -> list[str]:
         return [row[column].strip() for row in self.rows]
 
-    def numbers(self, column: int) -> np.ndarray:
+    def numbers(self, column: int, thousands_mark: str = "") -> np.ndarray:
         """A column as floats, with NaN for empty cells."""
         cells = [row[column] for row in self.rows]
+        if thousands_mark:
+            cells = [cell.replace(thousands_mark, "").replace(",", ".") for cell in cells]
         try:
             values = np.array(cells, dtype=np.float64)
         except ValueError:
-            values = np.array([self._number(row, column) for row in range(len(cells))])
+            values = np.array([self._number(cell, row, column) for row, cell in enumerate(cells)])
         if np.isinf(values).any():
             row = int(np.argmax(np.isinf(values)))
             raise self._not_a_number(row, column)
         return values
 
-    def _number(self, row: int, column: int) -> float:
-        cell = self.rows[row][column].strip()
-        if cell.lower() in MISSING:
+    def thousands_mark(self, columns: Sequence[int], small_unit: bool = False) -> str:
+        """The mark of numbers like 4.900, if their neighbours show that they are thousands.
+
+        Nobody writes 900 without decimals and 4.9 with three. In a small unit, such as
+        millimetres, thousands are to be expected, and less evidence is enough.
+        """
+        cells = [row[column] for row in self.rows for column in columns]
+        for mark in ".,":
+            if may_group(mark, cells) and (
+                hundreds(mark, cells) >= (1 if small_unit else 3)
+                or (small_unit and self._decimal_mark not in (mark, None))
+            ):
+                return mark
+        return ""
+
+    def _number(self, cell: str, row: int, column: int) -> float:
+        if cell.strip().lower() in MISSING:
             return math.nan
         try:
-            return parse_number(cell, self._decimal_mark)
+            return parse_number(cell.strip(), self._decimal_mark or ",")
         except ValueError:
             raise self._not_a_number(row, column) from None
 
@@ -86,38 +114,8 @@ class Table:
         )
 
     @cached_property
-    def _decimal_mark(self) -> str:
-        """Tells 1,234 from 1.234 by the numbers that can be read only one way."""
-        votes = {",": 0, ".": 0}
-        for row in self.rows[:: len(self.rows) // 200 + 1]:
-            for cell in map(str.strip, row):
-                mark = "," if cell.rfind(",") > cell.rfind(".") else "."
-                if mark in cell and is_number(cell) and not _GROUPED[mark].fullmatch(cell):
-                    votes[mark] += 1
-        return "." if votes["."] > votes[","] else ","
-
-
-def parse_number(cell: str, decimal_mark: str = ",") -> float:
-    cell = cell.translate(_DIGIT_CLEANUP)
-    if "," in cell and "." in cell:
-        decimal_mark = "," if cell.rfind(",") > cell.rfind(".") else "."
-        group_mark = "." if decimal_mark == "," else ","
-        if not _GROUPED[group_mark].fullmatch(cell.rpartition(decimal_mark)[0]):
-            raise ValueError(cell)
-        cell = cell.replace(group_mark, "")
-    elif _GROUPED[","].fullmatch(cell) and (decimal_mark == "." or cell.count(",") > 1):
-        cell = cell.replace(",", "")
-    elif _GROUPED["."].fullmatch(cell) and cell.count(".") > 1:
-        cell = cell.replace(".", "")
-    return float(cell.replace(",", "."))
-
-
-def is_number(cell: str) -> bool:
-    try:
-        parse_number(cell)
-    except ValueError:
-        return False
-    return True
+    def _decimal_mark(self) -> str | None:
+        return decimal_mark(cell for row in self.rows[:: len(self.rows) // 200 + 1] for cell in row)
 
 
 @lru_cache(maxsize=4096)
@@ -127,18 +125,21 @@ def plain_name(title: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", title.lower()))
 
 
-def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
-    """Read a table. Its header is the early line with the most titles that `is_known`."""
-    text = _read_text(path)
+def parse_table(path: Path, text: str, is_known: Callable[[str], bool], start: int = 0) -> Table:
+    """The table from a line on. Its header is the early line with most titles that `is_known`."""
     lines = text.split("\n")
     if max(map(len, lines)) > MAX_LINE_LENGTH:
         raise ValueError(f"{path} has a line of over {MAX_LINE_LENGTH:,} characters: no table has.")
-    first, header, delimiter = _find_header(lines, is_known)
+    first, header, delimiter = _find_header(lines, start, is_known)
     if not header or lines[first - 1].lstrip().startswith(("#", "//", "% ")):
         # A header in a comment need not be delimited as the rows are.
         first, delimiter = _find_numbers(path, lines, first)
-    if not header and first and len(above := _split(lines[first - 1], delimiter)) > 1:
-        header = above if any(above) and len(above) == len(_split(lines[first], delimiter)) else []
+    if _is_remark(header, lines[first : first + 1], is_known):
+        header = []
+        first, delimiter = _find_numbers(path, lines, first)
+    if not header and first and not re.match(r"\s*(#+|//|%) ", lines[first - 1]):
+        above, below = (_split(line, delimiter) for line in lines[first - 1 : first + 1])
+        header = above if any(above) and len(above) == len(below) > 1 else []
     if header and _has_row_name(lines[first : first + 1], delimiter, len(header)):
         header = ["", *header]
     cells = _count_words(text) if delimiter == " " else text.count(delimiter)
@@ -148,14 +149,15 @@ def read_table(path: Path, is_known: Callable[[str], bool]) -> Table:
     while not header and len(rows[0]) > 1 and not any(row[-1].strip() for row in rows):
         for row in rows:  # a delimiter ends each row, and would hide the layout
             row.pop()
-    return Table(path, header, rows, numbers, "\n".join(lines[:first]))
+    return Table(path, header, rows, numbers, "\n".join(lines[start:first]), delimiter)
 
 
 def _too_large(path: Path, limit: int, unit: str) -> ValueError:
     return ValueError(f"{path} is over the limit of {limit:,} {unit}. Split it.")
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """The text of a file that is within the limits on tables, with plain line ends."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             data = read_at_most(file, MAX_BYTES + 1)
@@ -191,16 +193,26 @@ def _opening(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
         yield index, line
 
 
-def _possible_headers(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _possible_headers(lines: list[str], first: int) -> Iterator[tuple[int, str]]:
     """Each opening line, and where it ends titles that hold line breaks, all of their lines."""
     start = None
-    for index, line in _opening(lines, 0):
+    for index, line in _opening(lines, first):
         yield index, line
         if line.count('"') % 2 and start is not None:
             yield index, " ".join(lines[start : index + 1])
             start = None
         elif line.count('"') % 2:
             start = index
+
+
+def _is_remark(header: list[str], below: list[str], is_known: Callable[[str], bool]) -> bool:
+    """Whether a line like "Frame ID: map" has two known words by chance, and fits no row."""
+    if len(set(filter(is_known, header))) != 2:
+        return False
+    rows = [_split(line, delimiter) for line in below for delimiter in DELIMITERS]
+    numbers = max((sum(map(is_number, row)) for row in rows), default=0)
+    named_rows = any(line.startswith('"') for line in below)
+    return numbers > 2 and not named_rows and all(len(row) != len(header) for row in rows)
 
 
 def _has_row_name(lines: list[str], delimiter: str, titles: int) -> bool:
@@ -214,11 +226,13 @@ def _count_words(text: str) -> int:
     return int(np.count_nonzero(blank[1:] > blank[:-1]))
 
 
-def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int, list[str], str]:
+def _find_header(
+    lines: list[str], start: int, is_known: Callable[[str], bool]
+) -> tuple[int, list[str], str]:
     """The index of the line after the header, its titles and its delimiter."""
-    best: tuple[int, list[str], str] = (0, [], ",")
+    best: tuple[int, list[str], str] = (start, [], ",")
     most = 2  # one known word could be part of a title
-    for index, line in _possible_headers(lines):
+    for index, line in _possible_headers(lines, start):
         if best[1] and re.match(r'[\s"]*-?\d', line):
             break
         line = line.strip(" ").lstrip("#/%").lstrip(" ")

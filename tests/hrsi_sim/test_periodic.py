@@ -31,6 +31,24 @@ def test_it_finds_the_periods_in_irregular_observations(random):
     assert np.abs(model.predict(NEXT_WEEK) - chance(NEXT_WEEK)).mean() < 0.035
 
 
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**6, 10**9])
+def test_unix_times_may_be_in_any_unit(per_second):
+    start = 2800 * WEEK  # in 2023
+    times = start + np.random.default_rng(0).integers(0, 4 * WEEK, 1500)
+    model = PeriodicModel().fit(times * per_second, office_hours(times))
+    noon_and_night = start + np.array([5 * WEEK + 12 * HOUR, 5 * WEEK + 2 * HOUR])
+    assert model.predict(noon_and_night * per_second) == pytest.approx([1, 0], abs=0.15)
+    assert model.predict(noon_and_night) == pytest.approx([1, 0], abs=0.15)
+
+
+def test_milliseconds_since_the_start_get_a_warning_unless_the_periods_are_in_them_too():
+    times = np.random.default_rng(0).uniform(0, 4 * WEEK, 1500)
+    with pytest.warns(UserWarning, match="milliseconds"):
+        PeriodicModel().fit(times * 1e3, office_hours(times))
+    model = PeriodicModel(longest_period=WEEK * 1e3, shortest_period=HOUR * 1e3)
+    assert model.fit((times + 2800 * WEEK) * 1e3, office_hours(times)).periods_[0] == DAY * 1e3
+
+
 def test_it_finds_no_rhythm_in_noise_that_lingers(random):
     times = np.arange(0, 4 * WEEK, 600.0)
     states = np.repeat(random.random(len(times) // 12) < 0.3, 12)
@@ -95,6 +113,7 @@ def test_a_saved_model_predicts_the_same(door, tmp_path):
         ([], [], "no observations"),
         ([0, 1], [0], "shapes"),
         ([0, np.nan], [0, 1], r"times\[1\] is nan"),
+        ([0, 6e14], [0, 1], r"times\[1\] is 6.*neither seconds"),
         ([0, 1], [0, 3], r"states\[1\] is 3.0.*rate"),
         ([0, 1], ["open", "shut"], "must be numbers"),
     ],

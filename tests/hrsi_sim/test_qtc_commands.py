@@ -50,6 +50,18 @@ def test_classify_labels_each_file(hrsi, walk, tmp_path):
     assert "--++ at" in hrsi("classify", walk, "--explain")[1]
 
 
+@pytest.mark.parametrize("content", [None, "time,x\n1,2\n"])
+def test_one_bad_file_does_not_cost_the_others_their_results(hrsi, walk, tmp_path, content):
+    bad = tmp_path / "bad.csv"
+    if content:
+        bad.write_text(content)
+    code, output, errors = hrsi("classify", walk, bad, walk, "--json")
+    assert [each["label"] for each in json.loads(output)] == ["passing_left"] * 2
+    assert (code, errors.count("bad.csv"), errors.count("\n")) == (2, 1, 1)
+    code, output, _ = hrsi("classify", bad, walk)
+    assert (code, "passing_left" in output, "bad.csv" in output) == (2, True, False)
+
+
 def test_train_then_evaluate(hrsi, folders, tmp_path):
     model = tmp_path / "model.json"
     training = ("train", folders, "--out", model, "--epochs", 10, "--states", 3)

@@ -13,3 +13,13 @@ def model():
 @pytest.fixture(scope="session")
 def default_model():
     return qtc.EncounterClassifier.default()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="walk.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

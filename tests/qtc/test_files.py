@@ -159,16 +159,6 @@ SETTLED_BY_OPTIONS = {
 }
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="walk.csv"):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
 def assert_is_the_walk(encounter):
     assert encounter.times - encounter.times[0] == pytest.approx(TIMES, abs=1e-6)
     assert encounter.human_xy == pytest.approx(HUMAN)
@@ -224,6 +214,7 @@ def test_a_yaw_in_degrees_is_converted_or_warned_of(write):
         read("robot_yaw")
 
 
+@pytest.mark.filterwarnings("ignore:.*moves at only")
 def test_twelve_o_clock_comes_before_one(write):
     rows = ["11:59:59 AM,4,1,0,0", "12:00 PM,3,1,0,0", "1:00:00 pm,2,1,0,0"]
     encounter = qtc.read_encounter(write("\n".join([HEADER, *rows])))
