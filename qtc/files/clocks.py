@@ -37,7 +37,7 @@ class Clock:
     times: np.ndarray  # s; NaN where the cell is empty
     advice: str = "Check the unit of its times."
     slowest: float = CRAWL  # m/s
-    assumed: bool = False  # nothing says that its numbers are seconds
+    assumed: bool = False  # nothing states the unit of its numbers
 
 
 def read_clock(table: Table, columns: dict[str, Column], options: ReadOptions) -> Clock:
@@ -48,7 +48,8 @@ def read_clock(table: Table, columns: dict[str, Column], options: ReadOptions) -
         if _is_text(table, column):
             return Clock(_from_text(table, column))
         return _from_numbers(table, column, options)
-    stated = _FRAME_RATE.search(table.preamble)
+    # Motive gives the rate of its cameras before that of the export.
+    stated = _FRAME_RATE.search(table.preamble, max(table.preamble.find("Export Frame Rate"), 0))
     rate = options.frame_rate or (float(stated[1].replace(",", ".")) if stated else None)
     if "frame" in columns:
         if not rate and not (table.header or options.columns):
@@ -133,7 +134,7 @@ def _from_numbers(table: Table, column: Column, options: ReadOptions) -> Clock:
     # The middle time decides, as the first and the last may be wild.
     scale, step = per_unix_second(distinct)[(len(distinct) - 1) // 2], _usual_step(distinct)
     if len(distinct) < 2 or (scale > 1 and step / scale <= LONGEST_PLAIN_STEP):
-        return Clock(values / scale)
+        return Clock(values / scale, "Check --time-unit.", assumed=True)
     whole = bool((distinct == np.round(distinct)).all())
     if options.frame_rate and whole:
         return _from_frames(table, values, options.frame_rate, options)

@@ -122,7 +122,7 @@ def is_tum(table: Table) -> bool:
         return False
     if table.header:
         return [plain_name(title) for title in table.header[1::3]] == ["tx", "qx", "qw"]
-    norms = np.linalg.norm([opening.numbers(column) for column in range(4, 8)], axis=0)
+    norms = np.hypot.reduce([opening.numbers(column) for column in range(4, 8)])
     # In obsmat.txt, one who stands at y = 1 looks like this too, but has a whole id and no vz.
     standing = (np.abs(opening.numbers(4)) > 0.9).all() and not opening.numbers(6).any()
     is_obsmat = standing and not (opening.numbers(1) % 1).any()

@@ -94,8 +94,8 @@ def _title(table: Table, index: int) -> str:
 
 def _vicon(table: Table, named: dict[str, str]) -> Export:
     """A name such as "Global Angle cart:cart" stands over the first of each object's columns."""
-    above = table.rows_above()[:-1]
-    names = dict(enumerate(above[-1])) if above and not any(above[-1][:2]) else {}
+    indented = (row for row in reversed(table.rows_above()) if not any(row[:2]))
+    names = dict(enumerate(next(indented, [])))
     objects: dict[str, Indices] = defaultdict(dict)
     name = ""
     for index in range(2, len(table.header)):

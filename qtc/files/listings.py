@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from qtc.encounter import Encounter
 from qtc.files.numerals import MISSING, is_number
 from qtc.files.options import ReadOptions
-from qtc.files.tables import Table, parse_table, plain_name, read_text
+from qtc.files.tables import NoTableError, Table, parse_table, plain_name, read_text
 from qtc.files.trajectories import read_encounter, read_encounters
 from qtc.storage import write_whole
 
@@ -90,13 +90,15 @@ def read_index(
 ) -> Listing:
     wanted = plain_name(label_column)
     known = (*_FILE_TITLES, "label", wanted)
-    table = parse_table(path, read_text(path), lambda title: plain_name(title) in known)
+    needs = f"needs the columns file and {label_column}"
+    try:
+        table = parse_table(path, read_text(path), lambda title: plain_name(title) in known)
+    except NoTableError as error:
+        raise ValueError(f"{error} An index of encounters {needs}.") from None
     titles = [plain_name(title) for title in table.header]
     file_title = next((title for title in _FILE_TITLES if title in titles), None)
     if file_title is None or wanted not in titles:
-        raise ValueError(
-            f"{path} is not an index of encounters: it needs the columns file and {label_column}."
-        )
+        raise ValueError(f"{path} is not an index of encounters: it {needs}.")
     labels = [_composed(label) for label in table.texts(titles.index(wanted))]
     rows = [row for row, label in enumerate(labels) if label.lower() not in _NO_LABEL]
     encounters, truths = [], []

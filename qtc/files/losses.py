@@ -8,6 +8,7 @@ import numpy as np
 from qtc.files.tables import Table
 from qtc.files.tracks import Track
 
+NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(4)]
 # Such a number is a true position if the agent gets there and away at its own pace.
 SLACK = 0.1  # m
 HASTE = 2.0  # times its own pace
@@ -45,10 +46,8 @@ def _lost(track: Track) -> np.ndarray:
 
 def _suspects(written: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
     """Rows that look like a mark, the surest first, and how many ends of a stretch must leap."""
-    size = np.abs(written)
-    if (size >= 99).any():
-        below_power = 10 ** np.ceil(np.log10(np.maximum(size, 100))) - size
-        yield ((below_power > 0) & (below_power <= 1)).any(axis=1), 1  # 999, -9999, 99.99
+    if (np.abs(written) >= NINES[0]).any():
+        yield np.logical_or(*np.isin(np.abs(written), NINES).T), 1
     if not (whole := written == np.round(written)).any():
         return
     twice = whole[:, 0] & (written[:, 0] == written[:, 1])
@@ -66,10 +65,11 @@ def _out_of_reach(track: Track, suspect: np.ndarray, leaps_needed: int) -> np.nd
     if track.steps.max() <= SLACK:
         return np.zeros_like(suspect)
     durations = np.maximum(track.durations(), np.median(track.durations()))
-    ordinary = ~(suspect[1:] | suspect[:-1])
-    speeds = np.where(ordinary, track.steps / durations, 0.0)
-    pace = np.quantile(speeds[speeds > 0], 0.9) if speeds.any() else WALK
-    pace = max(pace, RUN) if np.count_nonzero(ordinary) < 3 else pace
+    others = track.only(~suspect)
+    paces = (others.steps / others.durations())[others.steps > 0]
+    pace = np.quantile(paces, 0.9) if len(paces) else WALK
+    pace = max(pace, RUN) if len(others.steps) < 3 else pace
+    speeds = np.where(suspect[1:] | suspect[:-1], 0.0, track.steps / durations)
     beside = np.maximum(np.append(speeds[1:], 0), np.append(0, speeds[:-1]))
     ends = suspect[1:] != suspect[:-1]
     leaps = ends & (track.steps > SLACK + HASTE * np.maximum(pace, beside) * durations)

@@ -22,11 +22,14 @@ from qtc.storage import PathLike
 TOP_SPEED = 12.0  # m/s that neither people nor their robots keep up
 MILLIMETRE_SPEED = 250.0  # m/s; beyond it, centimetres would still be a run
 RUN = 6.0  # m/s that a single step may always have
-LONGEST_SLIP = 2.0  # m; a leg tracker may slip this far, to somebody else's legs
+SHORTEST_JUMP = 1.0  # m beyond where a runner gets to
+LONGEST_SLIP, MOST_SLIPS = 2.0, 2  # m, and a count; a leg tracker may slip to somebody else's legs
+ABOVE_NOISE = 5.0  # times the usual step
 LEAST_WALK = 1.0  # m; whoever stays within this may be standing
 # Merged objects: this share of the steps is long and fast, and is undone within a few rows.
 ZIGZAG_SHARE, ZIGZAG_STEP, ZIGZAG_SPEED, MOST_MERGED = 0.15, 0.75, 3.0, 8  # -, m, m/s, rows
 DECISIVE_SHARE = 0.25  # of the rows; less is one bad track in a crowd, not a fault of the file
+LONGEST_PAUSE = 600.0  # s
 LONGEST_ENCOUNTER = 6 * 3600.0  # s; smoothing a longer pause would only fill the memory
 NEAREST, FARTHEST = 0.1, 100.0  # m between a person and a robot, for a whole recording
 WALKERS_SAMPLED = 20
@@ -77,9 +80,9 @@ def _check_pauses(table: Table, tracks: list[Track], clock: Clock) -> None:
     for track in tracks:
         recordings[track.recording].append(track)
     for members in recordings.values():
-        if all(len(pauses(track.times)) for track in members):
+        if all(len(pauses(track.times, LONGEST_PAUSE)) for track in members):
             track = members[0]
-            place = max(pauses(track.times), key=track.durations().__getitem__)
+            place = int(np.argmax(track.durations()))
             before, after = track.times[place : place + 2]
             problem = (
                 f"time leaps from {before:.2f} s to {after:.2f} s. If the clock was set, correct "
@@ -106,8 +109,8 @@ def _too_fast(table: Table, tracks: list[Track], clock: Clock) -> bool:
         )
     else:
         problem += f"Check that lengths are in {track.body['x'].unit}."
-    if fast[track] < MILLIMETRE_SPEED and not clock.assumed:
-        problem += f" The clock could be wrong instead. {clock.advice}"
+    if fast[track] < MILLIMETRE_SPEED:
+        problem += f" Inches, pixels or a wrong clock would look the same. {clock.advice}"
     return _report(table, _span(track), problem, refuse=bool(bare))
 
 
@@ -148,11 +151,7 @@ def _zigzags(track: Track) -> np.ndarray:
 
 
 def _jumps(table: Table, tracks: list[Track], clock: Clock) -> bool:
-    jumps = {}
-    for track in (track for track in tracks if track.steps.max() > LONGEST_SLIP):
-        speed = np.clip(1.5 * _cruising_speed(track), RUN, TOP_SPEED)
-        if (beyond := track.steps > np.maximum(LONGEST_SLIP, 1 + speed * track.durations())).any():
-            jumps[track] = np.flatnonzero(beyond)
+    jumps = {track: places for track in tracks if len(places := _jump_places(track))}
     if not jumps:
         return False
     track, (place, *_) = next(iter(jumps.items()))
@@ -167,6 +166,17 @@ def _jumps(table: Table, tracks: list[Track], clock: Clock) -> bool:
     )
     rows = np.concatenate([track.rows[places + 1] for track, places in jumps.items()])
     return _report(table, rows, problem, refuse=False)
+
+
+def _jump_places(track: Track) -> np.ndarray:
+    """The steps that no runner could make, unless they are only a tracker's odd slip."""
+    if track.steps.max() <= SHORTEST_JUMP:
+        return track.rows[:0]
+    speed = np.clip(1.5 * _cruising_speed(track), RUN, TOP_SPEED)
+    beyond = track.steps > SHORTEST_JUMP + speed * track.durations()
+    slips = beyond & (track.steps > ABOVE_NOISE * np.median(track.steps))
+    long = beyond & (track.steps > LONGEST_SLIP)
+    return np.flatnonzero(long | slips if np.count_nonzero(slips) > MOST_SLIPS else long)
 
 
 def _too_slow(table: Table, tracks: list[Track], clock: Clock) -> bool:

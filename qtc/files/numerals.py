@@ -7,7 +7,7 @@ MISSING = frozenset(
     {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "nan", "null", "none"}
     | {"#n/a", "<na>", "nat", "<missing>"}  # from spreadsheets, pandas and MATLAB
 )
-_DIGIT_CLEANUP = str.maketrans("\u2212", "-", "'\u2019\u00a0\u202f\u2009")
+_DIGIT_CLEANUP = str.maketrans("\u2212\uff0d\uff0e", "--.", "'\u2019\u00a0\u202f\u2009")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
 
 

@@ -6,15 +6,15 @@ from qtc.files.tables import Table
 from qtc.files.tracks import Track
 
 MAX_REPEATED_TIMES = 0.3  # share of rows; beyond it the clock is too coarse to use
-LONGEST_PAUSE = 600.0  # s without a row, and also
-PAUSE_STEPS = 100  # times the usual step
-MOST_WILD = 3  # stamps between two such pauses; more are a recording of their own
+WILD_DISTANCE = 60.0  # s from the other stamps
+MOST_WILD = 3  # stamps together; more are a recording of their own
+PAUSE_STEPS = 100  # times the usual step, which a pause must also exceed
 
 
-def pauses(times: np.ndarray) -> np.ndarray:
-    """The places in increasing times after which the clock leaps."""
+def pauses(times: np.ndarray, shortest: float) -> np.ndarray:
+    """The places in increasing times after which the clock leaps by over `shortest` seconds."""
     steps = np.diff(times)
-    long = np.flatnonzero(steps > LONGEST_PAUSE)
+    long = np.flatnonzero(steps > shortest)
     return long[steps[long] > PAUSE_STEPS * np.median(steps)] if len(long) else long
 
 
@@ -33,9 +33,9 @@ def without_wild_stamps(table: Table, tracks: list[Track]) -> list[Track]:
 
 
 def _wild(times: np.ndarray) -> np.ndarray:
-    if len(times) and np.ptp(times) > LONGEST_PAUSE:
+    if len(times) and np.ptp(times) > WILD_DISTANCE:
         distinct = np.unique(times)
-        groups = np.split(distinct, pauses(distinct) + 1)
+        groups = np.split(distinct, pauses(distinct, WILD_DISTANCE) + 1)
         few = [group for group in groups if len(group) <= MOST_WILD]
         if few and 2 * sum(map(len, few)) < len(distinct) and len(few) < len(groups):
             return np.isin(times, np.concatenate(few))

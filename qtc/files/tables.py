@@ -29,6 +29,10 @@ DELIMITERS = ("\t", ";", ",", "|", " ")  # on a tie, the earlier one wins
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|%|```)")
 
 
+class NoTableError(ValueError):
+    """Neither a header nor a row of numbers was found."""
+
+
 @dataclass(frozen=True)
 class Table:
     """The cells of a file as text, with what is needed to point at one in a message."""
@@ -257,7 +261,7 @@ def _find_numbers(path: Path, lines: list[str], start: int) -> tuple[int, str]:
         if counts[delimiter] >= max(2, sum(map(bool, splits[delimiter])) / 2):
             return index, delimiter
     opening = next(line for line in lines if line.strip())
-    raise ValueError(
+    raise NoTableError(
         f"{path} has neither a header that is understood nor rows of numbers. "
         f"It begins {opening[:60]!r}."
     )
@@ -287,6 +291,11 @@ def _read_rows(
             if row == header or not "".join(row).strip():
                 continue
             width = width or len(row)
+            if len(row) > width and any(row[width:]) and header and header[-1].startswith("field."):
+                raise ValueError(
+                    f"{path}, line {first + next_row}: this message lists more objects than the "
+                    "first did, and rostopic gave them no titles. Export one object's own topic."
+                )
             if len(row) != width:
                 row = _fit_row(row, width, delimiter, f"{path}, line {first + next_row}")
             rows.append(row)

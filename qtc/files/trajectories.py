@@ -3,6 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
+
 from qtc.encounter import Encounter, Trajectory
 from qtc.files.agents import is_named, plain_id, suggests_human, suggests_robot
 from qtc.files.clocks import read_clock
@@ -45,6 +47,7 @@ def read_encounters(
         for person in people:
             name = "/".join(filter(None, [recording, person if len(people) > 1 else ""]))
             try:
+                _check_seen({"person": agents[person], "robot": robot})
                 encounters[name] = Encounter.from_trajectories(agents[person], robot)
             except ValueError as error:
                 failure = ValueError(f"{path}{f', encounter {name}' if name else ''}: {error}")
@@ -88,6 +91,12 @@ def _read_table(path: Path, options: ReadOptions) -> Table:
         return parse_trajnet(path, text)
     text, start = vicon_section(text)
     return parse_table(path, text, lambda title: is_title(title, options), start)
+
+
+def _check_seen(agents: Agents) -> None:
+    for role, agent in agents.items():
+        if np.isnan(agent.xy).all():
+            raise ValueError(f"no row has both coordinates of the {role}. Check its columns.")
 
 
 def _robot_id(path: PathLike, agents: Agents, options: ReadOptions, alone: bool = False) -> str:

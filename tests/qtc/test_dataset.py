@@ -63,6 +63,11 @@ def test_an_index_leaves_out_unlabelled_rows_and_names_a_missing_file(tmp_path):
         qtc.Dataset.load(index, label_column="other")
 
 
+def test_an_index_without_labels_is_told_so(write):
+    with pytest.raises(ValueError, match="needs the columns file and label"):
+        qtc.Dataset.load(write("file,person\na.csv,ann\n", "index.csv"))
+
+
 def test_a_newer_version_is_refused(tmp_path):
     (tmp_path / "dataset.json").write_text('{"format": "hrsi-sim data set", "version": 99}')
     with pytest.raises(ValueError, match="version 99"):

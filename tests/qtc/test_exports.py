@@ -85,6 +85,8 @@ EXPORTS = {
     "vicon nexus": (NEXUS + "\nJoints\n10\nFrame,Sub Frame,RX\n1,0,0\n", {}),
     "motive": (MOTIVE, {}),
     "motive in metres": (export(MOTIVE_HEAD.replace("Millim", "M"), MOTIVE_ROW), {}),
+    "motive without times": (MOTIVE.replace("Time (Seconds)", "Other"), {}),
+    "vicon with a note": (VICON.replace("Frame,Sub", "Second try\nFrame,Sub"), {}),
     "motive 1": (MOTIVE.replace(",Type", ",").replace(",Name", ",").replace(",ID", ","), {}),
     "motive, with titles named": (MOTIVE, {"columns": {"x": "X", "y": "Z"}}),
     "motive, by number": (

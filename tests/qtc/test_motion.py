@@ -108,7 +108,9 @@ def test_a_recording_with_random_losses_and_units(
 
 
 @pytest.mark.parametrize("mark", [0, -1, -999, 65535])
-@pytest.mark.parametrize("stretch", [slice(0, 5), slice(10, 11), slice(5, 50), slice(56, 61)])
+@pytest.mark.parametrize(
+    "stretch", [slice(0, 5), slice(10, 11), slice(5, 50), slice(56, 61), slice(0, 61, 2)]
+)
 @pytest.mark.parametrize("columns", [slice(1, 3), slice(1, 5)], ids=["human", "both"])
 def test_a_lost_position_is_a_gap(write, mark, stretch, columns):
     rows = WALK + np.array([0, 3, 2, 3, 2])
@@ -194,7 +196,7 @@ def test_units_that_do_not_go_together_are_named(write, scales, header, options,
 
 
 @pytest.mark.parametrize("per_second", [1, 1000])
-@pytest.mark.parametrize("stamp", [0, -1, 4.1e9])
+@pytest.mark.parametrize("stamp", [0, -1, 1.7e9 + 99, 4.1e9])
 @pytest.mark.parametrize("stretch", [slice(0, 8), slice(30, 31), slice(60, 61)])
 def test_rows_with_wild_stamps_are_left_out(write, per_second, stamp, stretch):
     rows = WALK.copy()
@@ -231,6 +233,14 @@ def test_fast_slow_and_noisy_motion_gets_no_word(write, rate, noise, robot_speed
         assert encounter.rows()[:, :5] == pytest.approx(rows, abs=1e-3)
 
 
+def test_a_tracker_may_slip_now_and_then_but_not_again_and_again(write):
+    rows = WALK.copy()
+    rows[10:20, 2] -= 1.8
+    assert read(write(as_csv(rows)))[1] == ""
+    rows[30:40, 2] -= 1.8
+    assert "lines 12, 22, 32 and 1 more: the human jumps" in read(write(as_csv(rows)))[1]
+
+
 def test_a_robot_may_rest_overnight(write):
     days = [(time + 86_400 * day, day, *xy) for day in (1, 2) for time, *xy in WALK]
     rows = [row for t, n, x, y, *robot in days for row in ((t, n, x, y), (t, 0, *robot))]
@@ -243,14 +253,15 @@ def test_real_recordings_get_no_word(shared):
     results = {f"{path.parent.name}/{path.stem}": read(path) for path in walks}
     assert len(results) == 476 + 255
     assert all(encounter for encounter, _ in results.values())
-    # Its person leaps 1.95 m between two rows.
-    assert {name for name, (_, said) in results.items() if said} <= {"pbr/11"}
+    assert [said for _, said in results.values() if said] == []
     for name in "eth", "hotel", "zara01", "zara02", "students01", "students03":
         assert len(qtc.read_trajectories(shared(f"data/eth-ucy/{name}.csv"))) > 100
 
 
 @pytest.mark.parametrize("mark", [-999, -1, 0])
-def test_a_loss_in_a_real_recording_changes_no_label_in_silence(shared, default_model, write, mark):
+def test_a_loss_in_a_real_recording_is_named_and_changes_no_label(
+    shared, default_model, write, mark
+):
     random = np.random.default_rng(0)
     for path in random.choice(sorted(shared("data/navwareset").glob("*/*.csv")), 64, replace=False):
         clean = qtc.read_encounter(path)
@@ -258,4 +269,5 @@ def test_a_loss_in_a_real_recording_changes_no_label_in_silence(shared, default_
         start = random.integers(len(rows) - 5)
         rows[start : start + 5, 1:3] = mark
         encounter, said = read(write(as_csv(rows, HEADER + ",robot_yaw")))
-        assert said or len(set(default_model.predict([clean, encounter]))) == 1
+        assert "lost position" in said
+        assert len(set(default_model.predict([clean, encounter]))) == 1
