@@ -17,7 +17,7 @@ MAX_COORDINATE = 1e9  # m
 MIRROR = (1, 1, -1, 1, -1, -1, 1, -1)  # factors on the columns of `rows`
 TITLES = (
     *("time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw_rad"),
-    *("goal_x_m", "goal_y_m"),
+    *("robot_goal_x_m", "robot_goal_y_m"),
 )
 
 
@@ -28,6 +28,7 @@ class Trajectory:
     times: np.ndarray  # s, increasing
     xy: np.ndarray  # (n, 2) m; NaN where missing
     yaw: np.ndarray | None = None  # rad
+    goal: np.ndarray | None = None  # (n, 2) m, where it was heading for
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "times", as_times(self.times))
@@ -92,7 +93,7 @@ class Encounter:
     ) -> "Encounter":
         """Join two clocks where they overlap, bridging no more than `max_gap` seconds."""
         if np.array_equal(human.times, robot.times):
-            return cls(human.times, human.xy, robot.xy, robot.yaw)
+            return cls(human.times, human.xy, robot.xy, robot.yaw, robot.goal)
         apart = ValueError(
             f"The human ({_span(human)}) and the robot ({_span(robot)}) are never seen "
             "together. Put both on the same time base."
@@ -115,7 +116,9 @@ class Encounter:
         yaw = None
         if robot.yaw is not None and (known := np.isfinite(robot.yaw)).any():
             yaw = np.interp(times[shared], robot.times[known], np.unwrap(robot.yaw[known]))
-        return cls(times[shared], human_xy[shared], robot_xy[shared], yaw)
+        latest = np.maximum(np.searchsorted(robot.times, times[shared], "right") - 1, 0)
+        goal = None if robot.goal is None else robot.goal[latest]
+        return cls(times[shared], human_xy[shared], robot_xy[shared], yaw, goal)
 
     @property
     def duration(self) -> float:
@@ -218,9 +221,8 @@ def _as_yaw(values: ArrayLike | None, count: int) -> np.ndarray | None:
 def _around(agent: Trajectory, start: float, end: float) -> Trajectory:
     """Only part of a robot's long recording matters to each person."""
     part = slice(*np.searchsorted(agent.times, [start, end]))
-    return Trajectory(
-        agent.times[part], agent.xy[part], None if agent.yaw is None else agent.yaw[part]
-    )
+    arrays = agent.times, agent.xy, agent.yaw, agent.goal
+    return Trajectory(*(each if each is None else each[part] for each in arrays))  # type: ignore[arg-type]
 
 
 def _span(agent: Trajectory) -> str:

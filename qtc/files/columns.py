@@ -38,6 +38,9 @@ _TITLES = {
     "robot_y": (f"{ROBOT}{_POSE}_?y|y_?{ROBOT}", "y_?2"),
     # Not the Lincoln recordings' robot_pose_h, which is the same in every row.
     "robot_yaw": (f"{ROBOT}_?(?:yaw|theta|heading)",),
+    # Not a bare goal_x, which may be the person's.
+    "robot_goal_x": (f"{ROBOT}_?goal_?x",),
+    "robot_goal_y": (f"{ROBOT}_?goal_?y",),
     "agent_1": ("agent_?1",),
     "agent_2": ("agent_?2",),
 }  # fmt: skip

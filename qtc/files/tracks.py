@@ -13,6 +13,7 @@ from qtc.files.exports import Body, Export
 from qtc.files.options import METRES, ReadOptions
 from qtc.files.tables import Table
 
+GOAL = ("robot_goal_x", "robot_goal_y")
 MAX_SECONDS = 1e11
 MOST_RADIANS = 4 * np.pi  # even a yaw that is not wrapped seldom goes further
 
@@ -30,12 +31,11 @@ class Track:
     xy: np.ndarray  # (n, 2) m; NaN where missing
     yaw: np.ndarray | None  # rad
     any_order: bool  # whether its rows may be sorted by time
+    goal: np.ndarray | None = None  # (n, 2) m
 
     def only(self, kept: np.ndarray | slice) -> "Track":
-        yaw = None if self.yaw is None else self.yaw[kept]
-        return replace(
-            self, rows=self.rows[kept], times=self.times[kept], xy=self.xy[kept], yaw=yaw
-        )
+        arrays = {name: getattr(self, name) for name in ("rows", "times", "xy", "yaw", "goal")}
+        return replace(self, **{k: v[kept] for k, v in arrays.items() if v is not None})
 
     @cached_property
     def has_position(self) -> np.ndarray:
@@ -68,6 +68,7 @@ def find_bodies(table: Table, columns: dict[str, Column]) -> dict[str, Body]:
             {axis: columns[f"{who}_{axis}"] for axis in "xy"} for who in ("human", "robot")
         )
         yaw = columns.get("robot_yaw") or columns.get("yaw")
+        robot |= {role: columns[role] for role in GOAL if set(GOAL) <= columns.keys()}
         return {"human": human, "robot": robot | ({"yaw": yaw} if yaw else {})}
     taken = [role for role in WIDE if role in columns]
     if "x" in columns and "y" in columns and not taken:
@@ -145,8 +146,10 @@ def _whole_columns(
         for values in xy.T:
             _check_range(table, values, MAX_COORDINATE, "m")
         xy[np.isnan(xy).any(axis=1)] = np.nan
-        yaw = _yaw(table, body)
-        tracks.append(Track("", name, body, scales, rows, clock.times, xy, yaw, not name))
+        yaw, goal = _yaw(table, body), None
+        if GOAL[0] in body:  # in the robot's own unit
+            goal = np.column_stack([table.numbers(body[role].index, mark) for role in GOAL]) * scales
+        tracks.append(Track("", name, body, scales, rows, clock.times, xy, yaw, not name, goal))
     return tracks
 
 
