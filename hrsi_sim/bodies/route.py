@@ -4,13 +4,14 @@ import math
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d, uniform_filter1d
 
 from crowd import GridMap
 
 SPACING = 0.1  # m between stations
 WIDEST_ROOM = 3.0  # m; free space further to the side does not matter
 BEND_SMOOTHING = 0.5  # m; keeps lanes beside the path from kinking at its bends
+ALCOVE = 1.5  # m long, at the most
 PROBE = 0.05  # m; the least step of a search for room
 LEAP = 1.0  # m
 MOST_LEAPS = 14
@@ -54,9 +55,8 @@ class Route:
         """As `at` for many points, which keep to the room that the walls leave."""
         index = (along / SPACING + 0.5).astype(int).clip(0, self._last)
         if np.any(left) and self._grid is not None:
-            left = np.clip(
-                left, -np.take(self._room[RIGHT], index), np.take(self._room[LEFT], index)
-            )
+            least, most = (side * np.take(self._steady_room[side], index) for side in (RIGHT, LEFT))
+            left = np.clip(left, least, most)
         offsets = along - index * SPACING + 1j * left
         return self._points[index] @ (1, 1j) + self._tangents[index] @ (1, 1j) * offsets
 
@@ -103,6 +103,15 @@ class Route:
         return {
             side: free_run(self._grid, self._points, side * normals, WIDEST_ROOM).tolist()
             for side in (LEFT, RIGHT)
+        }
+
+    @cached_property
+    def _steady_room(self) -> dict[int, np.ndarray]:
+        """The room for a lane that does not dart into every alcove."""
+        size = round(ALCOVE / SPACING)
+        return {
+            side: uniform_filter1d(minimum_filter1d(room, size), size)
+            for side, room in self._room.items()
         }
 
     def _index(self, along: float) -> int:

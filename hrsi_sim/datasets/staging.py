@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hrsi_sim.intentions.acting import Pursuit
 from hrsi_sim.intentions.intention import Intention
 from hrsi_sim.intentions.kinds import BUILT_IN, intention_class
-from hrsi_sim.metrics.referee import FALSE_TRACK, IGNORING, Verdict
+from hrsi_sim.metrics.referee import Verdict
 from hrsi_sim.pipeline import Judged, Pipeline
 from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.scenario import ALWAYS_ON, Scenario
@@ -22,7 +22,7 @@ ODDS = {
     "none": 12,
 }
 OWN_ODDS = 15  # of each intention of a user's that the scenario names
-UNSTAGED = (IGNORING, FALSE_TRACK)
+LEAST_IN_REACH = 1.5  # s that a newcomer must truly be within an encounter's distance
 TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
 QUEUE = 8  # intentions that wait for a place in which they fit
 LONGEST_WAIT = 25.0  # s without a newcomer, after which the oldest of those is given up
@@ -37,9 +37,10 @@ class Company(NamedTuple):
 
     people: tuple[int, int]  # the least and the most
     share: float  # of all encounters that may be unstaged
+    have_intentions: bool  # as the scenario's people do
 
 
-QUIET, BUSY = Company((1, 6), 0.15), Company((8, 20), 0.8)
+QUIET, BUSY = Company((1, 6), 0.15, False), Company((8, 20), 0.8, True)
 
 
 class Staged(NamedTuple):
@@ -73,10 +74,12 @@ class Staging:
     def __init__(self, scenario: Scenario, seed: int, company: Company) -> None:
         self._random, self._odds = stream(seed, "roles"), odds_for(scenario)
         bystanders = int(self._random.integers(*company.people, endpoint=True))
-        changes = {"people.count": bystanders, "people.intentions": {}, "calendar": {}}
+        changes: dict[str, object] = {"people.count": bystanders, "calendar": {}}
+        changes |= {} if company.have_intentions else {"people.intentions": {}}
         self._pipeline = Pipeline(scenario.changed(changes | ALWAYS_ON), seed, predict=False)
         self._world, self._referee = self._pipeline.world, self._pipeline.robots[0].referee
         self._queue = [self._draw() for _ in range(QUEUE)]
+        self._newcomers: set[int] = set()
         self._last_admitted = 0.0  # s
         self._unstaged = _Quota(company.share)
         self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
@@ -85,21 +88,20 @@ class Staging:
         while True:
             request, pursuit, seen = self._stage_one()
             staged = self._staged(pursuit, seen)
-            admitted = staged is not None and self._admit(staged.verdict)
+            admitted = staged is not None and self._admit(staged.verdict, unstaged=False)
             self._queue.append(self._draw() if admitted else request)
             if staged and admitted:
                 yield staged
             for index in self._random.permutation(len(seen)):
                 found, verdict = seen[index]
-                unstaged = verdict.variant in UNSTAGED and verdict.person != pursuit.person
-                if unstaged and self._admit(verdict):
+                if verdict.person not in self._newcomers and self._admit(verdict, unstaged=True):
                     truth = self._truth(verdict.person, found.start, found.end)
                     yield Staged(found.encounter, truth, verdict)
 
-    def _admit(self, verdict: Verdict) -> bool:
+    def _admit(self, verdict: Verdict, unstaged: bool) -> bool:
         """Keep to the quotas. They look at what the robot did, never at what it perceived."""
         kind, stopped = verdict.label.split("_")[0], verdict.outcome != "went_on"
-        quotas = [(self._unstaged, verdict.variant in UNSTAGED)]
+        quotas = [(self._unstaged, unstaged)]
         if kind in self._telling:
             quotas.append((self._telling[kind], stopped == (kind == "blocking")))
         if not all(quota.allows(counts) for quota, counts in quotas):
@@ -120,6 +122,7 @@ class Staging:
                 self._queue, since = [*self._queue[1:], self._draw()], world.time
             self._check_drought()
         request, pursuit = invited
+        self._newcomers.add(pursuit.person)
         while pursuit.end is None or self._is_awaited(pursuit, seen):
             seen += self._advance()
         return request, pursuit, seen
@@ -165,11 +168,9 @@ class Staging:
             return None
         pieces = [found for found, verdict in seen if verdict.person == pursuit.person]
         found = min(pieces, key=lambda piece: max(piece.start - met, met - piece.end), default=None)
-        labels = {verdict.label for each, verdict in seen if each is found}
-        if pursuit.label == "none" and labels - {"none"}:
-            return None  # they kept clear, but their next errand took them by the robot
         start, end = (found.start, found.end) if found else (pursuit.start, pursuit.end)
-        if (truth := self._truth(pursuit.person, pursuit.start, max(pursuit.end, end))) is None:
+        truth = self._truth(pursuit.person, pursuit.start, max(pursuit.end, end))
+        if truth is None or truth.duration < LEAST_IN_REACH:
             return None
         outcome = self._referee.outcome(start, end)
         verdict = Verdict(pursuit.person, pursuit.label, pursuit.variant, pursuit.began, outcome)

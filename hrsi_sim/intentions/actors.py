@@ -23,7 +23,7 @@ WALKING = 0.3  # m/s
 REST = 25.0  # s before the same person is considered again
 SECOND_LOOK = 1.4  # s, where no intention fitted
 WAY_POINTS = 400  # of a person's path that are looked at
-GONE, LONGEST_STAY = 6.5, 10.0  # m and s after their intention, at which a newcomer leaves
+GONE, LONGEST_STAY = 6.5, 3.0  # m and s after their intention, at which a newcomer leaves
 
 
 @dataclass(slots=True)
@@ -122,7 +122,7 @@ class Actors:
         for id, until in list(self.leaving.items()):
             distances = np.hypot(*(robots - self._crowd.positions[self._crowd.ids == id]).T)
             if time > until or distances.min(initial=np.inf) > GONE:
-                del self.leaving[id], self._errands.errands[id]
+                del self.leaving[id]
                 self._crowd.remove([id])
 
     def forget(self, before: float) -> None:
@@ -176,12 +176,12 @@ class Actors:
 
     def _end(self, time: float, record: Pursuit, xy: np.ndarray, velocity: np.ndarray) -> None:
         id, record.end = record.person, time
-        if self.acting.pop(id).guest:
-            self.leaving[id] = time + LONGEST_STAY
-            self._errands.wander(id, time)
         self._crowd.set_robot_margin(id, None)
-        self.considered[id] = time
-        self._errands.resume(id, xy, velocity, time)
+        if self.acting.pop(id).guest:  # they keep on as they were
+            self.leaving[id] = time + LONGEST_STAY
+        else:
+            self.considered[id] = time
+            self._errands.resume(id, xy, velocity, time)
 
     def _revive(self, robots: Sequence[SeenRobot]) -> None:
         """Someone whom release 0.1.0 had on a script carries on with the intention of that name."""

@@ -65,7 +65,10 @@ class KeepingClear(Intention):
     def fits(cls, person: Person, robot: SeenRobot, variant: str) -> bool:
         ahead, at = person.ahead, robot.along + person.ahead
         if variant == "distant":
-            return foresee(person, robot).distance > 1.15 * robot.reach
+            in_sight = (
+                abs(person.left) <= robot.route.room(1 if person.left > 0 else -1, at, at) + 0.5
+            )
+            return in_sight and foresee(person, robot).distance > 1.1 * robot.reach
         course = (person.way.direction(person.along) / robot.direction(ahead)).real
         if variant == "walking_away":
             quicker = person.speed >= robot.cruise_speed and foresee(person, robot).seconds == 0

@@ -10,6 +10,7 @@ from hrsi_sim.intentions.seen_robot import SeenRobot
 
 TIMES = np.arange(0.0, 22.0, 0.25)  # s from now
 AROUND = 4  # of those steps on either side of the meeting, over which the courses are compared
+ACROSS = 0.8  # m that a crossing reaches to either side of the robot's way
 ALIGNED = math.cos(math.radians(45))  # between two courses that run along each other
 
 
@@ -43,5 +44,9 @@ def foresee(person: Person, robot: SeenRobot) -> Meeting:
             kind = "human_overtaking" if person.speed > robot.cruise_speed else "robot_overtaking"
         else:
             lefts, side = ((own - its[closest]) / heading).imag, -1 if course.imag > 0 else 1
-            kind = "crossing" if side * lefts[0] > 0.3 and (side * lefts).min() < -0.3 else "none"
+            kind = (
+                "crossing"
+                if side * lefts[0] > ACROSS and (side * lefts).min() < -ACROSS
+                else "none"
+            )
     return Meeting(kind, side, float(TIMES[closest]), abs(place))

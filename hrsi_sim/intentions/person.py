@@ -100,10 +100,13 @@ class Person:
 
     def walk_on(self, pace: float = 1.0) -> complex:
         """Along their own way, at this share of their speed."""
-        self.along, left = self.way.locate(self.position.real, self.position.imag, self.along)
-        lane = left * math.exp(-LOOK_AHEAD / RETURN)
-        lane = self.way.fit(lane, self.along, self.along + LOOK_AHEAD + 0.5)
-        return pace * self.speed * _unit(self.way.at(self.along + LOOK_AHEAD, lane) - self.position)
+        along, left = self.way.locate(self.position.real, self.position.imag, self.along)
+        # At a sharp bend a point is level with several stations, so they never fall back.
+        self.along = max(along, self.along)
+        lane = self.way.fit(left * math.exp(-LOOK_AHEAD / RETURN), along, along + LOOK_AHEAD + 0.5)
+        step = self.way.at(self.along + LOOK_AHEAD, lane) - self.position
+        self.along += max(LOOK_AHEAD / 2 - abs(step), 0.0)
+        return pace * self.speed * _unit(step)
 
     def walk_to(self, point: complex, pace: float = 1.0) -> complex:
         """Straight to a point, coming to a halt there."""

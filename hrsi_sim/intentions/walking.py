@@ -25,6 +25,7 @@ IN_LINE_SHARE, IN_LINE_SPREAD = 0.5, 0.3  # of newcomers who would all but hit t
 PARTED = 2.0  # m beyond their berth, at which they think of the robot no more
 CROSSING_ANGLES = (48.0, 132.0)  # degrees
 UNSTEADY_SHARE = 0.25
+DAWDLING, CLEAR_OF_LANE = 0.5, 0.3  # m/s, and m beside the robot's body
 SLOWEST_STROLL = 0.1  # m/s
 
 
@@ -68,7 +69,8 @@ class GoingOn(Intention):
         parting = (
             (person.position - robot.position) / (person.velocity - robot.velocity + 1e-9)
         ).real > 0
-        if person.has_arrived or (self.met and parting and distance > person.berth(robot) + PARTED):
+        gone = self.is_past(person) and parting and distance > person.berth(robot) + PARTED
+        if person.has_arrived or gone:
             return None
         # To stop in the robot's way would be to block it.
         aside = abs(person.left) > robot.radius + 0.45 or person.ahead < 0
@@ -80,11 +82,15 @@ class GoingOn(Intention):
         wanted = person.walk_on(pace)
         return person.avoid(wanted, robot, 0.65 if self.variant == "close" else 1.0)
 
+    def is_past(self, person: Person) -> bool:
+        return (person.ahead > 0) == (self.KIND == "human_overtaking")
+
     def has_met(self, person: Person, robot: SeenRobot) -> bool:
-        """They are level. Only now is the side certain, as either may have changed their mind."""
-        if (person.ahead > 0) != (self.KIND == "human_overtaking"):
+        """Only now is the side certain, as either may have changed their mind."""
+        if not self.is_past(person) or abs(person.position - robot.position) > robot.reach:
             return False
-        self.label = sided(self.KIND, person.left - robot.left)
+        if self.KIND != "crossing":
+            self.label = sided(self.KIND, person.left - robot.left)
         return True
 
 
@@ -125,7 +131,7 @@ class Crossing(GoingOn):
             robot.on_way(ahead), turned(robot.direction(ahead), angle), speed, seconds, random
         )
 
-    def has_met(self, person: Person, robot: SeenRobot) -> bool:
+    def is_past(self, person: Person) -> bool:
         return self.side * person.left < 0
 
 
@@ -147,6 +153,15 @@ class BeingOvertaken(GoingOn):
     """The person goes the robot's way, and their own pace is slower than it drives."""
 
     KIND = "robot_overtaking"
+
+    @classmethod
+    def fits(cls, person: Person, robot: SeenRobot, variant: str) -> bool:
+        """Someone who dawdles in the robot's lane would be blocking it."""
+        if not super().fits(person, robot, variant):
+            return False
+        stroll = np.linspace(0, person.speed * foresee(person, robot).seconds, 6)
+        lefts = [robot.locate(at, person.ahead)[1] for at in person.way.lane(person.along + stroll)]
+        return person.speed > DAWDLING or min(map(abs, lefts)) > robot.radius + CLEAR_OF_LANE
 
     @classmethod
     def start(

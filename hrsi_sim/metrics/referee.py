@@ -15,7 +15,7 @@ from qtc import Encounter, MonitorSettings
 SPARE_MEMORY = 8.0  # s beyond the longest that an encounter can stay open
 MATCH_DISTANCE = 0.5  # m between a track and the person whom it follows
 MATCH_SAMPLES = 9
-UNSEEN_MARGIN = 1.5  # s; a meeting can begin or end just out of the laser's sight
+UNSEEN_MARGIN = 2.0  # s; a meeting can begin or end just out of the laser's sight
 STANDSTILL = 0.02  # m/s
 NOBODY = -1
 IGNORING, FALSE_TRACK = "ignoring", "false_track"  # the variants of encounters with no intention

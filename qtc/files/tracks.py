@@ -148,7 +148,9 @@ def _whole_columns(
         xy[np.isnan(xy).any(axis=1)] = np.nan
         yaw, goal = _yaw(table, body), None
         if GOAL[0] in body:  # in the robot's own unit
-            goal = np.column_stack([table.numbers(body[role].index, mark) for role in GOAL]) * scales
+            goal = (
+                np.column_stack([table.numbers(body[role].index, mark) for role in GOAL]) * scales
+            )
         tracks.append(Track("", name, body, scales, rows, clock.times, xy, yaw, not name, goal))
     return tracks
 

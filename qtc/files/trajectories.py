@@ -81,7 +81,9 @@ def _read_recordings(path: Path, options: ReadOptions) -> dict[str, Agents]:
     tracks = read_tracks(table, columns, bodies, export, clock, options)
     recordings: dict[str, Agents] = defaultdict(dict)
     for track in checked(table, tracks, clock):
-        recordings[track.recording][track.name] = Trajectory(track.times, track.xy, track.yaw, track.goal)
+        recordings[track.recording][track.name] = Trajectory(
+            track.times, track.xy, track.yaw, track.goal
+        )
     return recordings
 
 

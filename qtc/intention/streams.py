@@ -100,11 +100,11 @@ CONTEXT: dict[str, Stream] = {
     },
     "met": {
         "since_closest": [0.15, 1.05, 3.05],
-        "closest_nearness": [0.3, 0.6, 0.85, 1.05, 1.3],
+        "closest_nearness": [0.3, 0.6, 0.85, 0.95, 1.05, 1.3],
         "approach": [0.2, 0.8, 2.0],
     },
     "met_course": {
-        "closest_heading": _DIRECTIONS,
+        "closest_heading": _angles(0, 20, 37, 45, 53, 62, 90, 118, 127, 135, 143, 160),
         "closest_speed": [0.12, 0.3],
         "since_closest": [0.55],
     },

@@ -22,8 +22,10 @@ AROUND_CLOSEST = 1.0  # s after the closest approach, when the courses are noted
 OVER_AFTER, OVER_BEYOND = 3.0, 2.5  # s since the closest approach, and m further apart
 
 # What is remembered from frame to frame, after the last frame itself.
-_WAY_X, _WAY_Y, _PEAK_SPEED, _FURTHEST, _DEPTH, _CLOSEST = range(len(Measure), len(Measure) + 6)
-MEMORY = _CLOSEST + 1
+_WAY_X, _WAY_Y, _PEAK_SPEED, _FURTHEST, _DEPTH, _CLOSEST, _FACED = range(
+    len(Measure), len(Measure) + 7
+)
+MEMORY = _FACED + 1
 _FIRST, _END = Measure.WAY_LEFT.value, len(Measure)
 
 
@@ -154,12 +156,14 @@ def _note_closest(frame: np.ndarray, memory: np.ndarray) -> None:
     depth = memory[_FURTHEST] - 2 * distance
     if depth > memory[_DEPTH]:
         memory[_DEPTH], memory[_CLOSEST] = depth, distance
+        memory[_FACED] = frame[Measure.FACING.value]
         frame[Measure.SINCE_CLOSEST.value] = 0.0
         frame[Measure.CLOSEST_LEFT.value] = frame[Measure.LEFT.value]
         frame[Measure.CLOSEST_NEARNESS.value] = frame[Measure.NEARNESS.value]
         frame[Measure.APPROACH.value] = memory[_FURTHEST] - distance
     if frame[Measure.SINCE_CLOSEST.value] < AROUND_CLOSEST:
-        frame[Measure.CLOSEST_HEADING.value] = frame[Measure.WAY_HEADING.value]
+        heading = frame[Measure.STEADY_HEADING.value] + frame[Measure.FACING.value] - memory[_FACED]
+        frame[Measure.CLOSEST_HEADING.value] = (heading + math.pi) % math.tau - math.pi
         frame[Measure.CLOSEST_GAIN.value] = frame[Measure.GAIN.value]
         frame[Measure.CLOSEST_SPEED.value] = frame[Measure.STEADY_SPEED.value]
     late = frame[Measure.SINCE_CLOSEST.value] > OVER_AFTER
