@@ -5,6 +5,8 @@ python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
 python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
 python -m benchmarks.qtc_accuracy unknown TEST TRAIN...
 python -m benchmarks.qtc_accuracy false-alarms
+python -m benchmarks.qtc_accuracy continuous
+python -m benchmarks.qtc_accuracy robots
 python -m benchmarks.qtc_accuracy lincoln FOLDER
 """
 
@@ -13,12 +15,19 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 import typer
 
 import hrsi_sim
 import qtc
-from qtc.evaluation.metrics import calibration, label_scores
-from qtc.evaluation.report import MISSED, decision_times, kind_of
+from benchmarks.pipeline import offices
+from hrsi_sim.datasets.open_ground import MANNERS, meet
+from hrsi_sim.datasets.staging import ODDS
+from hrsi_sim.intentions.kinds import BUILT_IN
+from hrsi_sim.randomness import choose
+from hrsi_sim.reports.metrics import measure
+from qtc.evaluation.metrics import label_scores
+from qtc.evaluation.report import decision_times, kind_of
 from qtc.evaluation.rule import GeometricRule
 from qtc.intention.measures import Measure
 from qtc.intention.observer import Observer
@@ -72,16 +81,8 @@ def boosting(test: Path, train: list[Path]) -> None:
     """Gradient-boosted trees on metric features."""
     from benchmarks.qtc_boosting import BoostedClassifier
 
-    data, trees = qtc.Dataset.load(test), BoostedClassifier(load_all(train))
-    frames = [frames_of(each) for each in data.encounters]
-    answers = iter(trees.probabilities([each for each in frames if len(each)]).argmax(axis=1))
-    found = [trees.classes[next(answers)] if len(each) else MISSED for each in frames]
-    prefixes, blocks = zip(*early_prefixes(data), strict=True)
-    chances, kinds = trees.probabilities(prefixes), np.array([*map(kind_of, trees.classes)])
-    blocking, passing = (chances[:, kinds == kind].sum(axis=1) for kind in ("blocking", "passing"))
-    right = (blocking > passing) == np.array(blocks)
-    error = calibration(np.maximum(blocking, passing) / (blocking + passing), right)["error"]
-    show("boosted trees", label_scores(data.labels, found), right.sum() / early_count(data), error)
+    trees = BoostedClassifier(load_all(train))
+    show_report("boosted trees", qtc.evaluate(trees, qtc.Dataset.load(test)))
 
 
 @app.command()
@@ -124,6 +125,36 @@ def false_alarms(hours: float = 2.0, seed: int = 101) -> None:
         f"{len(alarms) / len(found):.2%}, {len(alarms) / hours:.1f} an hour"
     )
     print("They were:", dict(Counter(alarms["true_label"] + "/" + alarms["variant"])))
+
+
+@app.command()
+def continuous(hours: float = 1.0, seed: int = 102) -> None:
+    """Every encounter of a run among 20 people, whether staged or not."""
+    for name, scenario in offices().items():
+        run = hrsi_sim.simulate(scenario, seed=seed, duration=hours * 3600)
+        found = measure(run)
+        print(
+            f"{name}: {found['people_in_sight']:.1f} in sight, "
+            f"{found['accuracy']:.3f} of {found['encounters']} encounters right"
+        )
+
+
+@app.command()
+def robots(count: int = 1000, seed: int = 103) -> None:
+    """The same person meets a robot that stops, one that goes round and one that drives on."""
+    model, random, rows = qtc.EncounterClassifier.default(), np.random.default_rng(seed), []
+    while len(rows) < count:
+        kind, own = choose(random, ODDS), random.integers(2**31)
+        three = [meet(BUILT_IN[kind], np.random.default_rng(own), each) for each in MANNERS]
+        if all(three):
+            true = [each.verdict.label for each in three]
+            found = model.predict([each.perceived for each in three])
+            same = [len({*each}) == 1 for each in (true, found, map(kind_of, found))]
+            rows.append((kind, *same))
+    table = pd.DataFrame(rows, columns=["intention", "true label", "answer", "kind of answer"])
+    print("The share that is the same for all three robots:")
+    print(table.groupby("intention").mean().round(3))
+    print(table.drop(columns="intention").mean().round(3).to_dict())
 
 
 @app.command()

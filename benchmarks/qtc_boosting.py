@@ -1,36 +1,38 @@
 """A gradient-boosted classifier on metric features: the learned baseline for the HMMs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import qtc
 from qtc.intention.examples import Example, mirrored_label
 from qtc.intention.measures import Measure
+from qtc.intention.observer import Observer
 
-METRIC = [measure for measure in Measure if measure not in (Measure.TIME, Measure.STATE)]
-VARIED_COPIES = 2
+METRIC = [each for each in Measure if each not in (Measure.TIME, Measure.STATE, Measure.FACING)]
 MOMENTS = 3  # of each copy, drawn with the weights that the HMMs are refined with
 
 
 def features(frames: np.ndarray) -> np.ndarray:
-    """The HMMs' own measures, uncut: at five moments, and their range and mean so far."""
+    """The HMMs' own measures, uncut: at three moments, and their range so far."""
     values = frames[:, METRIC]
-    closest = np.argmin(frames[:, Measure.DISTANCE])
-    moments = [min(5, len(frames) - 1), max(closest - 10, 0), closest, max(len(frames) - 11, 0), -1]
-    return np.concatenate([*values[moments], values.min(0), values.max(0), values.mean(0)])
+    moments = [min(5, len(frames) - 1), max(len(frames) - 11, 0), -1]
+    return np.concatenate([*values[moments], np.fmin.reduce(values), np.fmax.reduce(values)])
 
 
 class BoostedClassifier:
-    """It learns from the same mirrored and varied encounters and prefixes as the HMMs."""
+    """It learns from the same varied encounters and beginnings as the default HMMs."""
 
     def __init__(self, dataset: qtc.Dataset, seed: int = 0) -> None:
         random = np.random.default_rng(seed)
-        self.classes = sorted(set(dataset.labels))
+        self.classes_ = sorted(set(dataset.labels))
         rows, labels = [], []
         listed = zip(dataset.encounters, dataset.labels, dataset.intention_starts, strict=True)
         for example in (Example.of(*each) for each in listed if each[0]):
-            twin = example.mirrored(mirrored_label(example.label, self.classes) or example.label)
-            for shown in [side.varied(random) for side in (example, twin) * (VARIED_COPIES // 2)]:
+            label = mirrored_label(example.label, self.classes_)
+            twin = example.mirrored(label) if label and "passing" not in label else example
+            for shown in (example.varied(random), twin.varied(random)):
                 if len(frames := shown.frames()):
                     for last in set(random.choice(len(frames), MOMENTS, p=shown.weights(frames))):
                         rows.append(features(frames[: last + 1]))
@@ -40,6 +42,8 @@ class BoostedClassifier:
         )
         self._trees.set_params(random_state=seed).fit(rows, labels)
 
-    def probabilities(self, prefixes: list[np.ndarray]) -> np.ndarray:
-        """For the frames of each encounter so far."""
-        return self._trees.predict_proba([features(frames) for frames in prefixes])
+    def predict_proba(self, encounters: Sequence[qtc.Encounter]) -> np.ndarray:
+        every = (Observer().push(each.rows(goal=True)) for each in encounters)
+        return self._trees.predict_proba(
+            [features(frames[frames[:, Measure.OVER] == 0]) for frames in every]
+        )

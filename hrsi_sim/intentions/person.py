@@ -10,7 +10,7 @@ import numpy as np
 from hrsi_sim.bodies.route import LEFT, RIGHT, Route
 from hrsi_sim.intentions.seen_robot import WALKING_PACE, SeenRobot
 
-# These were fitted to real people who meet robots, with benchmarks/real_people.py.
+# These were fitted to real people who meet robots, with benchmarks/real_people.
 GAP, GAP_SPREAD = 0.1, 0.75  # m between the two bodies: the median, and the spread of its log
 ACROSS = 0.15  # m more, where the robot crosses their way
 ONSET, ONSET_SPREAD = 3.0, 0.25  # m from the robot at which they begin to avoid it, likewise

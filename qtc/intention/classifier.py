@@ -60,7 +60,6 @@ class EncounterClassifier:
         self.backend = backend
         self.seed = seed
         self.mirror_passes = mirror_passes
-        self._numbers: dict[str, Any] = {}
 
     @classmethod
     def default(cls) -> "EncounterClassifier":
@@ -98,8 +97,7 @@ class EncounterClassifier:
         """
         labels = list(labels)
         examples = _examples(encounters, labels, intention_starts)
-        self.model_ = learn(examples, self._plan(), None, progress)
-        self._numbers = _numbers_among(labels)
+        self.model_ = learn(examples, self._plan(), None, progress, _numbers_among(labels))
         return self
 
     def partial_fit(
@@ -109,12 +107,16 @@ class EncounterClassifier:
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
+        classes: Iterable[str | float] | None = None,
     ) -> "EncounterClassifier":
-        """Learn from more encounters, also of new classes, and keep what was learnt before."""
-        labels = list(labels)
+        """Learn from more encounters, also of new classes, and keep what was learnt before.
+
+        `classes` may name labels that are still to come, so that their columns are there already.
+        """
+        labels, promised = list(labels), [] if classes is None else list(classes)
         examples = _examples(encounters, labels, intention_starts)
-        self.model_ = learn(examples, self._plan(), getattr(self, "model_", None), progress)
-        self._numbers = self._numbers | _numbers_among(labels)
+        earlier, numbers = getattr(self, "model_", None), _numbers_among([*labels, *promised])
+        self.model_ = learn(examples, self._plan(), earlier, progress, numbers, map(str, promised))
         return self
 
     @property
@@ -133,8 +135,12 @@ class EncounterClassifier:
         }
 
     def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
-        """The label of each encounter, which is "unknown" if it fits no class."""
-        return self._as_given([self.timeline(each).label for each in _listed(encounters)])
+        """The label of each encounter, which is "unknown" if it fits no class.
+
+        Numeric labels leave no room for that word, so then it is the likeliest; see `timeline`.
+        """
+        found, numeric = map(self.timeline, _listed(encounters)), self.classes_.dtype != object
+        return self._as_given([each.likeliest() if numeric else each.label for each in found])
 
     def predict_proba(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """(encounters, classes) probabilities, given that each belongs to some class."""
@@ -143,8 +149,10 @@ class EncounterClassifier:
 
     def score(self, encounters: Iterable[Encounter], labels: Iterable[str | float]) -> float:
         """The share of right labels."""
-        pairs = zip(map(self.timeline, _listed(encounters)), labels, strict=True)
-        return float(np.mean([found.label == str(label) for found, label in pairs]))
+        pairs = zip(self.predict(encounters), labels, strict=True)
+        return float(
+            np.mean([found == label or str(found) == str(label) for found, label in pairs])
+        )
 
     def timeline(self, encounter: Encounter) -> Timeline:
         """Classify one encounter, and keep what was believed at every moment and why."""
@@ -205,9 +213,10 @@ class EncounterClassifier:
 
     def _as_given(self, names: list[str]) -> np.ndarray:
         """Models hold text, but scikit-learn's scorers want back the numbers that they gave."""
-        if names and self._numbers.keys() >= set(names):
-            return np.array([self._numbers[name] for name in names])
-        return np.array([self._numbers.get(name, name) for name in names], dtype=object)
+        numbers = self._fitted().numbers
+        if names and numbers.keys() >= set(names):
+            return np.array([numbers[name] for name in names])
+        return np.array([numbers.get(name, name) for name in names], dtype=object)
 
     def _plan(self) -> Plan:
         return Plan(**self.get_params())
@@ -235,7 +244,11 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
 
 
 def _numbers_among(labels: Iterable[Any]) -> dict[str, Any]:
-    return {str(label): label for label in labels if isinstance(label, Number | np.bool_)}
+    return {
+        str(label): np.asarray(label).item()
+        for label in labels
+        if isinstance(label, Number | np.bool_)
+    }
 
 
 def _examples(

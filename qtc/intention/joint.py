@@ -70,12 +70,15 @@ class JointChain:
     def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.start, self.transitions, self.emissions
 
-    def adopt(self, other: "JointChain", classes: Sequence[int]) -> None:
-        """Take over the weights of a chain whose classes are these of ours."""
-        states = np.arange(len(self.start)).reshape(self.n_classes, -1)[list(classes)].ravel()
-        self.start[states] = other.start
-        self.transitions[np.ix_(states, states)] = other.transitions
-        self.emissions[:, states] = other.emissions
+    def adopt(self, other: "JointChain", theirs: Sequence[int], ours: Sequence[int]) -> None:
+        """Take over the weights of these classes of another chain, as those classes of ours."""
+        old, new = (
+            np.arange(len(chain.start)).reshape(chain.n_classes, -1)[list(classes)].ravel()
+            for chain, classes in ((other, theirs), (self, ours))
+        )
+        self.start[new] = other.start[old]
+        self.transitions[np.ix_(new, new)] = other.transitions[np.ix_(old, old)]
+        self.emissions[:, new] = other.emissions[:, old]
         self.refresh()
 
     def refresh(self) -> None:

@@ -1,7 +1,8 @@
 """From examples to a model, from nothing or from an earlier model."""
 
 import copy
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
 from qtc.intention.examples import MAX_STRETCH, UNKNOWN, Example, mirrored_label
 from qtc.intention.joint import JointChain, Lesson
+from qtc.intention.measures import Measure
 from qtc.intention.model import (
     MAX_REMEMBERED_FRAMES,
     QTC_STATES,
@@ -59,14 +61,19 @@ def learn(
     plan: Plan,
     earlier: Model | None,
     progress: Callable[[float], None] | None,
+    numbers: dict[str, float],
+    promised: Iterable[str] = (),
 ) -> Model:
+    """`numbers` are the labels that were given as such, and `promised` those still to come."""
     report = progress or (lambda _: None)
     examples = _usable(examples)
     if not examples:
         raise ValueError("There is nothing to train on: no encounter lasts 0.2 s.")
     known = earlier.class_models if earlier else {}
     quantiser = earlier.quantiser if earlier else Quantiser(choose_streams(plan.context))
-    classes = [*sorted({each.label for each in examples} | set(known) - {UNKNOWN}), UNKNOWN]
+    numbers = (earlier.numbers if earlier else {}) | numbers
+    names = {*(each.label for each in examples), *known, *promised} - {UNKNOWN}
+    classes = [*sorted(names, key=lambda name: (numbers.get(name, math.inf), name)), UNKNOWN]
     n_states = earlier.n_states if earlier else plan.n_states
     check_size(len(classes) - 1, n_states)
     teacher = _Teacher(plan, quantiser, classes, n_states)
@@ -76,8 +83,10 @@ def learn(
     pools = [fresh, remembered] if remembered else [fresh]
     for done, label in enumerate(classes, 1):
         own = [each for each in fresh if each.label == label]
+        if label == UNKNOWN or not (own or label in known):  # a promised class looks like nothing
+            own = teacher.background(fresh)
         models[label] = teacher.fit_class(
-            teacher.background(fresh) if label == UNKNOWN else own, known.get(label)
+            own, known.get(label) if _was_taught(earlier, label) or not own else None
         )
         report(0.05 * done / len(classes))
 
@@ -86,7 +95,12 @@ def learn(
         # At first, all the streams of a frame together count as one observation.
         chain = JointChain.join(hmms, quantiser.sizes, 1 / len(quantiser.sizes), SWITCHING)
         if earlier:
-            chain.adopt(earlier.chain, [classes.index(label) for label in known])
+            kept = [
+                label
+                for label in known
+                if models[label] is known[label] or _was_taught(earlier, label)
+            ]
+            chain.adopt(earlier.chain, [*map(list(known).index, kept)], [*map(classes.index, kept)])
         training.refine(
             chain,
             lambda count: teacher.draw(pools, count),
@@ -103,11 +117,14 @@ def learn(
     thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
     limits = np.max([extent(each.frames()) for each in examples], axis=0) * MAX_STRETCH + LEEWAY
-    if earlier:
-        return Model(
-            models, quantiser, chain, thresholds, np.maximum(limits, earlier.limits), earlier.gate
-        )
-    return Model(models, quantiser, chain, thresholds, limits)
+    gate = earlier.gate if earlier else Measure.OVER
+    limits = np.maximum(limits, earlier.limits if earlier else 0.0)
+    return Model(models, quantiser, chain, thresholds, limits, gate, numbers)
+
+
+def _was_taught(model: Model | None, label: str) -> bool:
+    known = model.class_models.get(label) if model else None
+    return known is not None and (label == UNKNOWN or bool(known.memory))
 
 
 def _usable(examples: list[Example]) -> list[Example]:

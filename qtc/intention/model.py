@@ -57,7 +57,8 @@ class Model:
     chain: JointChain  # their HMMs joined and refined: what tells the classes apart
     thresholds: np.ndarray  # the strangeness that each of `TAIL_SHARES` of its examples exceeds
     limits: np.ndarray  # the greatest `extent` that it answers for
-    gate: Measure = Measure.OVER  # frames in which this is 1 no longer count
+    gate: Measure  # frames in which this is 1 no longer count
+    numbers: dict[str, float]  # the classes whose labels were given as numbers
 
     @property
     def classes(self) -> list[str]:
@@ -87,6 +88,7 @@ class Model:
             "thresholds": _pack(self.thresholds, "<f4"),
             "limits": [each if each < math.inf else None for each in self.limits.tolist()],
             "gate": self.gate.name.lower(),
+            "numbers": self.numbers,
             "chain": [_pack(table, "<f2") for table in self.chain.tables],
         }
         write_document(path, "model", VERSION, content, force)
@@ -142,10 +144,11 @@ def _model_from(document: dict[str, Any]) -> Model:
         raise ValueError("two of its classes have the same name")
     chain = JointChain(start, transitions, emissions, quantiser.sizes, count)
     if document["version"] == 1:  # it knew no limits, and stopped reading sooner
-        document = document | {"limits": [None] * 3, "gate": "parted"}
+        document = document | {"limits": [None] * 3, "gate": "parted", "numbers": {}}
     limits = np.array([math.inf if each is None else float(each) for each in document["limits"]])
     thresholds, gate = _unpack(document["thresholds"], TAIL_SHARES.shape), document["gate"].upper()
-    return Model(models, quantiser, chain, thresholds, limits.reshape(3), Measure[gate])
+    numbers = {name: n for name, n in document["numbers"].items() if isinstance(n, int | float)}
+    return Model(models, quantiser, chain, thresholds, limits.reshape(3), Measure[gate], numbers)
 
 
 def _in_order(stored: dict[str, Stream], context: Any) -> dict[str, Stream]:
