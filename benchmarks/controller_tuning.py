@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 import typer
 
-from hrsi_sim import Perception
 from hrsi_sim.cli.output import note, print_json
 from hrsi_sim.comparison.cases import CASES
 from hrsi_sim.comparison.episode import Episode
-from hrsi_sim.controllers.choice import BUILT_IN, ControllerChoice
-from qtc import EncounterClassifier
+from hrsi_sim.controllers.choice import ControllerChoice
 
 FIRST_SEED = 1_000_000
 PAIRS = 6  # of candidates in a generation
@@ -24,14 +22,10 @@ COSTS = {"time": 1.0, "intimate_time": 8.0, "jerk": 0.5, "contacts": 100.0, "fai
 FIXED = ("patience", "use_intentions")
 
 
-def cost(controller: ControllerChoice, seeds: range, model: EncounterClassifier | None) -> float:
+def cost(controller: ControllerChoice, seeds: range) -> float:
     """The mean over the episodes in which a route is open."""
-    trials = (
-        Episode(case, seed, controller, Perception(predictor=model))
-        for case in CASES
-        for seed in seeds
-    )
-    rows = [trial.run() for trial in trials if trial.episode.route_open]
+    episodes = (Episode(case, seed, controller, None) for case in CASES for seed in seeds)
+    rows = [episode.run() for episode in episodes if episode.setup.route_open]
     rows = [row | {"failure": not row["success"]} for row in rows]
     return float(np.mean([sum(row[key] * weight for key, weight in COSTS.items()) for row in rows]))
 
@@ -46,10 +40,10 @@ def bounds(field: Any) -> tuple[float, float]:
 
 def main(controller: str, generations: int = 10, seed: int = 0) -> None:
     """Search from the present defaults of CONTROLLER, and print the settings found."""
-    fields = {k: v for k, v in BUILT_IN[controller][1].model_fields.items() if k not in FIXED}
+    model = ControllerChoice.BUILT_IN[controller][1]
+    fields = {k: v for k, v in model.model_fields.items() if k not in FIXED}
     limits = np.array([bounds(field) for field in fields.values()]).T
     centre = np.log([field.default for field in fields.values()])
-    model = EncounterClassifier.default() if controller == "human-aware" else None
     random = np.random.default_rng(seed)
     shares = np.log((PAIRS + 0.5) / np.arange(1, PAIRS + 1))
 
@@ -62,7 +56,7 @@ def main(controller: str, generations: int = 10, seed: int = 0) -> None:
         steps = spread * random.standard_normal((PAIRS, len(centre)))
         candidates = (centre + np.vstack([steps, -steps])).clip(*np.log(limits))
         choices = [ControllerChoice(name=controller, settings=settings(c)) for c in candidates]
-        costs = [cost(choice, range(first, first + SEEDS), model) for choice in choices]
+        costs = [cost(choice, range(first, first + SEEDS)) for choice in choices]
         centre = np.average(candidates[np.argsort(costs)[:PAIRS]], axis=0, weights=shares)
         note(f"{generation + 1}: median {np.median(costs):.1f} s, best {min(costs):.1f} s")
     print_json(settings(centre))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from hrsi_sim.bodies import gait
 from hrsi_sim.cli.output import print_table, say
 from hrsi_sim.mocap import GaitCycle, Walk, read_walk
 from hrsi_sim.mocap.legs import cut
 from hrsi_sim.mocap.walks import ANKLES, HIPS, KNEES
-from hrsi_sim.world import gait
 
 HEIGHT = 0.3  # m, of the laser that the default gait is made for
 STANCE, SWING = 0.6, 0.65  # of the textbook ramp: its share of the cycle, and of the foot's swing

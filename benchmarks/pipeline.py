@@ -33,7 +33,7 @@ STAGES = {
     "crowd": [(World, "move_people")],
     "legs and laser": [(Gait, "step"), (Laser, "scan")],
     "robot": [(Patrol, "command")],
-    "tracker": [(LegTracker, "update")],
+    "tracker": [(LegTracker, "update_in_world")],
     "QTC and HMMs": [(EncounterMonitor, "update")],
     "ground truth": [(Referee, "observe"), (Referee, "judge")],
     "recording": [(Recorder, "add"), (Recorder, "drain"), (RunFolder, "write_chunk")],

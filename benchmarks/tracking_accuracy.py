@@ -15,8 +15,6 @@ from scipy.spatial.distance import cdist
 
 from hrsi_sim import Scenario
 from hrsi_sim.cli.output import print_table
-from hrsi_sim.randomness import stream
-from hrsi_sim.scenarios.site import Site
 from hrsi_sim.world.world import World
 from tracking import LegDetector, LegTracker, Scan, StaticMap, TrackScores, score_tracks
 from tracking.scan import ORIGIN
@@ -95,13 +93,11 @@ def _paired(legs: np.ndarray) -> np.ndarray:
 def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan, dict, dict]]]:
     """The map, and each scan with the people in sight and the people out of it."""
     scenario = Scenario.load("furnished-office")
-    site = Site.prepare(scenario, stream(seed, "site"))
     world, frames = World(scenario, seed), []
     while world.time < seconds:
-        moment, scan = world.step()
-        returns = (
-            cdist(world.fleet.legs[:, :2], scan.points()) < world.fleet.legs[:, 2:] + 0.04
-        ).sum(axis=1)
+        (moment,) = world.step()
+        scan, legs = world.fleet.rovers[0].scan, world.fleet.legs
+        returns = (cdist(legs[:, :2], scan.points()) < legs[:, 2:] + 0.04).sum(axis=1)
         in_sight = returns.reshape(-1, 2).sum(axis=1) >= 3  # as in Leigh's labels
         in_sight &= np.hypot(*(moment.positions - scan.pose[:2]).T) <= SIGHT
         ids, positions = moment.ids, moment.positions
@@ -109,8 +105,7 @@ def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan,
             dict(zip(ids[rows], positions[rows], strict=True)) for rows in (in_sight, ~in_sight)
         )
         frames.append((scan, *groups))
-    building = site.building
-    return StaticMap(building.free, building.resolution, building.origin), frames
+    return world.site.terrain.static_map, frames
 
 
 def score_office(

@@ -18,7 +18,7 @@ import hrsi_sim
 import qtc
 import tracking
 from hrsi_sim.checks.running import _read as read_checks
-from hrsi_sim.live.trials import SweepRun, compare_trials, read_trials
+from hrsi_sim.live.trials import Trial, compare_trials, read_trials
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs.checkpoint import Checkpoints
 from hrsi_sim.scenarios.arrangements import Description
@@ -95,7 +95,7 @@ def folder(tmp_path_factory):
     (folder / "sweep.yaml").write_text(sweep + "plot: [mota]\nmodel: null\nduration: 1min\n")
     shutil.copytree(ROOT / "tests/stored/dataset-1", folder / "set")
     words = dict.fromkeys(["scenario", "participant", "role", "mode", "scheme"], "a")
-    trial = SweepRun(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
+    trial = Trial(seed=0, completed=True, log=[(0.0, "gate", 1.0, 2.0)], **words)
     trial.save(folder).rename(folder / "trial-1.json")
     hours = np.arange(400) * 3600.0
     hrsi_sim.PeriodicModel().fit(hours, hours % 86400 < 30000).save(folder / "periodic.json")

@@ -6,6 +6,7 @@ import pytest
 
 import hrsi_sim
 import qtc
+from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs.checkpoint import Checkpoints
 from qtc import storage
 
@@ -65,5 +66,6 @@ def test_half_a_surrogate_pair_becomes_text(tmp_path):
 def test_a_checkpoint_is_not_inflated(tmp_path):
     with zipfile.ZipFile(tmp_path / "checkpoint.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("state.json", " " * 100_000)
+    pipeline = Pipeline(hrsi_sim.Scenario.load("corridor"), 0, predict=False)
     with pytest.raises(ValueError, match="unpacks to more"):
-        Checkpoints(None).load(tmp_path / "checkpoint.zip")
+        Checkpoints(pipeline).load(tmp_path / "checkpoint.zip")

@@ -1,10 +1,8 @@
-from functools import partial
-
 import numpy as np
 import pytest
 
-from hrsi_sim import Scenario, make_dataset
-from qtc import EncounterClassifier, EncounterMonitor, MonitorSettings
+from hrsi_sim import Perception, Scenario, make_dataset
+from qtc import EncounterClassifier
 
 SIDED = ["passing", "crossing", "robot_overtaking", "human_overtaking"]
 LABELS = {f"{kind}_{side}" for kind in SIDED for side in ("left", "right")} | {"blocking", "none"}
@@ -87,10 +85,9 @@ def test_one_scenario_or_its_name_will_do(given):
     assert list(make_dataset(1, given).details["map"]) == ["hall"]
 
 
-def test_an_encounter_that_perception_closes_late_is_not_missed(monkeypatch):
-    slow = partial(EncounterMonitor, settings=MonitorSettings(lost_after=10.0, parted_by=99.0))
-    monkeypatch.setattr("hrsi_sim.perception.perceiver.EncounterMonitor", slow)
-    assert make_dataset(8, "hall").encounters.count(None) <= 1
+def test_an_encounter_that_perception_closes_late_is_not_missed():
+    slow = Perception(monitor={"lost_after": 10.0, "parted_by": 99.0})
+    assert make_dataset(8, "hall", perception=slow).encounters.count(None) <= 1
 
 
 def test_a_map_with_no_room_is_refused():

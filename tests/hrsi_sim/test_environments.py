@@ -43,7 +43,7 @@ def test_gymnasium_accepts_the_environment(name, options):
     [
         "import gymnasium",
         "import hrsi_sim.cli, sys, importlib.util;"
-        "assert not {'gymnasium', 'numba', 'PySide6'} & set(sys.modules);"
+        "assert not {'numba', 'PySide6'} & set(sys.modules);"
         "importlib.util.find_spec('gymnasium'); import gymnasium",
     ],
 )

@@ -1,13 +1,15 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 
+from crowd import NavigationField
 from hrsi_sim.bodies.robot import RobotModel, RobotState, drive
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log, RobotLog
 from hrsi_sim.robots.manners import Driving
-from hrsi_sim.robots.patrol import Patrol
+from hrsi_sim.robots.patrol import WALL_MARGIN, Patrol
 from hrsi_sim.sensors.laser import Laser, LaserModel
 
 SCITOS = RobotModel()
@@ -22,7 +24,9 @@ def patrol(room, legs, seconds, **driving):
     """States of a robot that goes to and fro between (1, 3) and (11, 3)."""
     random = np.random.default_rng(0)
     waypoints = np.array([(1.0, 3.0), (11.0, 3.0)])
-    driver = Patrol(room, waypoints, SCITOS, Driving(**PLAIN | driving), random, RobotLog(Log(), 0))
+    way_to = partial(NavigationField, room, radius=SCITOS.radius + WALL_MARGIN)
+    driving = Driving(**PLAIN | driving)
+    driver = Patrol(room, way_to, waypoints, SCITOS, driving, random, RobotLog(Log(), 0))
     laser, states = Laser(LaserModel(), Walls(room), random), [driver.start()]
     for _ in range(round(seconds / 0.1)):
         scan = laser.scan(0.0, states[-1].ahead(SCITOS.laser_offset), legs)

@@ -53,7 +53,7 @@ class Steady:
 
 
 def driven(scenario, command, seconds):
-    pipeline = Pipeline(scenario, 0, None, lambda _: Steady(command))
+    pipeline = Pipeline(scenario, 0, lambda _: Steady(command), predict=False)
     for _ in range(round(seconds / scenario.step)):
         pipeline.step()
     return pipeline.world
@@ -118,7 +118,9 @@ def test_robots_cannot_start_on_top_of_each_other():
 
 def test_only_an_omnidirectional_robot_slides_and_a_car_cannot_spin():
     def pose(drive, command):
-        return driven(ROOM.changed({"robot.body.drive": drive}), command, 4).rover.state[:3]
+        return (
+            driven(ROOM.changed({"robot.body.drive": drive}), command, 4).fleet.rovers[0].state[:3]
+        )
 
     start = pose("differential", Command(sideways=0.4))
     assert start == pytest.approx((2, 3, 0), abs=0.01)
@@ -149,7 +151,7 @@ def test_a_heavy_robot_pushes_a_light_one_and_the_contact_is_logged():
 
 def test_a_controller_gets_the_readings_and_pans_the_camera():
     scenario = ROOM.changed({"robot.model": "p2dx", "objects": [{"label": "mug", "at": (2, 5)}]})
-    readings = driven(scenario, Command(pan=1.5), 3).rover.controller.situation.readings
+    readings = driven(scenario, Command(pan=1.5), 3).fleet.rovers[0].controller.situation.readings
     assert [each.label for each in readings["VictSensor"].sightings] == ["mug"]
     assert readings["Sonar"].ranges["F1"] == pytest.approx(2.87, abs=0.02)
 

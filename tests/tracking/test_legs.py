@@ -10,7 +10,7 @@ import tracking
 from tests.tracking.scenes import room_map, scan_of
 from tracking import BoostedTrees, LegDetector, StaticMap
 from tracking.training import fit
-from tracking.training.scenes import Studio, View, mark_legs
+from tracking.training.scenes import Studio, Viewport, mark_legs
 
 APART = [(2.0, 0.15, 0.06), (2.0, -0.15, 0.06)]
 STRADDLING = [(1.8, 0.08, 0.06), (2.3, -0.08, 0.06)]
@@ -55,8 +55,8 @@ def test_a_margin_takes_in_the_cells_within_that_distance_of_a_wall(margin):
 
 def test_a_model_trained_afresh_finds_legs_and_survives_a_file(tmp_path):
     scan = scan_of(APART)
-    people = mark_legs(View.of(scan), scan.ranges < 2.5)
-    studio = Studio([people], [View.of(scan_of([(1.0, 1.0, 0.2)]))], np.random.default_rng(0))
+    people = mark_legs(Viewport.of(scan), scan.ranges < 2.5)
+    studio = Studio([people], [Viewport.of(scan_of([(1.0, 1.0, 0.2)]))], np.random.default_rng(0))
     trained = fit.fit(*fit.examples(studio.view() for _ in range(400)))
     trained.save(tmp_path / "legs.json")
     found = LegDetector(scorer=trained).detect(scan)
