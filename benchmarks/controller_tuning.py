@@ -11,7 +11,7 @@ import typer
 
 from hrsi_sim.cli.output import note, print_json
 from hrsi_sim.comparison.cases import CASES
-from hrsi_sim.comparison.episode import Episode
+from hrsi_sim.comparison.episode import ControllerEpisode
 from hrsi_sim.controllers.choice import ControllerChoice
 
 FIRST_SEED = 1_000_000
@@ -24,7 +24,7 @@ FIXED = ("patience", "use_intentions")
 
 def cost(controller: ControllerChoice, seeds: range) -> float:
     """The mean over the episodes in which a route is open."""
-    episodes = (Episode(case, seed, controller, None) for case in CASES for seed in seeds)
+    episodes = (ControllerEpisode(case, seed, controller, None) for case in CASES for seed in seeds)
     rows = [episode.run() for episode in episodes if episode.setup.route_open]
     rows = [row | {"failure": not row["success"]} for row in rows]
     return float(np.mean([sum(row[key] * weight for key, weight in COSTS.items()) for row in rows]))

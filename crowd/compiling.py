@@ -3,7 +3,9 @@
 They allocate nothing, so numba's reference counting is switched off: its atomic operations in
 the inner loops cost a third of the time. A kernel calls only kernels in its own file, because
 the disk cache does not see changes elsewhere. It keeps imported constants too, so delete
-`__pycache__` after changing one.
+`__pycache__` after changing one. It also names the classes of a kernel's arguments, and fails on
+one that is gone: when such a class moves or is renamed, rename the kernel's file too, so that
+users who upgrade in place get a new cache.
 """
 
 from collections.abc import Callable

@@ -2,7 +2,7 @@
 
 `Scenario` describes an experiment, `simulate` runs it, and `Run` reads what was stored.
 `Perception` holds the parts that you can replace: detector, filter, predictor and the rest.
-`make_dataset` stages labelled encounters for training and testing classifiers.
+`make_dataset` simulates labelled encounters for training and testing classifiers.
 `export_bag` writes a run as a ROS bag, and `recorded_encounters` finds the encounters in any bag.
 `sweep` runs a grid of settings, `check` holds runs to expectations, and `report` sums one up.
 `compare` measures robot controllers on the same episodes; Gymnasium finds `hrsi/Corridor-v0` here.

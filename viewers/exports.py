@@ -51,7 +51,7 @@ def save(
     """
     path = Path(path)
     check_destination(path, SUFFIXES, force)
-    widget, session = _stage(what, view, panel, size, scale)
+    widget, session = _lay_out(what, view, panel, size, scale)
     try:
         if path.suffix.lower() in FRAME_RATES:
             write_video(widget, session, path, clip or Clip(), scale, progress, force)
@@ -74,10 +74,10 @@ def plot(
     """
     source = open_source(what)
     panel = "graph" if panel == "timeline" and source.panels == ("graph",) else panel
-    return Picture(_stage(source, view, panel, size)[0])
+    return Picture(_lay_out(source, view, panel, size)[0])
 
 
-def _stage(
+def _lay_out(
     what: Any, view: View | None, panel: str | None, size: tuple[int, int] | None, scale: float = 1
 ) -> tuple[QWidget, Session]:
     _check_panel(panel, filter(None, SIZES))

@@ -12,7 +12,7 @@ from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, pr
 
 
 def dataset(
-    count: Annotated[int, typer.Option(help="How many encounters to stage.")],
+    count: Annotated[int, typer.Option(help="How many encounters to simulate.")],
     out: Annotated[Path, typer.Option(help="The folder to store them in.")],
     maps: Annotated[
         list[Path] | None, typer.Option("--map", help="A ROS map_server YAML file. Repeatable.")
@@ -29,13 +29,13 @@ def dataset(
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
-    """Stage labelled encounters, and store them as the laser and the tracker saw them."""
+    """Simulate labelled encounters, and store them as the laser and the tracker saw them."""
     from hrsi_sim.datasets.making import describe
 
     chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
     if maps:
         chosen = [scenario.on_map(path) for scenario in chosen for path in maps]
-    with progress_bar("Staging encounters") as progress:
+    with progress_bar("Simulating encounters") as progress:
         encounters = hrsi_sim.make_dataset(
             count,
             chosen,

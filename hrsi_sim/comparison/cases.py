@@ -48,7 +48,7 @@ class Setup:
     rooms: list[Box]
     walkers: list[Passerby] = field(default_factory=list)
     goal: Point = (LENGTH, 0.0)
-    role: Role | None = None  # played by one more person
+    role: Role | None = None  # the intention of one more person
     route_open: bool = True
 
     def scenario(self, name: str, controller: Any) -> Scenario:

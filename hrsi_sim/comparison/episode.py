@@ -60,7 +60,7 @@ class Traffic:
         self._present[int(ids[0])], self.entries[walker] = walker, crowd.time
 
 
-class Episode:
+class ControllerEpisode:
     def __init__(
         self, case: str, seed: int, controller: ControllerChoice, parts: Perception | None
     ) -> None:

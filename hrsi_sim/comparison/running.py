@@ -11,7 +11,7 @@ import pandas as pd
 
 from hrsi_sim.comparison import statistics
 from hrsi_sim.comparison.cases import CASES
-from hrsi_sim.comparison.episode import Episode
+from hrsi_sim.comparison.episode import ControllerEpisode
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.perception import Perception
 from hrsi_sim.settings.faults import checked
@@ -78,7 +78,7 @@ def _run(
     rows = []
     for case, seed in plan:
         for label, choice in choices.items():
-            episode = Episode(case, seed, choice, parts)
+            episode = ControllerEpisode(case, seed, choice, parts)
             row = {"controller": label, "case": case, "seed": seed, **episode.run()}
             rows.append(row | {"delay": episode.delay()})
     return rows

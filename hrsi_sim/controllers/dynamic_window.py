@@ -10,7 +10,7 @@ from pydantic import Field
 
 from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
 from hrsi_sim.controllers.protocol import Briefing, Command, Situation
-from hrsi_sim.controllers.rollouts import Comfort, Limits, safe_speed, score_arcs
+from hrsi_sim.controllers.rollout import Comfort, Limits, safe_speed, score_arcs
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
 
 SPEEDS, TURN_RATES = 5, 15  # samples across the window
@@ -59,7 +59,7 @@ class DynamicWindow:
             wayfinder.plan(situation, obstacles.points[settled], obstacles.ages[settled])
         people = np.array([[*track.position, 0.0, 0.0] for track in situation.tracks])
         surroundings = (
-            *(situation.pose, self._limits, wayfinder.terrain),
+            *(situation.pose, self._limits, wayfinder.cost_map),
             *(obstacles.points.copy(), people.reshape(-1, 4)),
         )
         arcs = self._window(situation)

@@ -39,7 +39,7 @@ class PlannerSettings(Settings):
     patience: Annotated[float, Field(gt=0)] = 30.0  # s in one place before it gives up
 
 
-class Terrain(NamedTuple):
+class CostMap(NamedTuple):
     """A map and a cost field, as kernels read them."""
 
     clearance: np.ndarray  # m, by cell
@@ -74,9 +74,9 @@ class Wayfinder:
         self._table = np.full((lattice.size + 1, 3), np.inf, np.float32)
 
     @property
-    def terrain(self) -> Terrain:
+    def cost_map(self) -> CostMap:
         lattice = self._lattice
-        return Terrain(self._clearance, self._frame, self._table, lattice.index, lattice.spacing)
+        return CostMap(self._clearance, self._frame, self._table, lattice.index, lattice.spacing)
 
     def is_due(self, situation: Situation) -> bool:
         elapsed = situation.time - self.planned_at

@@ -11,7 +11,7 @@ from pydantic import Field
 from hrsi_sim.bodies.robot import RobotModel
 from hrsi_sim.bodies.route import LEFT, RIGHT, SHOULDER, SPACING, Route
 from hrsi_sim.controllers.protocol import Situation
-from hrsi_sim.controllers.rollouts import PERSON_RADIUS
+from hrsi_sim.controllers.rollout import PERSON_RADIUS
 from hrsi_sim.settings import Chance, Settings
 from qtc.states import SIGNS
 

@@ -97,7 +97,8 @@ class Perception(Settings):
 
     def replaced(self, parts: "Perception | None", model: Predictor | None = None) -> "Perception":
         """With the parts that were named in `parts`, and with `model` as the predictor."""
-        changes = {name: getattr(parts, name) for name in parts.model_fields_set} if parts else {}
+        parts = checked(Perception, parts or {}, "perception: ")
+        changes = {name: getattr(parts, name) for name in parts.model_fields_set}
         if model is not None:
             changes["predictor"] = checked(Perception, {"predictor": model}).predictor
         return self.model_copy(update=changes)

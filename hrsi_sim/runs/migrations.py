@@ -51,9 +51,16 @@ def _rover_3(rover: State) -> State:
         rover["sensors"] = [_public(each) for each in rover["sensors"]]
     for key in "duty", "localiser", "shunting":
         rover[key] = rover[key] and _public(rover[key])
-    if isinstance(controller := rover["controller"], dict) and "wayfinder" in controller:
-        controller["wayfinder"] = _public(controller["wayfinder"])
-    return rover
+    return rover | {"controller": _controller_3(rover["controller"])}
+
+
+def _controller_3(part: Any) -> Any:
+    """A user's controller keeps its keys, but may hold one of our planners at any depth."""
+    if not isinstance(part, dict):
+        return part
+    if part.keys() == {"goal", "hindrances", "planned_at", "anchor", "_table"}:
+        return _public(part)
+    return {key: _controller_3(value) for key, value in part.items()}
 
 
 def _public(part: State) -> State:

@@ -92,6 +92,8 @@ class Recorder:
             waiting["scans"].append((number, step.scan))
         if step.readings and self._world.scenario.record.readings:
             for name, reading in step.readings.items():
+                if not hasattr(reading, "rows"):
+                    raise ValueError(f'What the sensor "{name}" reads needs a method rows().')
                 waiting["readings"] += [(time, number, name, *row) for row in reading.rows()]
         if step.encounters:
             self.add_encounters(step.encounters)

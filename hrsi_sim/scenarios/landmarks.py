@@ -17,7 +17,7 @@ from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 MOST_PLACES = 500
-MARK = b"places_version"  # other tools' maps may use "places" in a way of their own
+MARKER = b"places_version"  # other tools' maps may use "places" in a way of their own
 
 
 class Landmarks(Settings):
@@ -42,7 +42,7 @@ class Landmarks(Settings):
                 start = file.read(MAX_YAML_BYTES)
         except (OSError, ValueError):
             return cls()
-        marked = MARK in start.replace(b"\0", b"")  # UTF-16 pads each letter
+        marked = MARKER in start.replace(b"\0", b"")  # UTF-16 pads each letter
         return read_settings(path, cls) if marked else cls()
 
     def places_for(self, needed: Sequence[str]) -> dict[str, Point]:

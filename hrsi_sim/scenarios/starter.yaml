@@ -28,6 +28,8 @@ robot:
   waypoints: [[2.5, 1.3], [17.5, 1.3]]    # these too can be left out
   body: {radius: 0.3, max_speed: 0.55}
   laser: {beams: 541, range_noise: 0.015}
+  # Each part is a built-in name, or a class of your own as module:Class.
+  perception: {detector: legs, filter: kalman, associator: nearest, predictor: default}
 
 duration: 10min
 record: {scans: 0.5}          # the time between stored rows; null stores none

@@ -20,17 +20,23 @@ class Moves(Settings):
     dynamic: Chance = 0.7
 
 
-def evolve(layout: Layout, moves: Moves, random: np.random.Generator) -> Iterator[Scene]:
-    """This day's scene, and then each later day's."""
-    order = list(layout.objects)
-    while True:
-        yield layout.scene(order)
-        for name in order:
+class DailyScenes(Iterator[Scene]):
+    """A layout's scene, and then each later day's. Unlike a generator, it can be pickled."""
+
+    def __init__(self, layout: Layout, moves: Moves, random: np.random.Generator) -> None:
+        self._layout, self._moves, self._random = layout, moves, random
+        self._order, self._days = list(layout.objects), 0
+
+    def __next__(self) -> Scene:
+        layout, moves, random = self._layout, self._moves, self._random
+        for name in self._order if self._days else ():
             if layout.requests[name].traits.dynamic:
                 if random.random() < moves.dynamic:
-                    layout = _moved(layout, _with_followers(layout, name, order), random)
+                    layout = _moved(layout, _with_followers(layout, name, self._order), random)
             elif random.random() < moves.static:
                 layout = _nudged(layout, name, random)
+        self._layout, self._days = layout, self._days + 1
+        return layout.scene(self._order)
 
 
 def _with_followers(layout: Layout, name: str, order: list[str]) -> list[str]:

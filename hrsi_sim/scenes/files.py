@@ -17,7 +17,7 @@ KIND, VERSION = "scenes", 1
 MOST_SCENES = 10_000
 
 
-class _Stored(Settings):
+class _StoredScene(Settings):
     surface: Surface = Surface()
     objects: Annotated[list[SceneObject], Field(max_length=MOST_OBJECTS)]
     requested: Annotated[list[Relation], Field(max_length=MOST_OBJECTS)] = Field(default=[])
@@ -50,7 +50,7 @@ def read_scenes(path: str | os.PathLike[str]) -> list[Scene]:
     scenes = []
     for number, plain in enumerate(listed, 1):
         try:
-            stored = _Stored.model_validate(plain)
+            stored = _StoredScene.model_validate(plain)
             scenes.append(Scene(stored.objects, stored.surface, stored.requested))
         except ValidationError as error:
             fault = error.errors()[0]

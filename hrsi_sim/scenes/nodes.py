@@ -8,7 +8,7 @@ from typing import Self
 
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenes.catalogue import KINDS, Kind, kind_of
-from hrsi_sim.scenes.days import Moves, evolve
+from hrsi_sim.scenes.days import DailyScenes, Moves
 from hrsi_sim.scenes.placement import Placement, lay_out
 from hrsi_sim.scenes.scene import Scene, check_names
 from hrsi_sim.scenes.vocabulary import (
@@ -150,7 +150,8 @@ class RootNode(_Node):
             )
         random = stream(seed, "scene")
         layout = lay_out(self.surface, requests_of(self), random)
-        return list(islice(evolve(layout, Moves(static=static, dynamic=dynamic), random), days))
+        moves = Moves(static=static, dynamic=dynamic)
+        return list(islice(DailyScenes(layout, moves, random), days))
 
 
 def requests_of(root: RootNode) -> list[Placement]:

@@ -20,6 +20,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import SchemaError
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.settings.faults import main_fault
@@ -121,9 +122,11 @@ class Choice(Settings):
                 guess = type(each.default) if isinstance(each.default, bool | int | float) else Any
                 fields[each.name] = guess if each.annotation is each.empty else each.annotation, ...
         config = ConfigDict(extra="allow", arbitrary_types_allowed=True)
-        model = create_model(cls.KIND, __config__=config, __module__=kind.__module__, **fields)
         try:
+            model = create_model(cls.KIND, __config__=config, __module__=kind.__module__, **fields)
             return dict(model.model_validate(settings))
+        except SchemaError:  # an annotation, such as a Protocol, that no text can stand for
+            raise ValueError(f"only Python can set {' or '.join(fields)}. Pass an object") from None
         except ValidationError as error:
             fault = main_fault(error)
         if fault["type"] == "missing":

@@ -37,7 +37,7 @@ class SweepResult:
     cpu_seconds: float  # of all finished runs
 
 
-class _Stored(BaseModel):
+class _StoredResult(BaseModel):
     format: str = "hrsi-sweep-run"
     version: Version = 1
     settings: dict[str, Any]
@@ -61,22 +61,22 @@ def sweep(
     A run that fails is reported in the column "error". `force` discards earlier results.
     """
     pool, folder = Workers(workers, scheduler), Path(out)
-    plan, trials = read_sweep(Path(file))
+    plan, wanted = read_sweep(Path(file))
     check_folder(folder, "sweep", _own_files(folder))
     with locked(folder):
-        results = _earlier_results(folder, trials, force)
+        results = _earlier_results(folder, wanted, force)
         skipped, errors = len(results), {}
-        pending = [trial for trial in trials if trial.key not in results]
+        pending = [run for run in wanted if run.key not in results]
         with closing(pool.run(pending)) as outcomes:
             for index, outcome in outcomes:
-                trial = pending[index]
+                run = pending[index]
                 if isinstance(outcome, Failure):
-                    errors[trial.key] = outcome.message
+                    errors[run.key] = outcome.message
                 else:
-                    results[trial.key] = _store(folder, trial, outcome)
+                    results[run.key] = _store(folder, run, outcome)
                 if progress:
-                    progress((len(results) + len(errors)) / len(trials))
-        runs = _table(trials, results, errors)
+                    progress((len(results) + len(errors)) / len(wanted))
+        runs = _table(wanted, results, errors)
         summary = tables.summarise(runs, list(plan.vary))
         write_whole(folder / RUNS, tables.to_csv(runs))
         write_whole(folder / SUMMARY, tables.to_csv(summary))
@@ -100,14 +100,14 @@ def _is_result(path: Path) -> bool:
     return bool(re.fullmatch(r"[0-9a-f]{16}-\d+", path.stem))
 
 
-def _earlier_results(folder: Path, trials: list[SweepRun], force: bool) -> dict[str, _Stored]:
+def _earlier_results(folder: Path, wanted: list[SweepRun], force: bool) -> dict[str, _StoredResult]:
     own = _own_files(folder)
     paths = {path.stem: path for path in own if path.suffix == ".json"}
     if force:
         for path in own:
             path.unlink()
         return {}
-    if others := paths.keys() - {trial.key for trial in trials}:
+    if others := paths.keys() - {run.key for run in wanted}:
         raise FileExistsError(
             f"{folder} holds {len(others)} run(s) of another sweep, or of another release. A sweep "
             "may only gain seeds and values. Choose another folder, or start again with --force."
@@ -115,29 +115,29 @@ def _earlier_results(folder: Path, trials: list[SweepRun], force: bool) -> dict[
     return {key: _read(path) for key, path in paths.items()}
 
 
-def _read(path: Path) -> _Stored:
+def _read(path: Path) -> _StoredResult:
     try:
-        return _Stored.model_validate_json(path.read_bytes())
+        return _StoredResult.model_validate_json(path.read_bytes())
     except ValidationError as error:
         problem = error.errors()[0]["msg"]
         raise ValueError(f"{path} cannot be read ({problem}). Delete it to run it again.") from None
 
 
-def _store(folder: Path, trial: SweepRun, outcome: dict[str, Any]) -> _Stored:
-    stored = _Stored(settings=trial.settings, seed=trial.seed, **outcome)
-    write_whole(folder / RESULTS / f"{trial.key}.json", stored.model_dump_json().encode())
+def _store(folder: Path, run: SweepRun, outcome: dict[str, Any]) -> _StoredResult:
+    stored = _StoredResult(settings=run.settings, seed=run.seed, **outcome)
+    write_whole(folder / RESULTS / f"{run.key}.json", stored.model_dump_json().encode())
     return stored
 
 
 def _table(
-    trials: list[SweepRun], results: dict[str, _Stored], errors: dict[str, str]
+    wanted: list[SweepRun], results: dict[str, _StoredResult], errors: dict[str, str]
 ) -> pd.DataFrame:
-    measured = [results[trial.key].metrics if trial.key in results else {} for trial in trials]
+    measured = [results[run.key].metrics if run.key in results else {} for run in wanted]
     return pd.concat(
         [
-            pd.DataFrame([trial.settings | {"seed": trial.seed} for trial in trials]),
+            pd.DataFrame([run.settings | {"seed": run.seed} for run in wanted]),
             pd.DataFrame(measured, columns=list(METRICS), dtype=float),
-            pd.Series([errors.get(trial.key, "") for trial in trials], name="error"),
+            pd.Series([errors.get(run.key, "") for run in wanted], name="error"),
         ],
         axis=1,
     )

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import shutil
 import signal
 import tempfile
@@ -9,6 +10,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -91,8 +93,18 @@ def _serve(pipe: Connection, scratch: str) -> None:
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(attempt(pipe.recv()))
+            pipe.send(attempt(partial(_load_and_run, pipe.recv_bytes())))
     _end_with_parent(scratch)
+
+
+def _load_and_run(task: bytes) -> Any:
+    try:
+        loaded = pickle.loads(task)  # our parent wrote it
+    except (AttributeError, ImportError) as error:
+        raise ValueError(
+            f"A worker cannot load your code ({error}). Define it at the top level of a module."
+        ) from None
+    return loaded()
 
 
 def _end_with_parent(scratch: str) -> None:

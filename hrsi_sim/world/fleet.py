@@ -62,7 +62,7 @@ class Fleet:
     def move(self, dt: float) -> None:
         self.collisions.move(self._log.time, self.vehicles, self.avatars, dt)
 
-    def show_to_crowd(self) -> None:
+    def update_crowd(self) -> None:
         discs, walking = self.discs, [_pair(each.velocity) for each in self.avatars]
         velocities = [*(each.velocity for each in self.vehicles), *walking]
         self._crowd.set_robots(discs[:, :2], velocities, discs[:, 2])
@@ -84,7 +84,7 @@ class Fleet:
             vehicle.scan, vehicle.fresh = None, {}
             if vehicle.awake:
                 others = [each.disc for each in self.vehicles if each is not vehicle]
-                self._premises.show_to(vehicle.laser)
+                self._premises.update_laser(vehicle.laser)
                 vehicle.look(self._log.time, np.vstack([self.legs, *others]), dt)
                 if vehicle.sensors:
                     vehicle.read_sensors(self.surroundings(vehicle), dt)
@@ -115,7 +115,7 @@ class Fleet:
         """Bring in a guest: a robot without a patrol, which does as it is told."""
         log = RobotLog(self._log, len(self.rovers) + next(self._guests))
         guest = Vehicle(hardware, RobotState(*pose), self._premises.layout()[1], self._seed, log)
-        self._premises.show_to(guest.laser)
+        self._premises.update_laser(guest.laser)
         guest.duty.set_docked(False, log.now)
         self.vehicles.append(guest)
         return guest

@@ -44,7 +44,7 @@ class Premises:
             }
         return self._layouts[names]
 
-    def show_to(self, laser: Laser) -> None:
+    def update_laser(self, laser: Laser) -> None:
         laser.walls, laser.furniture = self.layout()[1], self.legs
 
     def furnish(

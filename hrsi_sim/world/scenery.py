@@ -1,8 +1,8 @@
 """A scenario's scenes in the world: furniture and standing people, rearranged each midnight."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import shapely
@@ -15,10 +15,10 @@ from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.arrangements import Arrangement
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
-from hrsi_sim.scenes.days import evolve
+from hrsi_sim.scenes.days import DailyScenes
 from hrsi_sim.scenes.nodes import requests_of
 from hrsi_sim.scenes.placement import Ground, lay_out
-from hrsi_sim.scenes.scene import Scene, SceneObject
+from hrsi_sim.scenes.scene import SceneObject
 from hrsi_sim.world.premises import SAFE_GAP
 
 PERSON = "person"
@@ -112,7 +112,7 @@ class Scenery:
 
 def _days_of(
     name: str, scenario: Scenario, floor: GridMap, ways: np.ndarray, random: np.random.Generator
-) -> Iterator[Scene]:
+) -> DailyScenes:
     arrangement, margin = scenario.scenes[name], scenario.robot.body.radius + BERTH
     root, ground = arrangement.tree(), _ground(arrangement, floor, ways, margin)
     try:
@@ -122,7 +122,7 @@ def _days_of(
             f'{scenario.name}, scene "{name}": {error} A scene keeps off walls and furniture, and '
             f"{margin:.2f} m from the robot's routes and from the way to each place."
         ) from None
-    return evolve(layout, arrangement.moves, random)
+    return DailyScenes(layout, arrangement.moves, random)
 
 
 def _ground(arrangement: Arrangement, floor: GridMap, ways: np.ndarray, margin: float) -> Ground:
@@ -132,11 +132,14 @@ def _ground(arrangement: Arrangement, floor: GridMap, ways: np.ndarray, margin: 
     near = KDTree(ways).query(points, distance_upper_bound=margin)[0] < margin
     taken = near | ~floor.is_free(points.reshape(-1, 2)).reshape(near.shape)
     totals = np.pad(taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-    corner = np.subtract((x0, y0), arrangement.centre)
+    return partial(_is_usable, totals, np.subtract((x0, y0), arrangement.centre))
 
-    def is_usable(xy: np.ndarray, halves: np.ndarray) -> np.ndarray:
-        i0, j0 = np.floor((xy - halves - corner) / PITCH).clip(0, taken.shape).astype(int).T
-        i1, j1 = np.ceil((xy + halves - corner) / PITCH).clip(0, taken.shape).astype(int).T
-        return totals[i1, j1] - totals[i0, j1] - totals[i1, j0] + totals[i0, j0] == 0
 
-    return is_usable
+def _is_usable(
+    totals: np.ndarray, corner: np.ndarray, xy: np.ndarray, halves: np.ndarray
+) -> np.ndarray:
+    """Whether each box is clear, by a summed-area table of the points that are taken."""
+    shape = np.subtract(totals.shape, 1)
+    i0, j0 = np.floor((xy - halves - corner) / PITCH).clip(0, shape).astype(int).T
+    i1, j1 = np.ceil((xy + halves - corner) / PITCH).clip(0, shape).astype(int).T
+    return totals[i1, j1] - totals[i0, j1] - totals[i1, j0] + totals[i0, j0] == 0

@@ -97,7 +97,7 @@ class World:
 
     def move_people(self) -> None:
         if not self.at_rest:
-            self.fleet.show_to_crowd()
+            self.fleet.update_crowd()
             self.people.move(self.fleet.rovers, self.scenario.step)
         self._set_clock(self.steps + 1)
 

@@ -96,7 +96,7 @@ class Follower:
             for row in rows[np.isfinite(rows[:, :5]).all(axis=1)]:
                 yaw = None if np.isnan(row[5]) else row[5]
                 answer = self._online.update(row[0], row[1:3], row[3:5], yaw)
-                self.probabilities = _checked(self._model, [answer], 1)[0]
+                self.probabilities = _checked(self._model, [_as_lists(answer)], 1)[0]
         else:
             self._rows = np.vstack([self._rows, rows])
             if np.ptp(self._rows[:, 0]) >= SHORTEST:
@@ -108,8 +108,13 @@ def _ask(model: Predictor, encounters: list[Encounter]) -> Any:
     return _checked(model, model.predict_proba(encounters), len(encounters))
 
 
+def _as_lists(answer: Any) -> Any:
+    """numpy refuses a tensor that is on a GPU, or that tracks gradients."""
+    return answer.tolist() if hasattr(answer, "tolist") else answer
+
+
 def _checked(model: Predictor, answer: Any, count: int) -> np.ndarray:
-    rows, shape = np.array(answer, dtype=float), (count, len(model.classes_))
+    rows, shape = np.array(_as_lists(answer), dtype=float), (count, len(model.classes_))
     if rows.shape != shape or not ((rows >= 0) & (rows <= 1 + 1e-6)).all():
         raise ValueError(
             f"{type(model).__name__} answered {answer!r:.60}. Return probabilities from 0 to 1 "

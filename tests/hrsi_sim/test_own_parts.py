@@ -23,6 +23,7 @@ from hrsi_sim.rendering import open_source
 from hrsi_sim.runs import tables
 from hrsi_sim.runs.checkpoint import Checkpoints
 from hrsi_sim.runs.checkpoint_keys import RECORDS
+from hrsi_sim.runs.migrations import migrated
 from tests.test_stored import STORED
 
 CORRIDOR = Scenario.load("corridor").changed({"duration": 40})
@@ -186,6 +187,43 @@ def test_wrong_answers_of_a_part_are_named():
         )
 
 
+def test_a_reading_that_cannot_be_recorded_is_named():
+    bare = SimpleNamespace(model=SimpleNamespace(name="bare", rate=None), read=lambda _: 20.0)
+    with pytest.raises(ValueError, match=r'"bare" reads needs a method rows'):
+        simulate(CORRIDOR, perception={"sensors": [bare]})
+
+
+def test_a_setting_that_only_python_can_give_is_refused():
+    with pytest.raises(ValueError, match="only Python can set scorer"):
+        Perception(detector={"name": "legs", "settings": {"scorer": "mine"}})
+
+
+def test_a_torch_module_predicts_with_its_gradients_on():
+    torch = pytest.importorskip("torch")
+
+    class Net(torch.nn.Module):
+        classes_ = (0, 1)
+
+        def __init__(self):
+            super().__init__()
+            self.gain = torch.nn.Parameter(torch.tensor([5.0, -5.0]))
+
+        def predict_proba(self, encounters):
+            gaps = torch.tensor([[each.least_distance - 1.0] for each in encounters])
+            return (gaps * self.gain).softmax(dim=1)
+
+    found = simulate(CORRIDOR, model=Net()).table("encounters")
+    assert set(found.label) == {"0", "1"}
+    assert ((found.least_distance < 1.0) == (found.label == "1")).all()
+
+
+def test_a_part_that_workers_cannot_import_is_named(monkeypatch):
+    ghost = type("Ghost", (Near,), {"__module__": __name__})
+    monkeypatch.setitem(globals(), "Ghost", ghost)  # as a class in a notebook is
+    with pytest.raises(ValueError, match=r"cannot load your code.*Ghost"):
+        hrsi_sim.compare(["stop-and-wait"], 1, model=ghost(), workers=1)
+
+
 def test_the_tracker_heeds_its_detector(slow_bag):
     scans = list(tracking.read_scans(slow_bag))
 
@@ -253,6 +291,14 @@ def test_gymnasium_shows_a_predictors_classes_and_can_be_pickled():
     seen = [[each.step([1, 0])[0]["intentions"] for _ in range(60)] for each in (env, twin)]
     np.testing.assert_array_equal(*seen)
     assert np.max(seen[0], axis=(0, 1)).tolist() == [1, 1]
+
+
+def test_an_environment_with_scenes_can_be_pickled():
+    env = gymnasium.make("hrsi/Scenario-v0", scenario=STORED / "scenario-1-fleet.yaml").unwrapped
+    assert env.scenario.scenes
+    env.reset(seed=0)
+    twin = pickle.loads(pickle.dumps(env))
+    np.testing.assert_array_equal(*(each.step([1, 0])[0]["scan"] for each in (env, twin)))
 
 
 @pytest.mark.parametrize("controller", ["patrol", Shivering])
@@ -329,6 +375,16 @@ def test_a_checkpoint_from_before_fleets_is_migrated(tmp_path):
     older = changed_checkpoint(tmp_path / "1", as_version_1)
     newer = changed_checkpoint(tmp_path / "2", lambda *_: None)
     np.testing.assert_array_equal(older.step()[0].scan.ranges, newer.step()[0].scan.ranges)
+
+
+def test_migration_renames_our_planners_keys_and_none_of_a_users():
+    planner = dict.fromkeys(["goal", "hindrances", "planned_at", "anchor"], 0)
+    with zipfile.ZipFile(STORED / "checkpoint-2-fleet.zip") as stored:
+        state = json.loads(stored.read("state.json"))["state"]
+    own = {"_count": 1, "wayfinder": {"_steps": 2}}
+    state["world"]["rover"]["controller"] = own | {"_inner": {"finder": planner | {"_table": 3}}}
+    controller = migrated(state, 2)["world"]["fleet"]["rovers"][0]["controller"]
+    assert controller == own | {"_inner": {"finder": planner | {"table": 3}}}
 
 
 def test_every_field_of_a_stored_record_has_a_key():

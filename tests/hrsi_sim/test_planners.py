@@ -10,7 +10,7 @@ from hrsi_sim import Scenario
 from hrsi_sim.bodies.robot import RobotModel, RobotState
 from hrsi_sim.bodies.route import Route
 from hrsi_sim.comparison.cases import CASES, EAST, WEST, Passerby, Setup
-from hrsi_sim.comparison.episode import Episode
+from hrsi_sim.comparison.episode import ControllerEpisode
 from hrsi_sim.controllers import Situation
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
@@ -31,7 +31,7 @@ def drive(monkeypatch):
     def run(episode, name, **settings):
         monkeypatch.setitem(CASES, "own", lambda _: episode)
         choice = ControllerChoice(name=name, settings=settings)
-        trial, rows = Episode("own", 0, choice, None), []
+        trial, rows = ControllerEpisode("own", 0, choice, None), []
         world = trial.pipeline.world
         while not trial.outcome:
             trial.step()

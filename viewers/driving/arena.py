@@ -10,8 +10,8 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from viewers import painting as paint
 from viewers.driving.session import DrivenSession
 from viewers.painting import NO_BRUSH, brush, pen
-from viewers.panels.actors import Actors
 from viewers.panels.world import WorldPanel
+from viewers.panels.world_painter import WorldPainter
 from viewers.sources.base import Bodies, Episode
 
 REACH = 5.0  # m that are in view round the user
@@ -98,7 +98,7 @@ class Arena(WorldPanel):
         at = view.point(simulation.pose[:2])
         if simulation.role == "person":
             you = Bodies(np.zeros(1), np.array([simulation.pose[:2]]), np.zeros((1, 2)))
-            Actors(painter, view, theme).people(you, 0)
+            WorldPainter(painter, view, theme).people(you, 0)
             tag = QRectF(at.x() - 30, at.y() + 0.3 * view.scale[0], 60, 16)
             paint.draw_text(painter, tag, "you", theme.text, size=12, bold=True)
         if simulation.touching:

@@ -170,9 +170,9 @@ class DrivingWindow(QFrame):
         trial = course.trial
         if not trial.commands:
             return ["the clock starts at your first command"]
-        stage = "finished" if trial.completed else f"gate {trial.gates + 1} of {len(course.gates)}"
+        gate = "finished" if trial.completed else f"gate {trial.gates + 1} of {len(course.gates)}"
         counts = f"contacts {trial.contacts}", f"commands {trial.commands}"
-        return [stage, f"{trial.seconds:.1f} s", *counts]
+        return [gate, f"{trial.seconds:.1f} s", *counts]
 
 
 def drive(simulation: Simulation, theme: str = "light") -> None:

@@ -9,12 +9,12 @@ from PySide6.QtGui import QPainter
 
 from viewers import painting as paint
 from viewers.painting import brush, pen
-from viewers.panels.actors import PERSONAL_SPACE, Actors
 from viewers.panels.canvas import Canvas, Projection
 from viewers.panels.floor import FloorImage
 from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
+from viewers.panels.world_painter import PERSONAL_SPACE, WorldPainter
 from viewers.session import Session
 from viewers.sources.base import TOLERANCE, Bodies, Episode
 
@@ -47,7 +47,7 @@ class WorldPanel(Panel):
         self.canvas.view.sigRangeChangedManually.connect(self._let_go)
         self.canvas.view.sigResized.connect(self._refit)
         self.canvas.add_layer(self._draw_ground, still=True)
-        self._moving = self.canvas.add_layer(self._draw_actors)
+        self._moving = self.canvas.add_layer(self._draw_moving)
         self.canvas.add_layer(self._draw_scale_and_inset, still=True)
         self.canvas.pointed.connect(self._pick)
         self.canvas.right_clicked.connect(self._set_goal)
@@ -218,45 +218,45 @@ class WorldPanel(Panel):
         else:
             _draw_grid(painter, view, theme.line)
         if episode and episode.paths and "trails" in self.parts:
-            Actors(painter, view, theme).paths(episode.paths)
+            WorldPainter(painter, view, theme).paths(episode.paths)
 
-    def _draw_actors(self, painter: QPainter) -> None:
+    def _draw_moving(self, painter: QPainter) -> None:
         session, parts, theme = self.session, self.parts, self.session.theme
         frame, episode = session.frame, self._shown_episode()
-        actors = Actors(painter, self.canvas.projection, theme)
+        draw = WorldPainter(painter, self.canvas.projection, theme)
         going_on = self._in_encounter()
         person, track = (session.entry[name] if going_on else -1 for name in ("person", "track"))
         both = episode.positions_at(session.time) if episode else None
         has_truth = "people" in parts and len(frame.people.ids) > 0
         if self.flow:
             self.flow.draw(painter, self.canvas.projection, frame, theme)
-        actors.fixtures(frame.fixtures)
+        draw.fixtures(frame.fixtures)
         if frame.scan and "scan" in parts:
-            actors.scan(frame.scan)
+            draw.scan(frame.scan)
         if "personal space" in parts:
             for xy in self._intruded_upon(person):
-                actors.personal_space(xy, theme.bystander)
+                draw.personal_space(xy, theme.bystander)
             if both:
-                actors.personal_space(both[0], theme.human)
+                draw.personal_space(both[0], theme.human)
         if "trails" in parts:
             if has_truth:
-                actors.trails(frame.people, theme.bystander, skipped=person)
+                draw.trails(frame.people, theme.bystander, skipped=person)
             elif "tracks" in parts:
-                actors.trails(frame.tracks, theme.track, skipped=track)
+                draw.trails(frame.tracks, theme.track, skipped=track)
             if going_on and episode and episode.paths:
-                actors.paths(episode.paths, session.time)
+                draw.paths(episode.paths, session.time)
         if both:
-            actors.link(*both)
+            draw.link(*both)
         if has_truth:
-            actors.people(frame.people, person)
+            draw.people(frame.people, person)
         if both and "people" in parts and person not in frame.people.ids:
-            actors.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
+            draw.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
         if "tracks" in parts:
-            actors.tracks(frame.tracks, with_velocity=not has_truth)
+            draw.tracks(frame.tracks, with_velocity=not has_truth)
         if "legs" in parts:
-            actors.legs(frame.legs)
+            draw.legs(frame.legs)
         radii = session.source.robot_radius if frame.robot_radii is None else frame.robot_radii
-        actors.robots(frame.robots, radii)
+        draw.robots(frame.robots, radii)
 
     def _intruded_upon(self, skipped: int) -> np.ndarray:
         """The people whose personal space a robot is in."""

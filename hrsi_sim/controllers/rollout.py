@@ -12,7 +12,7 @@ import numpy as np
 from crowd.compiling import inlined, kernel
 from hrsi_sim.bodies.robot import RobotModel, RobotState
 from hrsi_sim.controllers.obstacles import BODY_OVERHANG
-from hrsi_sim.controllers.wayfinder import GOAL_RADIUS, Terrain
+from hrsi_sim.controllers.wayfinder import GOAL_RADIUS, CostMap
 from hrsi_sim.robots.patrol import STEERING_GAIN, TURN_ON_THE_SPOT
 
 PERSON_RADIUS = 0.2  # m
@@ -47,16 +47,16 @@ class Comfort(NamedTuple):
 
 
 @inlined
-def _to_map(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
-    frame = terrain.frame
+def _to_map(cost_map: CostMap, x: float, y: float) -> tuple[float, float]:
+    frame = cost_map.frame
     x, y = x - frame[0], y - frame[1]
     return frame[2] * x + frame[3] * y, frame[2] * y - frame[3] * x
 
 
 @inlined
-def _clearance(terrain: Terrain, x: float, y: float) -> float:
-    u, v = _to_map(terrain, x, y)
-    cells, scale = terrain.clearance, 1 / terrain.frame[4]
+def _clearance(cost_map: CostMap, x: float, y: float) -> float:
+    u, v = _to_map(cost_map, x, y)
+    cells, scale = cost_map.clearance, 1 / cost_map.frame[4]
     u, v = u * scale - 0.5, v * scale - 0.5
     if not (0 <= u < cells.shape[1] - 1 and 0 <= v < cells.shape[0] - 1):
         return 0.0
@@ -68,11 +68,11 @@ def _clearance(terrain: Terrain, x: float, y: float) -> float:
 
 
 @kernel
-def way_on(terrain: Terrain, x: float, y: float) -> tuple[float, float, float]:
+def way_on(cost_map: CostMap, x: float, y: float) -> tuple[float, float, float]:
     """The cost to go in metres, and the unit direction of the way, from the nodes around."""
-    u, v = _to_map(terrain, x, y)
-    u, v = u / terrain.spacing + 0.5, v / terrain.spacing + 0.5
-    index, table = terrain.nodes, terrain.table
+    u, v = _to_map(cost_map, x, y)
+    u, v = u / cost_map.spacing + 0.5, v / cost_map.spacing + 0.5
+    index, table = cost_map.nodes, cost_map.table
     total = cost = way_x = way_y = 0.0
     if 0 <= u < index.shape[1] - 1 and 0 <= v < index.shape[0] - 1:
         for row in range(int(v), int(v) + 2):
@@ -86,10 +86,10 @@ def way_on(terrain: Terrain, x: float, y: float) -> tuple[float, float, float]:
         scale = 1 / (math.sqrt(way_x * way_x + way_y * way_y) + 1e-12)
         return cost / total, way_x * scale, way_y * scale
     # Too near a wall to have a node: the way leads off it.
-    way_x = _clearance(terrain, x + 0.1, y) - _clearance(terrain, x - 0.1, y)
-    way_y = _clearance(terrain, x, y + 0.1) - _clearance(terrain, x, y - 0.1)
+    way_x = _clearance(cost_map, x + 0.1, y) - _clearance(cost_map, x - 0.1, y)
+    way_y = _clearance(cost_map, x, y + 0.1) - _clearance(cost_map, x, y - 0.1)
     scale = 1 / (math.sqrt(way_x * way_x + way_y * way_y) + 1e-12)
-    return FAR - 10 * _clearance(terrain, x, y), way_x * scale, way_y * scale
+    return FAR - 10 * _clearance(cost_map, x, y), way_x * scale, way_y * scale
 
 
 @inlined
@@ -129,7 +129,7 @@ def score_arcs(
     horizon: float,
     pose: RobotState,
     limits: Limits,
-    terrain: Terrain,
+    cost_map: CostMap,
     points: np.ndarray,
     people: np.ndarray,
     comfort: Comfort,
@@ -139,7 +139,7 @@ def score_arcs(
     """Add the cost of holding each speed and turn rate; infinite if it could not stop in time."""
     dt = horizon / ARC_STEPS
     first_gap = _gap(points, people, pose.x, pose.y, limits.radius)
-    first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
+    first_wall = _clearance(cost_map, pose.x, pose.y) - limits.radius
     for arc in range(len(arcs)):
         speed, turn = arcs[arc, 0], arcs[arc, 1] * dt
         x, y, cos, sin = pose.x, pose.y, math.cos(pose.yaw), math.sin(pose.yaw)
@@ -149,18 +149,18 @@ def score_arcs(
                 mid_cos, mid_sin = _turned(cos, sin, turn / 2)
                 next_x, next_y = x + speed * dt * mid_cos, y + speed * dt * mid_sin
                 next_gap = _gap(points, people, next_x, next_y, limits.radius)
-                next_wall = _clearance(terrain, next_x, next_y) - limits.radius
+                next_wall = _clearance(cost_map, next_x, next_y) - limits.radius
                 going = next_gap >= min(gap, limits.stop_gap) and next_wall >= min(wall, WALL_GAP)
                 if going:
                     x, y, gap, wall = next_x, next_y, next_gap, next_wall
                     cos, sin = _turned(cos, sin, turn)
-                    if way_on(terrain, x, y)[0] < GOAL_RADIUS:
+                    if way_on(cost_map, x, y)[0] < GOAL_RADIUS:
                         costs[arc] -= horizon - step * dt
                         break
                 elif step * dt < speed / (2 * limits.acceleration):
                     costs[arc] = math.inf
             costs[arc] += dt * _discomfort(comfort, gap, (step + 1) * dt)
-        to_go, way_x, way_y = way_on(terrain, x, y)
+        to_go, way_x, way_y = way_on(cost_map, x, y)
         error = abs(math.atan2(cos * way_y - sin * way_x, cos * way_x + sin * way_y))
         costs[arc] += to_go / limits.speed + heading_weight * error * (to_go > GOAL_RADIUS)
 
@@ -171,7 +171,7 @@ def score_manoeuvres(
     times: np.ndarray,
     pose: RobotState,
     limits: Limits,
-    terrain: Terrain,
+    cost_map: CostMap,
     points: np.ndarray,
     people: np.ndarray,
     comfort: Comfort,
@@ -182,8 +182,8 @@ def score_manoeuvres(
     A manoeuvre holds a heading and a speed until a time, then keeps to its new lane at another
     speed until a second time, and then follows the field. `people` is (times, people, 2).
     """
-    first_wall = _clearance(terrain, pose.x, pose.y) - limits.radius
-    first_way = way_on(terrain, pose.x, pose.y)
+    first_wall = _clearance(cost_map, pose.x, pose.y) - limits.radius
+    first_way = way_on(cost_map, pose.x, pose.y)
     for row in range(len(manoeuvres)):
         manoeuvre = manoeuvres[row]
         x, y, cos, sin = pose.x, pose.y, math.cos(pose.yaw), math.sin(pose.yaw)
@@ -211,7 +211,7 @@ def score_manoeuvres(
             next_x, next_y = x + stride * cos, y + stride * sin
             cos, sin = _turned(cos, sin, turn / 2)
             gap = _gap(points, people[step], next_x, next_y, limits.radius)
-            next_wall = _clearance(terrain, next_x, next_y) - limits.radius
+            next_wall = _clearance(cost_map, next_x, next_y) - limits.radius
             stopped = next_wall < min(wall, WALL_GAP)
             if stopped or gap < limits.stop_gap:
                 standing_gap = _gap(points, people[step], x, y, limits.radius)
@@ -223,7 +223,7 @@ def score_manoeuvres(
             else:
                 x, y, wall, speed = next_x, next_y, next_wall, speed + change
             costs[row] += dt * _discomfort(comfort, gap, time)
-            to_go, way_x, way_y = way_on(terrain, x, y)
+            to_go, way_x, way_y = way_on(cost_map, x, y)
             if to_go < GOAL_RADIUS:
                 costs[row] -= times[-1] - time
                 way_x, way_y = cos, sin
@@ -235,7 +235,7 @@ def score_manoeuvres(
 def safe_speed(
     pose: RobotState,
     limits: Limits,
-    terrain: Terrain,
+    cost_map: CostMap,
     points: np.ndarray,
     people: np.ndarray,
     delay: float,
@@ -256,10 +256,10 @@ def safe_speed(
         for time in (0.0, braking_time / 2, braking_time):
             x, y = person[0] + time * person[2] - pose.x, person[1] + time * person[3] - pose.y
             free = min(free, _run_up(x, y, cos, sin, berth))
-    closest = min(_clearance(terrain, pose.x, pose.y) - 1e-3, limits.radius + WALL_GAP / 2)
+    closest = min(_clearance(cost_map, pose.x, pose.y) - 1e-3, limits.radius + WALL_GAP / 2)
     run = 0.0
     while run < min(free, reach):
-        if _clearance(terrain, pose.x + (run + 0.03) * cos, pose.y + (run + 0.03) * sin) < closest:
+        if _clearance(cost_map, pose.x + (run + 0.03) * cos, pose.y + (run + 0.03) * sin) < closest:
             free = run
         run += 0.03
     lag = limits.acceleration * delay
@@ -276,11 +276,11 @@ def _run_up(x: float, y: float, cos: float, sin: float, berth: float) -> float:
 
 
 @kernel
-def way_is_open(pose: RobotState, limits: Limits, terrain: Terrain, points: np.ndarray) -> bool:
+def way_is_open(pose: RobotState, limits: Limits, cost_map: CostMap, points: np.ndarray) -> bool:
     """Whether the robot could follow the field for some way without stopping for a point."""
     x, y = pose.x, pose.y
     for _ in range(int(OPEN_WAY / 0.1)):
-        _, way_x, way_y = way_on(terrain, x, y)
+        _, way_x, way_y = way_on(cost_map, x, y)
         x, y = x + 0.1 * way_x, y + 0.1 * way_y
         if _least_distance(points, x, y) < limits.radius + BODY_OVERHANG:
             return False
@@ -288,7 +288,7 @@ def way_is_open(pose: RobotState, limits: Limits, terrain: Terrain, points: np.n
 
 
 @kernel
-def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain, places: np.ndarray) -> None:
+def walk_on(people: np.ndarray, times: np.ndarray, cost_map: CostMap, places: np.ndarray) -> None:
     """Write where (n, 4) people will be at each time. They keep their speed, along walls too."""
     for index in range(len(people)):
         x, y, vx, vy = people[index]
@@ -297,9 +297,9 @@ def walk_on(people: np.ndarray, times: np.ndarray, terrain: Terrain, places: np.
             dt, before = (time - before) / 2, time
             for _ in range(2):
                 next_x, next_y = x + vx * dt, y + vy * dt
-                if _clearance(terrain, next_x, next_y) < PERSON_RADIUS + 0.1:
-                    off_x = _clearance(terrain, x + 0.1, y) - _clearance(terrain, x - 0.1, y)
-                    off_y = _clearance(terrain, x, y + 0.1) - _clearance(terrain, x, y - 0.1)
+                if _clearance(cost_map, next_x, next_y) < PERSON_RADIUS + 0.1:
+                    off_x = _clearance(cost_map, x + 0.1, y) - _clearance(cost_map, x - 0.1, y)
+                    off_y = _clearance(cost_map, x, y + 0.1) - _clearance(cost_map, x, y - 0.1)
                     into = min(vx * off_x + vy * off_y, 0.0) / (off_x**2 + off_y**2 + 1e-9)
                     vx, vy = vx - into * off_x, vy - into * off_y
                     scale = speed / (math.sqrt(vx * vx + vy * vy) + 1e-9)

@@ -28,7 +28,7 @@ FARTHEST_BEAM = 30.0  # m, as drawn
 Hint = QPainter.RenderHint
 
 
-class Actors:
+class WorldPainter:
     """Paints for one view of one moment."""
 
     def __init__(self, painter: QPainter, projection: Projection, theme: Theme) -> None:
