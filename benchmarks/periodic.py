@@ -13,7 +13,8 @@ import pandas as pd
 import typer
 
 from hrsi_sim import PeriodicModel
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table
 
 HOUR, WEEK = 3600, 604_800
 SPARSE_SHARE, SPARSE_DRAWS = 0.01, 5

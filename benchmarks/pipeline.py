@@ -14,7 +14,8 @@ import typer
 
 from hrsi_sim import Run, Scenario, simulate
 from hrsi_sim.bodies.gait import Gait
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, say
 from hrsi_sim.metrics.referee import Referee
 from hrsi_sim.reports.metrics import METRICS, measure
 from hrsi_sim.robots.patrol import Patrol

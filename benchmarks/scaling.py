@@ -15,7 +15,8 @@ from distributed import Client
 
 from benchmarks.memory import peak_megabytes
 from hrsi_sim import Run, sweep
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table
 from hrsi_sim.reports.metrics import measure
 from hrsi_sim.sweeps.plan import read_sweep
 from tests.hrsi_sim.cluster import one_worker_cluster

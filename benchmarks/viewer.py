@@ -21,7 +21,8 @@ import typer
 
 from benchmarks.memory import peak_megabytes
 from hrsi_sim import Run, Scenario, simulate
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, progress_bar, say
 
 FRAMES = 400
 SEEKS = 60

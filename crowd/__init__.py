@@ -8,29 +8,7 @@ On these classes, a leading underscore marks what the package's own modules shar
 rely on.
 """
 
-from crowd.behaviour import Behaviour
-from crowd.itineraries import Choose, Counter, Go, Leave, Queue, Wait
-from crowd.layers import Layer
-from crowd.maps import GridMap
-from crowd.navigation import NavigationField
-from crowd.people import Crowd
-from crowd.recording import Recording
-from crowd.routing import UnreachableGoalWarning
-from crowd.walkers import Walkers
+import lazy_loader
 
-__all__ = [
-    "Behaviour",
-    "Choose",
-    "Counter",
-    "Crowd",
-    "Go",
-    "GridMap",
-    "Layer",
-    "Leave",
-    "NavigationField",
-    "Queue",
-    "Recording",
-    "UnreachableGoalWarning",
-    "Wait",
-    "Walkers",
-]
+# __init__.pyi lists the public names. Each is loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,47 +6,7 @@ Any `Predictor` of your own can take the classifier's place.
 `relations` holds the other calculi, and `encode_relation` applies one to an encounter.
 """
 
-from qtc import relations
-from qtc.dataset import Dataset
-from qtc.encoder import StateSequence, encode
-from qtc.encounter import Encounter, Trajectory
-from qtc.evaluation.report import evaluate
-from qtc.files.options import ReadOptions
-from qtc.files.trajectories import read_encounter, read_encounters, read_trajectories
-from qtc.hmm.model import HiddenMarkovModel
-from qtc.intention.classifier import EncounterClassifier
-from qtc.intention.monitor import EncounterMonitor, FinishedEncounter, MonitorSettings
-from qtc.intention.predictors import Predictor
-from qtc.pairs import encode_pairs
-from qtc.relation_spans import encode_relation
-from qtc.smoothing import Smoothing
-from qtc.states import State, neighbourhood, sequence_distance, state_labels
-from qtc.streaming import StreamingEncoder
+import lazy_loader
 
-__all__ = [
-    "Dataset",
-    "Encounter",
-    "EncounterClassifier",
-    "EncounterMonitor",
-    "FinishedEncounter",
-    "HiddenMarkovModel",
-    "MonitorSettings",
-    "Predictor",
-    "ReadOptions",
-    "Smoothing",
-    "State",
-    "StateSequence",
-    "StreamingEncoder",
-    "Trajectory",
-    "encode",
-    "encode_pairs",
-    "encode_relation",
-    "evaluate",
-    "neighbourhood",
-    "read_encounter",
-    "read_encounters",
-    "read_trajectories",
-    "relations",
-    "sequence_distance",
-    "state_labels",
-]
+# __init__.pyi lists the public names. Each is loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

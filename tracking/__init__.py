@@ -5,34 +5,7 @@
 `smooth_tracks`, `write_tracks` and `score_tracks` work on what it returns.
 """
 
-from tracking import filters
-from tracking.association import JPDA, NearestNeighbour
-from tracking.detections import Detections
-from tracking.legs import LegDetector
-from tracking.maps import StaticMap
-from tracking.recordings.scans import read_scans
-from tracking.scan import Scan
-from tracking.scorers import BoostedTrees
-from tracking.scoring import TrackScores, score_tracks
-from tracking.smoothing import smooth_tracks
-from tracking.table import write_tracks
-from tracking.tracker import LegTracker
-from tracking.tracks import Track
+import lazy_loader
 
-__all__ = [
-    "JPDA",
-    "BoostedTrees",
-    "Detections",
-    "LegDetector",
-    "LegTracker",
-    "NearestNeighbour",
-    "Scan",
-    "StaticMap",
-    "Track",
-    "TrackScores",
-    "filters",
-    "read_scans",
-    "score_tracks",
-    "smooth_tracks",
-    "write_tracks",
-]
+# __init__.pyi lists the public names. Each is loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,39 +6,9 @@ widgets for a Qt program of your own, and share the clock of one `Session`. `Gai
 gait cycle, with a walker that the mouse drives.
 """
 
-from viewers import runtime  # noqa: F401  (first: it says what to install if Qt cannot load)
-from viewers.charts import plot_accuracy, plot_confusion
-from viewers.exports import plot, save
-from viewers.gait import GaitViewer
-from viewers.panels.encounters import EncounterPanel
-from viewers.panels.graph import GraphPanel
-from viewers.panels.intention import IntentionPanel
-from viewers.panels.timeline import TimelinePanel
-from viewers.panels.world import WorldPanel
-from viewers.pictures import Picture
-from viewers.session import Session
-from viewers.sources.opening import open_source
-from viewers.videos import Clip
-from viewers.view import View
-from viewers.viewer import Viewer
-from viewers.window import show
+import lazy_loader
 
-__all__ = [
-    "Clip",
-    "EncounterPanel",
-    "GaitViewer",
-    "GraphPanel",
-    "IntentionPanel",
-    "Picture",
-    "Session",
-    "TimelinePanel",
-    "View",
-    "Viewer",
-    "WorldPanel",
-    "open_source",
-    "plot",
-    "plot_accuracy",
-    "plot_confusion",
-    "save",
-    "show",
-]
+from viewers import runtime  # noqa: F401  (it says what to install if Qt cannot load)
+
+# __init__.pyi lists the public names. Each is loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

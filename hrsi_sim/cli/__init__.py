@@ -6,36 +6,25 @@ Commands import the library inside their bodies, so that `hrsi --help` loads nei
 import io
 import sys
 import warnings
+from pkgutil import resolve_name
 
 import typer
 
-from hrsi_sim.cli import (
-    check,
-    classify,
-    compare,
-    dataset,
-    drive,
-    encode,
-    evaluate,
-    find_people,
-    gait,
-    generate,
-    report,
-    run,
-    scenario,
-    scenes,
-    serve,
-    sweep,
-    track,
-    train,
-    view,
-)
 from hrsi_sim.cli.kernel_cache import kernel_cache
+from hrsi_sim.cli.options import with_option_groups
 from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
 
 BAD_INPUT = 2  # exit code
+# As module:function, in the order of the help.
+COMMANDS = (
+    *("run:demo", "run:run", "scenario:scenario", "dataset:dataset"),
+    *("encode:encode", "classify:classify", "train:train", "evaluate:evaluate"),
+    *("track:track", "track:bag", "gait:gait", "view:view"),
+    *("drive:drive", "drive:trials", "serve:serve", "report:report", "find_people:find_people"),
+    *("sweep:sweep", "check:check", "scenes:object_search", "compare:compare"),
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -45,29 +34,12 @@ def hrsi() -> None:
     """Simulate, track and classify encounters between people and a robot."""
 
 
-app.command()(run.demo)
-app.command()(run.run)
-app.command()(scenario.scenario)
-app.command()(dataset.dataset)
-app.command()(encode.encode)
-app.command()(classify.classify)
-app.command()(train.train)
-app.command()(evaluate.evaluate)
-app.command()(track.track)
-app.command()(track.bag)
-app.command()(gait.gait)
-app.command()(view.view)
-app.command()(drive.drive)
-app.command()(drive.trials)
-app.command()(serve.serve)
-app.command()(report.report)
-app.command()(find_people.find_people)
-app.command()(sweep.sweep)
-app.command()(check.check)
-app.command()(scenes.object_search)
-app.command()(compare.compare)
-generate.app.command()(scenes.scene)
-app.add_typer(generate.app, name="generate")
+generators = typer.Typer(no_args_is_help=True, help="Draw random maps and scenes from a seed.")
+generators.command("map")(resolve_name("hrsi_sim.cli.generate:generate_map"))
+generators.command()(resolve_name("hrsi_sim.cli.scenes:scene"))
+for _command in COMMANDS:
+    app.command()(with_option_groups(resolve_name(f"hrsi_sim.cli.{_command}")))
+app.add_typer(generators, name="generate")
 
 
 def main(arguments: list[str] | None = None) -> None:

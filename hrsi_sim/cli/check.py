@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.options import default_folder
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, default_folder
+from hrsi_sim.cli.output import print_json, print_table, progress_bar, say
 
 FOLDER = Path("runs/check")
 
@@ -28,13 +28,10 @@ def check(
     with progress_bar("Checking") as progress:
         outcomes = hrsi_sim.check(file, out, clips=clips, force=force, progress=progress)
     failed = [outcome for outcome in outcomes if outcome.status != "passed"]
+    passed, junit = len(outcomes) - len(failed), out / "junit.xml"
     if json:
-        counts = {"passed": len(outcomes) - len(failed), "failed": len(failed)}
-        results = [
-            {key: str(value) if isinstance(value, Path) else value for key, value in row.items()}
-            for row in map(asdict, outcomes)
-        ]
-        print_json({**counts, "junit": str(out / "junit.xml"), "results": results})
+        results = [asdict(outcome) for outcome in outcomes]
+        print_json({"passed": passed, "failed": len(failed), "junit": junit, "results": results})
     else:
         print_table(
             ["check", "seed", "expectation", "result"],
@@ -42,8 +39,6 @@ def check(
         )
         for outcome in failed:
             say(f"\nFAILED {outcome.check}: {outcome.expectation}\n{outcome.details}")
-        say(
-            f"\n{len(outcomes) - len(failed)} passed, {len(failed)} failed. See {out / 'junit.xml'}"
-        )
+        say(f"\n{passed} passed, {len(failed)} failed. See {junit}")
     if failed:
         raise typer.Exit(1)

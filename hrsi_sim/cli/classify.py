@@ -1,57 +1,52 @@
 """`hrsi classify`."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+import hrsi_sim
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, progress_bar
-from hrsi_sim.cli.track import MARGIN, Frame, MapFile, Margin, Topics, load_map
-
-if TYPE_CHECKING:
-    import qtc
-    import tracking
-    from hrsi_sim.perception import Perception
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, progress_bar
+from hrsi_sim.cli.track import Frame, MapOptions, Topics
 
 STATES_EXPLAINED = 3
 
 
 def classify(
     files: Annotated[list[Path], typer.Argument(help="Trajectory files, or laser recordings.")],
+    options: reading.FileOptions,
+    static_map: MapOptions,
     model: reading.ModelFile = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the states that drove each decision.")
     ] = False,
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     topic: Topics = None,
     frame: Frame = None,
-    map_file: MapFile = None,
-    margin: Margin = MARGIN,
     perception: reading.PartsFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Label the encounters in trajectory files, or in ROS bags of laser scans."""
-    import qtc
-
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     parts = reading.load_parts(perception, model) if perception else None
     classifier = parts.predictor.build() if parts else reading.load_model(model)
-    static_map = load_map(map_file, margin)
+
+    def encounters(file: Path) -> dict[str, qtc.Encounter]:
+        if not _is_recording(file):
+            return qtc.read_encounters(file, options, robot_path=robot_file)
+        track = partial(hrsi_sim.recorded_encounters, static_map=static_map, perception=parts)
+        with progress_bar("Tracking") as progress:
+            found = list(track(file, classifier, topic, frame=frame, progress=progress))
+        found.sort(key=lambda each: each.start)
+        return {f"track {each.track} at {each.start:.1f} s": each.encounter for each in found}
+
     results = [
         {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
         for file in files
-        for name, encounter in (
-            _recorded(file, classifier, topic, static_map, frame, parts)
-            if _is_recording(file)
-            else qtc.read_encounters(file, options, robot_path=robot_file)
-        ).items()
+        for name, encounter in encounters(file).items()
     ]
     if as_json:
         print_json(results)
@@ -66,32 +61,6 @@ def _is_recording(file: Path) -> bool:
     from tracking.recordings.scans import is_recording
 
     return is_recording(file)
-
-
-def _recorded(
-    file: Path,
-    classifier: "qtc.Predictor",
-    topic: list[str] | None,
-    static_map: "tracking.StaticMap | None",
-    frame: str | None,
-    parts: "Perception | None",
-) -> "dict[str, qtc.Encounter]":
-    from hrsi_sim import recorded_encounters
-
-    with progress_bar("Tracking") as progress:
-        found = list(
-            recorded_encounters(
-                file,
-                classifier,
-                topic,
-                static_map=static_map,
-                frame=frame,
-                progress=progress,
-                perception=parts,
-            )
-        )
-    found.sort(key=lambda each: each.start)
-    return {f"track {each.track} at {each.start:.1f} s": each.encounter for each in found}
 
 
 def _describe(classifier: "qtc.Predictor", encounter: "qtc.Encounter") -> dict[str, Any]:

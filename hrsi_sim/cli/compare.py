@@ -8,8 +8,8 @@ import typer
 
 import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.options import SchedulerOption, WorkersOption
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, SchedulerOption, WorkersOption
+from hrsi_sim.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,19 +7,13 @@ from typing import Annotated
 import typer
 
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.options import (
-    MapOption,
-    PeopleOption,
-    ScenarioArgument,
-    SeedOption,
-    load_scenario,
-)
-from hrsi_sim.cli.output import JsonFlag, note, print_json, print_table, progress_bar
+from hrsi_sim.cli.options import JsonFlag, ScenarioOptions, SeedOption
+from hrsi_sim.cli.output import note, print_json, print_table, progress_bar
 from hrsi_sim.cli.serve import HostOption
 
 
 def drive(
-    scenario: ScenarioArgument,
+    scenario: ScenarioOptions,
     walk: Annotated[
         bool, typer.Option("--walk", help="Be a pedestrian, and let the robot drive itself.")
     ] = False,
@@ -31,8 +25,6 @@ def drive(
     participant: Annotated[str, typer.Option(help="A name to store with the trials.")] = "",
     port: Annotated[int | None, typer.Option(help="Let USARSim clients and avatars join.")] = None,
     host: HostOption = "127.0.0.1",
-    map_file: MapOption = None,
-    people: PeopleOption = None,
     seed: SeedOption = 0,
     model: reading.ModelFile = None,
     theme: Annotated[str, typer.Option(help="light or dark.")] = "light",
@@ -51,7 +43,7 @@ def drive(
         raise OSError(str(error).replace(SAVE_INSTEAD, instead)) from None
     with progress_bar("Preparing") as progress:
         live = Live(
-            load_scenario(scenario, map_file, people),
+            scenario,
             seed,
             role="person" if walk else "robot",
             mode=mode,

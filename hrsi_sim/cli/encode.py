@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, say
 
 
 def _relation_option(name: str, metavar: str, help_text: str) -> Any:
@@ -33,6 +35,7 @@ Bands = Annotated[
 
 def encode(
     file: Annotated[Path, typer.Argument(help="The paths of a person and a robot.")],
+    options: reading.FileOptions,
     raw: Annotated[bool, typer.Option("--raw", help="Neither resample nor smooth.")] = False,
     variant: Annotated[str, typer.Option(help="b, c or bc.")] = "c",
     dead_band: Annotated[float, typer.Option(help="m/s up to which motion counts as 0.")] = 0.05,
@@ -44,19 +47,10 @@ def encode(
     sizes: Sizes = (0.5, 0.6),
     tolerance: Tolerance = 0.0,
     bands: Bands = None,
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a trajectory file as QTC states, or as another spatial relation."""
-    import qtc
-
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     encounter = qtc.read_encounter(file, options, robot_path=robot_file)
     smoothing = None if raw else qtc.Smoothing()
     if (relation := relation.lower()) != "qtc":

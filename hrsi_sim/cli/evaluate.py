@@ -5,16 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import (
-    ForceFlag,
-    JsonFlag,
-    note,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import note, print_json, print_table, progress_bar, say
 
 PLOTS = CONFUSION, ACCURACY = ("confusion.svg", "accuracy.svg")
 COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positions"}
@@ -22,6 +16,7 @@ COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positio
 
 def evaluate(
     dataset: Annotated[Path, typer.Argument(help=reading.DATASET_HELP)],
+    options: reading.FileOptions,
     model: reading.ModelFile = None,
     split_by: Annotated[
         str | None,
@@ -37,22 +32,14 @@ def evaluate(
         typer.Option(metavar="FOLDER", help="Also draw confusion.svg and accuracy.svg there."),
     ] = None,
     label_column: reading.LabelColumn = "label",
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a classifier on labelled encounters. A missed encounter counts as an error."""
-    import qtc
     from qtc.storage import check_file
 
     for path in [plot / name for name in PLOTS] if plot else ():
         check_file(path, force, b"<title>hrsi-sim</title>")
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     with progress_bar("Reading") as progress:
         data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)

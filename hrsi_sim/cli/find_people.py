@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.options import MapOption, SeedOption, load_scenario
-from hrsi_sim.cli.output import JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.options import JsonFlag, MapOption, SeedOption, load_scenario
+from hrsi_sim.cli.output import answer, progress_bar
 
 
 def find_people(
@@ -24,13 +24,12 @@ def find_people(
     with progress_bar("Searching") as progress:
         found = hrsi_sim.find_people(chosen, seed, duration, strategy=strategy, progress=progress)
         progress(1.0)
-    if json:
-        scores = {name: getattr(found, name) for name in ("share", "time_taken", "mean_time")}
-        print_json(scores | asdict(found))
-        return
-    say(
+    scores = {name: getattr(found, name) for name in ("share", "time_taken", "mean_time")}
+    answer(
+        json,
+        scores | asdict(found),
         f"Found {len(found.times)} of {found.people} people ({found.share:.0%}) in "
-        f"{found.time_taken:.0f} s, driving {found.distance:.0f} m."
+        f"{found.time_taken:.0f} s, driving {found.distance:.0f} m.",
+        f"Times of the finds, s: {', '.join(f'{time:.0f}' for time in found.times) or 'none'}",
+        f"False reports: {found.false_reports}",
     )
-    say(f"Times of the finds, s: {', '.join(f'{time:.0f}' for time in found.times) or 'none'}")
-    say(f"False reports: {found.false_reports}")

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, say
 
 MEASURES = {"leg_length": ".2f", "speed": ".2f", "step_length": ".3f", "cadence": ".1f"}
 ERRORS = {"step_length": "+.3f", "cadence": "+.1f", "joints": ".3f"}

@@ -1,4 +1,4 @@
-"""`hrsi generate`, and its subcommand `map`."""
+"""`hrsi generate map`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,18 +7,10 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.options import SeedOption
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, say
-
-app = typer.Typer(no_args_is_help=True)
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, SeedOption
+from hrsi_sim.cli.output import print_json, print_table, say
 
 
-@app.callback()
-def generate() -> None:
-    """Draw random maps and scenes from a seed."""
-
-
-@app.command("map")
 def generate_map(
     out: Annotated[Path, typer.Option(help="The YAML file to write. Its image goes beside it.")],
     difficulty: Annotated[
@@ -33,16 +25,8 @@ def generate_map(
     measures = building.measures
     building.save(out, force)
     if json:
-        print_json(
-            {
-                "map": str(out),
-                "difficulty": difficulty,
-                "seed": seed,
-                **asdict(measures),
-                "places": building.places,
-                "waypoints": building.waypoints,
-            }
-        )
+        about = {"map": out, "difficulty": difficulty, "seed": seed, **asdict(measures)}
+        print_json(about | {"places": building.places, "waypoints": building.waypoints})
         return
     rows = {
         "free floor": f"{measures.area:.0f} m²",

@@ -1,23 +1,21 @@
 """Arguments and options that several commands share."""
 
+import functools
+import inspect
 import itertools
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any, get_args
 
 import typer
 
 import hrsi_sim
 
-if TYPE_CHECKING:
-    from hrsi_sim import Scenario
-
-ScenarioArgument = Annotated[
-    str, typer.Argument(help="A YAML file, or a built-in one such as office.")
-]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+ForceFlag = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
 MapOption = Annotated[
     Path | None, typer.Option("--map", help="A ROS map_server YAML file to use instead.")
 ]
-PeopleOption = Annotated[int | None, typer.Option(help="How many people are present.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same results.")]
 WorkersOption = Annotated[int | None, typer.Option(help="How many processes share the work.")]
 SchedulerOption = Annotated[
@@ -25,10 +23,42 @@ SchedulerOption = Annotated[
 ]
 
 
-def load_scenario(source: str, map_file: Path | None, people: int | None) -> "Scenario":
-    scenario = hrsi_sim.Scenario.load(source)
-    scenario = scenario.on_map(map_file) if map_file else scenario
-    return scenario if people is None else scenario.changed({"people.count": people})
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command have a group of options as one parameter.
+
+    A parameter that is `Annotated[Result, function]` stands for the parameters of that function,
+    and is given what the function returns.
+    """
+    groups: dict[str, Any] = {}
+    parameters = []
+    for each in inspect.signature(command).parameters.values():
+        group = next(filter(inspect.isfunction, get_args(each.annotation)), None)
+        members = inspect.signature(group).parameters if group else {each.name: each}
+        parameters += [member.replace(kind=member.KEYWORD_ONLY) for member in members.values()]
+        groups |= {each.name: (group, members)} if group else {}
+
+    @functools.wraps(command)
+    def call(**values: Any) -> None:
+        for name, (group, members) in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members})
+        command(**values)
+
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {each.name: each.annotation for each in parameters}
+    return call
+
+
+def load_scenario(
+    scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one such as office.")],
+    map_file: MapOption = None,
+    people: Annotated[int | None, typer.Option(help="How many people are present.")] = None,
+) -> "hrsi_sim.Scenario":
+    chosen = hrsi_sim.Scenario.load(scenario)
+    chosen = chosen.on_map(map_file) if map_file else chosen
+    return chosen if people is None else chosen.changed({"people.count": people})
+
+
+ScenarioOptions = Annotated["hrsi_sim.Scenario", load_scenario]
 
 
 def default_folder(folder: Path, force: bool) -> Path:

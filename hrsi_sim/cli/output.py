@@ -2,17 +2,13 @@
 
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
-ForceFlag = Annotated[bool, typer.Option("--force", help="Replace earlier results.")]
+from typing import Any
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -37,7 +33,15 @@ def describe_error(error: Exception) -> str:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_plain(value), indent=2, allow_nan=False))
+    print(json.dumps(_plain(value), indent=2, allow_nan=False, default=os.fspath))
+
+
+def answer(as_json: bool, value: Any, *lines: str) -> None:
+    """Print a result as one JSON value, or as lines of text."""
+    if as_json:
+        print_json(value)
+    elif lines:
+        say("\n".join(lines))
 
 
 def print_table(

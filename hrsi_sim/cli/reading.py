@@ -2,34 +2,20 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-if TYPE_CHECKING:
-    import qtc
-    from hrsi_sim.perception import Perception
+import hrsi_sim
+import qtc
 
 
-def _file_option(name: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help_text, rich_help_panel="Trajectory files")
+def _file_option(metavar: str, help_text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_text, rich_help_panel="Trajectory files")
 
 
-Columns = Annotated[
-    list[str] | None,
-    _file_option(
-        "--column", "ROLE=TITLE", "Name a column, as in human_x=px or time=1. Repeatable."
-    ),
-]
-LengthUnit = Annotated[str | None, _file_option("--length-unit", "UNIT", "m, cm, mm, ft or in.")]
-TimeUnit = Annotated[str | None, _file_option("--time-unit", "UNIT", "s, ms, us, ns or days.")]
-FrameRate = Annotated[
-    float | None, _file_option("--frame-rate", "HZ", "For frame numbers, or rows without times.")
-]
-HumanId = Annotated[str | None, _file_option("--human", "ID", "The person, among several agents.")]
-RobotId = Annotated[str | None, _file_option("--robot", "ID", "The robot, among several agents.")]
 RobotFile = Annotated[
-    Path | None, _file_option("--robot-file", "FILE", "The robot's path, if it is in its own file.")
+    Path | None, _file_option("FILE", "The robot's path, if it is in its own file.")
 ]
 ModelFile = Annotated[
     Path | None, typer.Option("--model", help="A file from `hrsi train`, or your module:Class.")
@@ -44,16 +30,21 @@ DATASET_HELP = (
 LabelColumn = Annotated[str, typer.Option(help="The column of an index that holds the labels.")]
 
 
-def read_options(
-    columns: list[str] | None,
-    length_unit: str | None,
-    time_unit: str | None,
-    frame_rate: float | None,
-    human: str | None,
-    robot: str | None,
+def _read_options(
+    columns: Annotated[
+        list[str] | None,
+        _file_option(
+            "ROLE=TITLE", "Name a column, as in human_x=px or time=1. Repeatable.", "--column"
+        ),
+    ] = None,
+    length_unit: Annotated[str | None, _file_option("UNIT", "m, cm, mm, ft or in.")] = None,
+    time_unit: Annotated[str | None, _file_option("UNIT", "s, ms, us, ns or days.")] = None,
+    frame_rate: Annotated[
+        float | None, _file_option("HZ", "For frame numbers, or rows without times.")
+    ] = None,
+    human: Annotated[str | None, _file_option("ID", "The person, among several agents.")] = None,
+    robot: Annotated[str | None, _file_option("ID", "The robot, among several agents.")] = None,
 ) -> "qtc.ReadOptions":
-    import qtc
-
     named = {}
     for column in columns or []:
         role, equals, title = column.partition("=")
@@ -70,18 +61,17 @@ def read_options(
     )
 
 
-def load_model(path: Path | None) -> "qtc.Predictor":
-    from qtc import EncounterClassifier
+FileOptions = Annotated["qtc.ReadOptions", _read_options]
 
+
+def load_model(path: Path | None) -> "qtc.Predictor":
     if path and _names_a_class(path):
         return load_parts(None, path).predictor.build()
-    return EncounterClassifier.load(path) if path else EncounterClassifier.default()
+    return qtc.EncounterClassifier.load(path) if path else qtc.EncounterClassifier.default()
 
 
-def load_parts(file: Path | None, model: Path | None = None) -> "Perception":
-    from hrsi_sim.perception import Perception
-
-    parts = Perception.load(file) if file else Perception()
+def load_parts(file: Path | None, model: Path | None = None) -> "hrsi_sim.Perception":
+    parts = hrsi_sim.Perception.load(file) if file else hrsi_sim.Perception()
     named: Any = model and (str(model) if _names_a_class(model) else load_model(model))
     return parts.replaced(None, named)
 

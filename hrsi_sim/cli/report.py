@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 
 
 def report(
@@ -21,7 +22,4 @@ def report(
     stored = hrsi_sim.Run.open(run)
     with progress_bar("Reading the run") as progress:
         findings = hrsi_sim.report(stored, out, force=force, progress=progress)
-    if json:
-        print_json(findings)
-    else:
-        say(f"Saved {findings['report']}")
+    answer(json, findings, f"Saved {findings['report']}")

@@ -4,33 +4,14 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.options import (
-    MapOption,
-    PeopleOption,
-    ScenarioArgument,
-    SeedOption,
-    default_folder,
-    load_scenario,
-)
-from hrsi_sim.cli.output import (
-    ForceFlag,
-    JsonFlag,
-    describe_error,
-    note,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
-
-if TYPE_CHECKING:
-    from hrsi_sim import Run
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, ScenarioOptions, SeedOption, default_folder
+from hrsi_sim.cli.output import describe_error, note, print_json, print_table, progress_bar, say
 
 DEMO_FOLDER = Path("runs/demo")
 DEMO_SECONDS = 900.0
@@ -38,10 +19,8 @@ DEMO_ROWS = 20
 
 
 def run(
-    scenario: ScenarioArgument,
+    scenario: ScenarioOptions,
     out: Annotated[Path, typer.Option(help="The folder to store the run in.")],
-    map_file: MapOption = None,
-    people: PeopleOption = None,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
     model: reading.ModelFile = None,
@@ -53,11 +32,10 @@ def run(
     """Simulate a scenario, track the people in it, and classify and record each encounter."""
     from hrsi_sim.runs.summary import summarise
 
-    chosen = load_scenario(scenario, map_file, people)
     parts = reading.load_parts(perception, model)
     with progress_bar("Simulating") as progress:
         result = hrsi_sim.simulate(
-            chosen,
+            scenario,
             seed,
             duration,
             out,
@@ -98,14 +76,14 @@ def demo(
     except OSError as error:  # the run is stored, so missing system libraries are not fatal
         note(f"Warning: there is no picture. {describe_error(error)}")
     if json:
-        print_json(summary | {"picture": str(picture) if picture.exists() else None})
+        print_json(summary | {"picture": picture if picture.exists() else None})
     else:
         if picture.exists():
             say(f"Saved a picture as {picture}")
         say(f"Open the replay with: {_view_command(result)}")
 
 
-def _print_encounters(result: "Run") -> None:
+def _print_encounters(result: "hrsi_sim.Run") -> None:
     from hrsi_sim.runs.summary import with_intention
 
     first = with_intention(result.table("encounters")).sort_values("start").head(DEMO_ROWS)
@@ -149,7 +127,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     say()
 
 
-def _view_command(result: "Run") -> str:
+def _view_command(result: "hrsi_sim.Run") -> str:
     """A command that works even if this environment is not activated."""
     here = Path(sys.argv[0])
     if here.stem != "hrsi":

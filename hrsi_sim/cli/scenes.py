@@ -1,16 +1,14 @@
 """`hrsi generate scene` and `hrsi object-search`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.options import SeedOption
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
-
-if TYPE_CHECKING:
-    from hrsi_sim.scenes import Density, Scene, SceneModel
+from hrsi_sim import scenes
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, SeedOption
+from hrsi_sim.cli.output import print_json, print_table, progress_bar, say
 
 Examples = Annotated[
     Path | None, typer.Option("--learn", metavar="FILE", help="Example scenes to learn from.")
@@ -36,7 +34,7 @@ def scene(
     json: JsonFlag = False,
 ) -> None:
     """Draw scenes of objects from qualitative relations, or like some examples."""
-    from hrsi_sim.scenes.files import MOST_SCENES, as_plain, write_scenes
+    from hrsi_sim.scenes.files import MOST_SCENES, as_plain
     from qtc.storage import check_file
 
     if not 1 <= (wanted := count if days is None else days) <= MOST_SCENES:
@@ -53,18 +51,18 @@ def scene(
     for path in written:
         check_file(path, force)
     model = _learned(learn)
-    scenes = _draw(description, model, range(seed, seed + count), days)
+    drawn = _draw(description, model, range(seed, seed + count), days)
     if picture:
-        shown = scenes[:MOST_PANELS]
+        shown = drawn[:MOST_PANELS]
         densities = [model.where(where, each) for each in shown] if model and where else []
         _save_picture(picture, shown, densities, "day" if days else "scene", where, force)
     if out:
-        write_scenes(scenes, out, force=force)
+        scenes.write_scenes(drawn, out, force=force)
     if json:
-        print_json({"count": len(scenes), "scenes": [as_plain(each) for each in scenes]})
+        print_json({"count": len(drawn), "scenes": [as_plain(each) for each in drawn]})
         return
-    for number, each in enumerate(scenes[: 1 if out else None], 1):
-        _print_scene(each, f"{'Day' if days else 'Scene'} {number} of {len(scenes)}")
+    for number, each in enumerate(drawn[: 1 if out else None], 1):
+        _print_scene(each, f"{'Day' if days else 'Scene'} {number} of {len(drawn)}")
     if written:
         say(f"Wrote {' and '.join(map(str, written))}")
 
@@ -115,20 +113,17 @@ def object_search(
     )
 
 
-def _learned(examples: Path | None) -> "SceneModel | None":
-    from hrsi_sim.scenes import SceneModel, read_scenes
-
-    return SceneModel().fit(read_scenes(examples)) if examples else None
+def _learned(examples: Path | None) -> "scenes.SceneModel | None":
+    return scenes.SceneModel().fit(scenes.read_scenes(examples)) if examples else None
 
 
 def _draw(
-    path: Path | None, model: "SceneModel | None", seeds: range, days: int | None
-) -> list["Scene"]:
+    path: Path | None, model: "scenes.SceneModel | None", seeds: range, days: int | None
+) -> list["scenes.Scene"]:
     from hrsi_sim.scenarios.arrangements import Description
-    from hrsi_sim.scenes import office_desk
 
     if path is None:
-        return [model.sample(seed) if model else office_desk(seed) for seed in seeds]
+        return [model.sample(seed) if model else scenes.office_desk(seed) for seed in seeds]
     description = Description.load(path)
     root = description.tree()
     try:
@@ -139,7 +134,7 @@ def _draw(
         raise ValueError(f"{path}: {error}") from None
 
 
-def _print_scene(scene: "Scene", title: str) -> None:
+def _print_scene(scene: "scenes.Scene", title: str) -> None:
     rows = []
     for asked in scene.requested:
         thing, found = scene[asked.name], scene.relation(asked.name, asked.landmark)
@@ -151,8 +146,8 @@ def _print_scene(scene: "Scene", title: str) -> None:
 
 def _save_picture(
     path: Path,
-    scenes: list["Scene"],
-    densities: list["Density"],
+    drawn: list["scenes.Scene"],
+    densities: list["scenes.Density"],
     word: str,
     sought: str | None,
     force: bool,
@@ -162,13 +157,13 @@ def _save_picture(
     from hrsi_sim.reports.charts import chart_style
     from qtc.storage import written_whole
 
-    columns = min(len(scenes), PANEL_COLUMNS)
-    rows = -(-len(scenes) // columns)
-    width, depth, _ = scenes[0].surface.size
+    columns = min(len(drawn), PANEL_COLUMNS)
+    rows = -(-len(drawn) // columns)
+    width, depth, _ = drawn[0].surface.size
     height = PANEL_WIDTH * min(depth / width, 2) + 0.8
     with chart_style():
         figure = Figure((PANEL_WIDTH * columns, height * rows), layout="constrained")
-        for number, each in enumerate(scenes):
+        for number, each in enumerate(drawn):
             axes = figure.add_subplot(rows, columns, number + 1, title=f"{word} {number + 1}")
             if densities:
                 densities[number].plot(axes)

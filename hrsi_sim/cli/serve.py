@@ -7,20 +7,15 @@ from typing import Annotated
 
 import typer
 
-from hrsi_sim.cli.options import (
-    MapOption,
-    PeopleOption,
-    ScenarioArgument,
-    SeedOption,
-    load_scenario,
-)
-from hrsi_sim.cli.output import JsonFlag, note, print_json, say
+import hrsi_sim
+from hrsi_sim.cli.options import JsonFlag, ScenarioOptions, SeedOption
+from hrsi_sim.cli.output import answer, note
 
 HostOption = Annotated[str, typer.Option(help="The address to listen on. Clients are not vetted.")]
 
 
 def serve(
-    scenario: ScenarioArgument,
+    scenario: ScenarioOptions,
     port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 3000,
     host: HostOption = "127.0.0.1",
     lock_step: Annotated[
@@ -37,19 +32,14 @@ def serve(
     nearest: Annotated[
         bool, typer.Option("--nearest", help="Move an INIT that has no room to where it has.")
     ] = False,
-    map_file: MapOption = None,
-    people: PeopleOption = None,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Simulated, after which it stops.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Let USARSim clients drive robots, and users' devices move avatars, among the people."""
-    from hrsi_sim.usarsim import Server
-
-    chosen = load_scenario(scenario, map_file, people)
-    seconds = math.inf if duration is None else chosen.changed({"duration": duration}).duration
-    server = Server(
-        chosen,
+    seconds = math.inf if duration is None else scenario.changed({"duration": duration}).duration
+    server = hrsi_sim.usarsim.Server(
+        scenario,
         seed,
         port=port,
         host=host,
@@ -68,7 +58,5 @@ def serve(
         server.run(seconds)
     signal.signal(signal.SIGTERM, former)
     figures = ("port", "simulated_seconds", "clients_served", "seconds_lost")
-    if json:
-        print_json({name: getattr(server, name) for name in figures})
-    else:
-        say(f"Served {server.clients_served} clients in {server.simulated_seconds:g} simulated s.")
+    summary = f"Served {server.clients_served} clients in {server.simulated_seconds:g} simulated s."
+    answer(json, {name: getattr(server, name) for name in figures}, summary)

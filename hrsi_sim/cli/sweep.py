@@ -8,16 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hrsi_sim
-from hrsi_sim.cli.options import SchedulerOption
-from hrsi_sim.cli.output import (
-    ForceFlag,
-    JsonFlag,
-    note,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, SchedulerOption
+from hrsi_sim.cli.output import note, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from hrsi_sim.sweeps import SweepResult

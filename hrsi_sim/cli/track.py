@@ -1,16 +1,19 @@
 """`hrsi track` and `hrsi bag`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+import crowd
+import hrsi_sim
+import tracking
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 from hrsi_sim.cli.reading import PartsFile, load_parts
 
-if TYPE_CHECKING:
-    import tracking
-
+MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
+MAP_HELP = "A map_server YAML file; the laser's returns from its walls are ignored."
 Topics = Annotated[
     list[str] | None,
     typer.Option("--topic", help="The scan topic of a recording. Repeat it to fuse lasers."),
@@ -19,25 +22,27 @@ Frame = Annotated[
     str | None,
     typer.Option(help='The tf frame to track in: odometry\'s, or "map" with --map.'),
 ]
-MapFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--map", help="A map_server YAML file; the laser's returns from its walls are ignored."
-    ),
-]
-Margin = Annotated[
-    float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
-]
-MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
+
+
+def _load_map(
+    map_file: Annotated[Path | None, typer.Option("--map", help=MAP_HELP)] = None,
+    margin: Annotated[
+        float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
+    ] = MARGIN,
+) -> "tracking.StaticMap | None":
+    grid = map_file and crowd.GridMap.load(map_file)
+    return tracking.StaticMap(grid.free, grid.resolution, grid.origin, margin) if grid else None
+
+
+MapOptions = Annotated["tracking.StaticMap | None", _load_map]
 
 
 def track(
     recording: Annotated[Path, typer.Argument(help="A ROS 1 bag, a ROS 2 bag or an MCAP file.")],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
+    static_map: MapOptions,
     topic: Topics = None,
     frame: Frame = None,
-    map_file: MapFile = None,
-    margin: Margin = MARGIN,
     filter_name: Annotated[
         str | None, typer.Option("--filter", help="kalman, extended, unscented, particle or imm.")
     ] = None,
@@ -50,27 +55,21 @@ def track(
     as_json: JsonFlag = False,
 ) -> None:
     """Find the people in a laser recording."""
-    import tracking
-    from hrsi_sim.perception.perceiver import Perceiver, Perception
-    from hrsi_sim.settings.faults import checked
+    from hrsi_sim.perception.perceiver import Perceiver
 
     if recording.resolve() in (out.resolve(), *out.resolve().parents) and out.exists():
         raise ValueError(f"{out} is the recording, or part of it. Choose another name.")
-    flags: dict[str, Any] = {"filter": filter_name, "associator": jpda and "jpda"}
-    parts = load_parts(perception).replaced(
-        checked(Perception, {k: v for k, v in flags.items() if v})
-    )
-    tracker = Perceiver(parts, None, load_map(map_file, margin)).tracker
-    frame = frame or ("map" if map_file else None)
+    flags: Any = {"filter": filter_name, "associator": jpda and "jpda"}
+    parts = load_parts(perception).replaced({key: name for key, name in flags.items() if name})
+    tracker = Perceiver(parts, None, static_map).tracker
+    frame = frame or ("map" if static_map else None)
     with progress_bar("Tracking") as progress:
         scans = tracking.read_scans(recording, topic, frame=frame, progress=progress)
         written = tracking.write_tracks(scans, out, tracker, smooth=smooth, force=force)
-    if as_json:
-        print_json({**written._asdict(), "out": str(out)})
-        return
-    say(f"Wrote {written.tracks} tracks from {written.scans} scans to {out}.")
+    lines = [f"Wrote {written.tracks} tracks from {written.scans} scans to {out}."]
     if not written.in_world:
-        say("The recording has no tf or odometry, so positions are relative to the laser.")
+        lines.append("The recording has no tf or odometry, so positions are relative to the laser.")
+    answer(as_json, {**written._asdict(), "out": out}, *lines)
 
 
 def bag(
@@ -82,21 +81,6 @@ def bag(
     as_json: JsonFlag = False,
 ) -> None:
     """Export a run as a ROS bag, with scans, tf, odometry, the map and ground truth."""
-    from hrsi_sim import Run, export_bag
-
     with progress_bar("Exporting") as progress:
-        scans = export_bag(Run.open(run), out, force=force, progress=progress)
-    if as_json:
-        print_json({"scans": scans, "out": str(out)})
-    else:
-        say(f"Wrote {scans} scans to {out}.")
-
-
-def load_map(path: Path | None, margin: float) -> "tracking.StaticMap | None":
-    if path is None:
-        return None
-    from crowd import GridMap
-    from tracking import StaticMap
-
-    grid = GridMap.load(path)
-    return StaticMap(grid.free, grid.resolution, grid.origin, margin)
+        scans = hrsi_sim.export_bag(hrsi_sim.Run.open(run), out, force=force, progress=progress)
+    answer(as_json, {"scans": scans, "out": out}, f"Wrote {scans} scans to {out}.")

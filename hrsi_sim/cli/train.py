@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 
 
 def train(
     datasets: Annotated[list[Path], typer.Argument(help=reading.DATASET_HELP)],
     out: Annotated[Path, typer.Option(help="The model file to write.")],
+    options: reading.FileOptions,
     update: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help='Carry on from this model file, or from "default".'),
@@ -25,17 +28,10 @@ def train(
     backend: Annotated[str, typer.Option(help="numba or pomegranate.")] = "numba",
     seed: Annotated[int, typer.Option(help="For the random parts of training.")] = 0,
     label_column: reading.LabelColumn = "label",
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit a classifier to labelled encounters."""
-    import qtc
     from qtc.storage import check_file
 
     check_file(out, force)
@@ -50,7 +46,6 @@ def train(
     model.set_params(
         backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None}
     )
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     with progress_bar("Reading") as progress:
         parts = [
             qtc.Dataset.load(path, options, label_column=label_column, progress=progress)
@@ -61,8 +56,6 @@ def train(
         model.partial_fit(data.encounters, data.labels, data.intention_starts, progress=progress)
     model.save(out, force=force)
     count = sum(each is not None for each in data.encounters)
-    if as_json:
-        print_json({"classes": model.classes_, "encounters": count, "model": str(out)})
-    else:
-        say(f"Trained on {count} encounters and saved {out}.")
-        say(f"Classes: {', '.join(model.classes_)}")
+    result = {"classes": model.classes_, "encounters": count, "model": out}
+    summary = f"Trained on {count} encounters and saved {out}."
+    answer(as_json, result, summary, f"Classes: {', '.join(model.classes_)}")

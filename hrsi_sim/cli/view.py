@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 
 
 def _look(help_text: str, *names: str, **settings: Any) -> Any:
@@ -21,6 +22,7 @@ def _export(help_text: str, *names: str, **settings: Any) -> Any:
 
 
 def view(
+    options: reading.FileOptions,
     sources: Annotated[
         list[str] | None,
         typer.Argument(
@@ -65,12 +67,6 @@ def view(
     ] = False,
     topic: Annotated[list[str] | None, typer.Option(help="A recording's laser.")] = None,
     label_column: reading.LabelColumn = "label",
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
@@ -83,10 +79,10 @@ def view(
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
-    pixels = _size(size)
+    pixels, saved = _size(size), [f"Saved {save}"] if save else []
     if sources and all(map(names_a_gait, sources)):
         _view_gait(sources, save, theme, pixels, scale, force)
-        _report(save, json)
+        answer(json, {"saved": save}, *saved)
         return
     source = sources[0] if sources and len(sources) == 1 else sources or None
     look = viewers.View(
@@ -115,7 +111,6 @@ def view(
             f"{perception} names {parts.own_code[0]}. If you trust it, add --run-code."
         )
     opener = partial(open_source, model=classifier, perception=parts, seed=seed, run_code=run_code)
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     read = partial(
         opener, options=options, robot_path=robot_file, topic=topic, label_column=label_column
     )
@@ -138,7 +133,7 @@ def view(
         progress(1.0)
     if save is None:
         viewers.show(opened, look, opener=opener)
-    _report(save, json)
+    answer(json, {"saved": save}, *saved)
 
 
 def _view_gait(
@@ -158,13 +153,6 @@ def _view_gait(
         save_gait(walker, save, theme, size, scale, force)
     else:
         show_gait(walker, theme)
-
-
-def _report(save: Path | None, json: bool) -> None:
-    if json:
-        print_json({"saved": save and str(save)})
-    elif save:
-        say(f"Saved {save}")
 
 
 def _seconds(duration: str | None) -> float | None:

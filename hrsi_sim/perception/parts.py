@@ -95,7 +95,7 @@ class Perception(Settings):
         parts = self.detector, self.filter, self.associator, self.predictor, *self.sensors
         return [p.name for p in parts if not (p.is_built_in or isinstance(p.name, Passed))]
 
-    def replaced(self, parts: "Perception | None", model: Predictor | None = None) -> "Perception":
+    def replaced(self, parts: "Parts", model: Predictor | None = None) -> "Perception":
         """With the parts that were named in `parts`, and with `model` as the predictor."""
         parts = checked(Perception, parts or {}, "perception: ")
         changes = {name: getattr(parts, name) for name in parts.model_fields_set}
@@ -122,6 +122,9 @@ class Perception(Settings):
                 f"and monitor.lost_after to {LONGEST_LOSS:g} s"
             )
         return self
+
+
+Parts = Perception | dict[str, Any] | None
 
 
 class _File(Perception):

@@ -1,0 +1,14 @@
+from .behaviour import Behaviour as Behaviour
+from .itineraries import Choose as Choose
+from .itineraries import Counter as Counter
+from .itineraries import Go as Go
+from .itineraries import Leave as Leave
+from .itineraries import Queue as Queue
+from .itineraries import Wait as Wait
+from .layers import Layer as Layer
+from .maps import GridMap as GridMap
+from .navigation import NavigationField as NavigationField
+from .people import Crowd as Crowd
+from .recording import Recording as Recording
+from .routing import UnreachableGoalWarning as UnreachableGoalWarning
+from .walkers import Walkers as Walkers

@@ -1,0 +1,11 @@
+from .density import Density as Density
+from .desks import office_desk as office_desk
+from .files import read_scenes as read_scenes
+from .files import write_scenes as write_scenes
+from .nodes import ObjectNode as ObjectNode
+from .nodes import RootNode as RootNode
+from .scene import Scene as Scene
+from .scene import SceneObject as SceneObject
+from .statistics import SceneModel as SceneModel
+from .vocabulary import Relation as Relation
+from .vocabulary import Surface as Surface

@@ -1,0 +1,15 @@
+from . import filters as filters
+from .association import JPDA as JPDA
+from .association import NearestNeighbour as NearestNeighbour
+from .detections import Detections as Detections
+from .legs import LegDetector as LegDetector
+from .maps import StaticMap as StaticMap
+from .recordings.scans import read_scans as read_scans
+from .scan import Scan as Scan
+from .scorers import BoostedTrees as BoostedTrees
+from .scoring import TrackScores as TrackScores
+from .scoring import score_tracks as score_tracks
+from .smoothing import smooth_tracks as smooth_tracks
+from .table import write_tracks as write_tracks
+from .tracker import LegTracker as LegTracker
+from .tracks import Track as Track

@@ -1,0 +1,17 @@
+from .charts import plot_accuracy as plot_accuracy
+from .charts import plot_confusion as plot_confusion
+from .exports import plot as plot
+from .exports import save as save
+from .gait import GaitViewer as GaitViewer
+from .panels.encounters import EncounterPanel as EncounterPanel
+from .panels.graph import GraphPanel as GraphPanel
+from .panels.intention import IntentionPanel as IntentionPanel
+from .panels.timeline import TimelinePanel as TimelinePanel
+from .panels.world import WorldPanel as WorldPanel
+from .pictures import Picture as Picture
+from .session import Session as Session
+from .sources.opening import open_source as open_source
+from .videos import Clip as Clip
+from .view import View as View
+from .viewer import Viewer as Viewer
+from .window import show as show
