@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from crowd.compiling import inlined, kernel
+from crowd.lattice import Lattice
 
 COST, DIRECTION_X, DIRECTION_Y = 0, 1, 2
 MAX_SLOWNESS = 30.0  # times the cost of a metre of open floor
@@ -17,18 +18,17 @@ _BUCKETS_PER_STEP = 16
 
 
 def march(
-    neighbours: np.ndarray,
-    slowness: np.ndarray,
-    spacing: float,
-    seeds: np.ndarray,
-    cost: np.ndarray,
+    lattice: Lattice, slowness: np.ndarray, seeds: np.ndarray, costs: np.ndarray, table: np.ndarray
 ) -> None:
-    """Spread `cost`, which is infinite except at the seeds, over the lattice."""
+    """Fill a table by spreading the `costs` of the seeds over the lattice."""
+    cost = np.full(lattice.size + 1, np.inf)
+    cost[seeds] = costs
     done = np.zeros(len(cost), bool)
     done[-1] = True
     # A node is queued at most once as a seed and once by each neighbour.
     heads, entries = np.zeros(_BUCKETS, np.int32), np.empty((2, 5 * len(cost)), np.int32)
-    _march(neighbours, slowness, spacing, seeds, cost, done, heads, entries)
+    _march(lattice.neighbours, slowness, lattice.spacing, seeds, cost, done, heads, entries)
+    _tabulate(lattice.neighbours, lattice.frame, cost, table)
 
 
 @kernel
@@ -107,7 +107,7 @@ def _descent(before: float, here: float, after: float) -> float:
 
 
 @kernel
-def tabulate(
+def _tabulate(
     neighbours: np.ndarray, frame: np.ndarray, cost: np.ndarray, table: np.ndarray
 ) -> None:
     """Fill `table` with each node's cost and its direction of steepest descent."""

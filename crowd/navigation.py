@@ -109,11 +109,9 @@ class NavigationField:
         """A stack of one table, for this cost of a metre at each node."""
         lattice = self._lattice
         nodes, metres, lines = self._seeds
-        cost = np.full(lattice.size + 1, np.inf)
-        cost[nodes] = metres * lattice.slowness[lines].mean(axis=1)
-        marching.march(lattice.neighbours, slowness, lattice.spacing, nodes, cost)
+        costs = metres * lattice.slowness[lines].mean(axis=1)
         tables = np.empty((1, lattice.size + 1, 3), np.float32)
-        marching.tabulate(lattice.neighbours, lattice.frame, cost, tables[0])
+        marching.march(lattice, slowness, nodes, costs, tables[0])
         return tables
 
     def _seed_point(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,26 +6,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from crowd import following, marching, motion
+from crowd import following, marching, motion, state
 from crowd.fields import FieldStore
 from crowd.maps import GridMap
 from crowd.navigation import BODY_RADIUS, Goal, NavigationField, as_goal
 from crowd.points import describe
 from crowd.roster import Roster
-from crowd.state import (
-    CLOSEST,
-    CUT_OFF,
-    NO_FIELD,
-    NO_GROUP,
-    REPLAYED,
-    ROUTED,
-    STANDING,
-    WALL_CLOSEST,
-    WALL_FLOOR,
-    pair,
-    put,
-    take,
-)
+from crowd.state import CUT_OFF, NO_FIELD, NO_GROUP, ROUTED, STANDING, pair, put, take
 
 _COASTING = 0.2  # s; people who stop come to rest a little ahead rather than stepping back
 _CIRCLE_SPACING = 0.7  # m between companions who stand together
@@ -152,8 +139,8 @@ class Router:
             warnings.warn(report.message, stacklevel=3)
 
     def _clear_of_new_walls(self, records: np.ndarray, old: GridMap) -> None:
-        caught = records["wall"] < np.minimum(self._roster.records["wall"], WALL_CLOSEST)
-        caught &= records["status"] != REPLAYED
+        caught = records["wall"] < np.minimum(self._roster.records["wall"], state.WALL_CLOSEST)
+        caught &= records["status"] != state.REPLAYED
         positions = pair(records, "x")
         for row in np.flatnonzero(caught):
             reach = 1.0
@@ -162,8 +149,8 @@ class Router:
             places = self._places_by_distance(positions[row], 2 * reach)[:_PLACES_TRIED]
             others = np.delete(positions, row, axis=0)
             others = others[np.hypot(*(others - positions[row]).T) < 4 * reach]
-            vacant = (np.linalg.norm(places[:, None] - others, axis=2) > CLOSEST).all(axis=1)
-            roomy = self.store.grid.clearance_at(places) > WALL_CLOSEST
+            vacant = (np.linalg.norm(places[:, None] - others, axis=2) > state.CLOSEST).all(axis=1)
+            roomy = self.store.grid.clearance_at(places) > state.WALL_CLOSEST
             same_side = in_sight(old, positions[row], places, 1e-6)
             positions[row] = places[np.argmax(4 * same_side + 2 * vacant + roomy)]
         standing = records["status"] == STANDING
@@ -196,7 +183,7 @@ def walk_straight(records: np.ndarray, targets: np.ndarray) -> None:
 
 
 def in_sight(
-    grid: GridMap, start: np.ndarray, ends: np.ndarray, clearance: float = WALL_FLOOR
+    grid: GridMap, start: np.ndarray, ends: np.ndarray, clearance: float = state.WALL_FLOOR
 ) -> np.ndarray:
     """Whether the straight line from `start` to each end keeps this far from walls."""
     longest = np.hypot(*(ends - start).T).max(initial=0)

@@ -9,7 +9,7 @@ from hrsi_sim.perception.perceiver import Perceiver
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Terrain
 from hrsi_sim.sensors.mounting import Reading
-from hrsi_sim.world.rover import ControllerFactory, Rover
+from hrsi_sim.world.rover import Rover
 from hrsi_sim.world.vehicle import robot_stream
 from hrsi_sim.world.world import Moment, World
 from qtc import FinishedEncounter, Predictor
@@ -83,13 +83,7 @@ class Onboard:
 
 class Pipeline:
     def __init__(
-        self,
-        scenario: Scenario,
-        seed: int,
-        controller: ControllerFactory | None = None,
-        terrain: Terrain | None = None,
-        *,
-        predict: bool = True,
+        self, scenario: Scenario, seed: int, terrain: Terrain | None = None, *, predict: bool = True
     ) -> None:
         """The arguments are a `World`'s. Unless it is to `predict`, it only finds encounters."""
         choices = [robot.perception.predictor for robot in scenario.robots]
@@ -100,7 +94,7 @@ class Pipeline:
         ]
         if any(classes_of(each) != self.classes for each in predictors):
             raise ValueError(f"{scenario.name}: give all robots predictors with the same classes.")
-        self.world = world = World(scenario, seed, controller, terrain)
+        self.world = world = World(scenario, seed, terrain)
         rovers = world.fleet.rovers
         self.robots = [Onboard(world, each, seed, predictors[each.number]) for each in rovers]
         self._lead = 1 if any(each.controller is not None for each in rovers) else LEAD

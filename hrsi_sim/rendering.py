@@ -14,8 +14,7 @@ from hrsi_sim.runs import tables
 from hrsi_sim.runs.folder import RunFolder
 from hrsi_sim.runs.recorder import Recorder
 from hrsi_sim.runs.run import Run
-from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK, as_scenario
+from hrsi_sim.scenarios.scenario import BUILT_IN, SHORTEST_CHUNK, Scenario, as_scenario
 from qtc import Predictor
 from tracking.recordings.scans import is_recording
 

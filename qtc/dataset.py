@@ -128,7 +128,7 @@ class Dataset:
 
     def windows(self, length: float = 2.0, stride: float = 0.5, step: float = 0.1) -> Windows:
         """Pieces of `length` seconds, one every `stride`, with a frame every `step`."""
-        return Windows.cut(self.encounters, self.labels, length, stride, step)
+        return Windows.cut(zip(self.encounters, self.labels, strict=True), length, stride, step)
 
     def save(self, path: PathLike, force: bool = False) -> None:
         """Write a folder with `dataset.json`, `index.csv` and a CSV file for each encounter.

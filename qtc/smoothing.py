@@ -47,20 +47,13 @@ class Smoothing:
     def positions(self, times: np.ndarray, xy: np.ndarray, ticks: np.ndarray) -> np.ndarray:
         """Smoothed positions at the ticks, which are NaN in gaps and outside the recording."""
         seen = np.isfinite(xy).all(axis=1)
-        result = np.full((len(ticks), 2), np.nan)
-        _smooth(times[seen], xy[seen], ticks, float(self.width), float(self.max_gap), result)
-        return result
+        return _smooth(times[seen], xy[seen], ticks, float(self.width), float(self.max_gap))
 
 
 @njit(cache=True)
 def _smooth(
-    times: np.ndarray,
-    xy: np.ndarray,
-    ticks: np.ndarray,
-    width: float,
-    max_gap: float,
-    result: np.ndarray,
-) -> None:
+    times: np.ndarray, xy: np.ndarray, ticks: np.ndarray, width: float, max_gap: float
+) -> np.ndarray:
     """Fit a line to the interpolated path around each tick, with Gaussian weights.
 
     Reading the path and not its samples makes the result independent of the frame rate, and a
@@ -70,7 +63,7 @@ def _smooth(
     weights = np.ones(half + 1)
     for offset in range(1, half + 1):
         weights[offset] = math.exp(-0.5 * (offset * SUBSTEP / width) ** 2)
-    centre = 0
+    centre, result = 0, np.full((len(ticks), 2), np.nan)
     for tick in range(len(ticks) if len(times) > 1 else 0):
         centre, x0, y0 = _read_path(times, xy, ticks[tick], centre, max_gap)
         if math.isnan(x0):
@@ -95,6 +88,7 @@ def _smooth(
             x0 += (sum_tt * sum_x - sum_t * sum_tx) / spread
             y0 += (sum_tt * sum_y - sum_t * sum_ty) / spread
         result[tick, 0], result[tick, 1] = x0, y0
+    return result
 
 
 @njit(cache=True, inline="always")

@@ -1,6 +1,7 @@
 """Labelled encounters cut into pieces of one length, for other kinds of predictor."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -11,6 +12,7 @@ from qtc.smoothing import Smoothing
 from qtc.storage import PathLike, written_whole
 
 VERSION = 1
+Labelled = Iterable[tuple[Encounter | None, str]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,14 +31,7 @@ class Windows:
         return len(self.labels)
 
     @classmethod
-    def cut(
-        cls,
-        encounters: list[Encounter | None],
-        labels: list[str],
-        length: float,
-        stride: float,
-        step: float,
-    ) -> "Windows":
+    def cut(cls, labelled: Labelled, length: float, stride: float, step: float) -> "Windows":
         resampling = Smoothing(step=step, width=0.0)
         if not (step <= length < math.inf and step <= stride < math.inf):
             raise ValueError(
@@ -44,7 +39,7 @@ class Windows:
             )
         frames, hop = round(length / step) + 1, round(stride / step)
         rows = []
-        for index, (encounter, label) in enumerate(zip(encounters, labels, strict=True)):
+        for index, (encounter, label) in enumerate(labelled):
             if encounter is None:
                 continue
             origin, ticks = encounter.times[0], resampling.ticks(encounter.duration)

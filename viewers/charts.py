@@ -72,7 +72,7 @@ class _Confusion(Panel):
     def __init__(
         self, session: Session, counts: np.ndarray, true: list[str], told: list[str]
     ) -> None:
-        self.canvas = Canvas()
+        self.canvas = Canvas(axes=False)
         super().__init__(session, "Confusion matrix", self.canvas)
         self._counts, self._true, self._told = counts, true, told
         self._right = np.array([[row == column for column in told] for row in true])
@@ -83,8 +83,6 @@ class _Confusion(Panel):
         self._left, self._below = (width + 30 for width in widths)
         width, height = self._left + CELL * len(told), self._below + CELL * len(true)
         self.wanted_size = max(int(width) + 24, 360), int(height) + 66
-        for side in ("left", "bottom"):
-            self.canvas.plotItem.hideAxis(side)
         self.canvas.add_layer(self._draw)
         self.note.set_text(f"{counts[self._right].sum():,.0f} of {counts.sum():,.0f} right")
         theme = session.theme

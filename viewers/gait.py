@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from viewers.layouts import fill
 from viewers.painting import LEFT, RIGHT, brush, draw_curve, draw_disc, draw_text, pen
 from viewers.panels.canvas import Canvas
 from viewers.pictures import FORMATS, Picture, check_destination, check_size, settle
@@ -102,14 +103,11 @@ class GaitViewer(QWidget):
         self.readout.setObjectName("title")
         hint = QLabel(HINT)
         hint.setObjectName("note")
-        row, column = QHBoxLayout(), QVBoxLayout(self)
+        row = fill(QHBoxLayout(), {self.plane: 1, self.side: 1})
+        fill(QVBoxLayout(self), {self.readout: 0, row: 1, hint: 0})
         for canvas in self.plane, self.side:
             canvas.view.setMouseEnabled(False, False)
             canvas.apply(self._theme)
-            row.addWidget(canvas, 1)
-        column.addWidget(self.readout)
-        column.addLayout(row, 1)
-        column.addWidget(hint)
         self.plane.setLabels(
             bottom="component that swings most", left="component that swings next most"
         )

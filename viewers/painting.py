@@ -7,18 +7,9 @@ from typing import Any
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6 import QtGui
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QPaintEngine,
-    QPainter,
-    QPen,
-    QPixmap,
-    QPolygonF,
-)
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPen, QPixmap
 
 Align = Qt.AlignmentFlag
 LEFT = Align.AlignLeft | Align.AlignVCenter
@@ -65,7 +56,7 @@ def text_width(text: str, size: int = 11, bold: bool = False) -> float:
 
 
 def is_raster(painter: QPainter) -> bool:
-    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+    return painter.paintEngine().type() == QtGui.QPaintEngine.Type.Raster
 
 
 def magnification(painter: QPainter) -> float:
@@ -73,7 +64,7 @@ def magnification(painter: QPainter) -> float:
     return painter.deviceTransform().m11()
 
 
-def polygon(points: np.ndarray) -> QPolygonF:
+def polygon(points: np.ndarray) -> QtGui.QPolygonF:
     made = create_qpolygonf(len(points))
     if len(points):
         ndarray_from_qpolygonf(made)[:] = points

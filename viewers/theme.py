@@ -5,27 +5,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _KIND_ORDER = ("passing", "blocking", "crossing", "robot_overtaking", "human_overtaking")
+_KIND_COLOURS = ("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#b8a800", "#0072b2", "#1b2430")
 _SIDE = re.compile(r"_(left|right)$")
 
 
 @dataclass(frozen=True, slots=True)
 class Theme:
-    window: str
-    card: str
-    text: str
-    muted: str
-    line: str
-    faint: str
-    floor: str
-    wall: str
-    solid: str  # behind the walls, and unknown space
-    human: str
-    robot: str
-    track: str
-    scan: str
-    bystander: str
-    wrong: str
-    kinds: tuple[str, ...]
+    """The defaults are the light theme."""
+
+    window: str = "#e9edf2"
+    card: str = "#ffffff"
+    text: str = "#1b2430"
+    muted: str = "#626e80"
+    line: str = "#d5dbe4"
+    faint: str = "#f2f4f8"
+    floor: str = "#ffffff"
+    wall: str = "#4a5568"
+    solid: str = "#dde2ea"  # behind the walls, and unknown space
+    human: str = "#e69f00"
+    robot: str = "#0072b2"
+    track: str = "#009e73"
+    scan: str = "#cc5f9f"
+    bystander: str = "#97a1b0"
+    wrong: str = "#d55e00"
+    kinds: tuple[str, ...] = _KIND_COLOURS
 
     def class_colours(self, classes: Sequence[str]) -> dict[str, str]:
         """One colour for each kind, shared by its two sides. Built-in kinds never change theirs."""
@@ -77,24 +80,7 @@ class Theme:
 
 
 THEMES = {
-    "light": Theme(
-        window="#e9edf2",
-        card="#ffffff",
-        text="#1b2430",
-        muted="#626e80",
-        line="#d5dbe4",
-        faint="#f2f4f8",
-        floor="#ffffff",
-        wall="#4a5568",
-        solid="#dde2ea",
-        human="#e69f00",
-        robot="#0072b2",
-        track="#009e73",
-        scan="#cc5f9f",
-        bystander="#97a1b0",
-        wrong="#d55e00",
-        kinds=("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#b8a800", "#0072b2", "#1b2430"),
-    ),
+    "light": Theme(),
     "dark": Theme(
         window="#0d1117",
         card="#19202b",

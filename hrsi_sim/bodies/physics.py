@@ -82,6 +82,7 @@ class Law(NamedTuple):
     stiffness: float  # N/m
     damping: float  # N s/m
     least_force: float  # N; negative where the damper may pull
+    substep: float  # s
 
 
 class Blows(NamedTuple):
@@ -98,9 +99,10 @@ def advance(
     """Move a table of bodies in place. Unless it `pulls`, the damper never holds a body back."""
     count = len(bodies)
     impulses, pairs = np.zeros((count, 2)), np.zeros((count, count + 1), np.bool_)
-    rate = max(model.rate, FINENESS * model.needed_rate(bodies[:, MASS].min(initial=math.inf)))
-    law = Law(model.stiffness, model.damping, -math.inf if pulls else 0.0)
-    substeps = _advance(bodies, *ground, law, 1 / min(rate, HIGHEST_RATE), dt, impulses, pairs)
+    needed = FINENESS * model.needed_rate(bodies[:, MASS].min(initial=math.inf))
+    rate = min(max(model.rate, needed), HIGHEST_RATE)
+    law = Law(model.stiffness, model.damping, -math.inf if pulls else 0.0, 1 / rate)
+    substeps = _advance(bodies, ground, law, dt, impulses, pairs)
     return Blows(impulses / dt, pairs, substeps)
 
 
@@ -156,29 +158,22 @@ class Discs:
 
 @njit(cache=True, error_model="numpy")
 def _advance(
-    bodies: np.ndarray,
-    distances: np.ndarray,
-    frame: tuple[float, ...],
-    law: Law,
-    substep: float,
-    dt: float,
-    impulses: np.ndarray,
-    pairs: np.ndarray,
+    bodies: np.ndarray, ground: Ground, law: Law, dt: float, impulses: np.ndarray, pairs: np.ndarray
 ) -> int:
     """Leap through free flight, and cross contacts by the midpoint rule."""
     forces, midway, substeps = np.zeros_like(impulses), bodies.copy(), 0
     while dt > 1e-12:
-        leap, touching = _press(bodies, distances, frame, law, substep, forces, pairs)
-        step = min(max(leap, SHORTEST_SHARE * substep), dt)
+        leap, touching = _press(bodies, ground, law, forces, pairs)
+        step = min(max(leap, SHORTEST_SHARE * law.substep), dt)
         if touching:
-            step, substeps = min(step, substep), substeps + 1
+            step, substeps = min(step, law.substep), substeps + 1
         for row in range(len(bodies)):
             for axis in range(2):
                 place, speed = bodies[row, X + axis], bodies[row, VX + axis]
                 midway[row, X + axis] = place + speed * step / 2
                 midway[row, VX + axis] = speed + forces[row, axis] / bodies[row, MASS] * step / 2
         if touching:
-            _press(midway, distances, frame, law, substep, forces, pairs)
+            _press(midway, ground, law, forces, pairs)
         for row in range(len(bodies)):
             for axis in range(2):
                 bodies[row, X + axis] += midway[row, VX + axis] * step
@@ -192,13 +187,7 @@ def _advance(
 
 @njit(cache=True, error_model="numpy")
 def _press(
-    bodies: np.ndarray,
-    distances: np.ndarray,
-    frame: tuple[float, ...],
-    law: Law,
-    substep: float,
-    forces: np.ndarray,
-    pairs: np.ndarray,
+    bodies: np.ndarray, ground: Ground, law: Law, forces: np.ndarray, pairs: np.ndarray
 ) -> tuple[float, bool]:
     """Work out the forces. Gives the time until a contact may begin or end, and if there is one."""
     count, leap, touching = len(bodies), np.inf, False
@@ -217,20 +206,20 @@ def _press(
                 distance = math.hypot(nx, ny)
                 nx, ny, reach = nx / distance, ny / distance, reach + bodies[other, RADIUS]
                 vx, vy = vx - bodies[other, VX], vy - bodies[other, VY]
-            elif distances.size and not body[PASSIVE]:
-                distance, nx, ny = _wall(distances, frame, body[X], body[Y])
+            elif ground.distances.size and not body[PASSIVE]:
+                distance, nx, ny = _wall(ground, body[X], body[Y])
             else:
                 continue
             gap, parting = distance - reach, vx * nx + vy * ny
             crossing = -gap / parting if gap * parting < 0 else np.inf
             if other == count and gap > 0:  # the nearest wall need not be the one that is hit
-                crossing = max(gap / math.sqrt(vx * vx + vy * vy), min(crossing, substep))
+                crossing = max(gap / math.sqrt(vx * vx + vy * vy), min(crossing, law.substep))
             leap = min(leap, crossing)
             if gap > 0:
                 continue
             force = max(-law.stiffness * gap - law.damping * parting, law.least_force)
             if other == count and distance < HARD_CORE * reach and parting < 0:
-                force = max(force, -parting * body[MASS] / substep)
+                force = max(force, -parting * body[MASS] / law.substep)
             touching = pairs[row, other] = True
             body[TOUCHED] = 1.0
             forces[row, 0] += force * nx
@@ -253,11 +242,9 @@ def _drive(body: np.ndarray, dt: float) -> None:
 
 
 @njit(cache=True)
-def _wall(
-    distances: np.ndarray, frame: tuple[float, ...], x: float, y: float
-) -> tuple[float, float, float]:
+def _wall(ground: Ground, x: float, y: float) -> tuple[float, float, float]:
     """The distance to the nearest wall, and the unit direction away from it."""
-    left, bottom, cos, sin, resolution = frame
+    distances, (left, bottom, cos, sin, resolution) = ground
     x, y = (x - left) / resolution, (y - bottom) / resolution
     u = min(max(cos * x + sin * y + 0.5, 0.0), distances.shape[1] - 1.001)
     v = min(max(cos * y - sin * x + 0.5, 0.0), distances.shape[0] - 1.001)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -50,6 +51,13 @@ class RobotState(NamedTuple):
         return x + distance * math.cos(yaw), y + distance * math.sin(yaw), yaw
 
 
+def in_frame(pose: Sequence[float], origin: Sequence[float], unit: float = 1.0) -> Pose:
+    """A pose as seen from another, such as a map's origin, with lengths in `unit` metres."""
+    x, y = (pose[0] - origin[0]) / unit, (pose[1] - origin[1]) / unit
+    cos, sin = math.cos(origin[2]), math.sin(origin[2])
+    return cos * x + sin * y, cos * y - sin * x, pose[2] - origin[2]
+
+
 def drive(
     model: RobotModel, state: RobotState, command: tuple[float, float], dt: float
 ) -> RobotState:
@@ -72,11 +80,7 @@ def drive(
 
 
 def slide(
-    model: RobotModel,
-    state: RobotState,
-    sideways: float,
-    command: tuple[float, float, float],
-    dt: float,
+    model: RobotModel, state: RobotState, sideways: float, command: Sequence[float], dt: float
 ) -> tuple[RobotState, float]:
     """As `drive`, for a robot that also has a speed to its left. Gives that speed too."""
     velocity, wanted = complex(state.speed, sideways), complex(command[0], command[2])

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.robot import Pose, in_frame
 
 LONGEST_LEAP = 255  # cells; what a byte holds
 NUDGE = 1e-7  # cells; carries a ray over the edge that it has reached
@@ -31,20 +31,8 @@ class Walls:
 
         It is inf where no wall stands within `max_range`, or the ray leaves the map.
         """
-        origin_x, origin_y, origin_yaw = self._origin
-        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
-        x, y = (pose[0] - origin_x) / self._resolution, (pose[1] - origin_y) / self._resolution
-        ranges = np.empty(len(directions))
-        _cast(
-            self._leaps,
-            cos * x + sin * y,
-            cos * y - sin * x,
-            pose[2] - origin_yaw,
-            directions,
-            self._resolution,
-            float(max_range),
-            ranges,
-        )
+        ranges, eye = np.empty(len(directions)), in_frame(pose, self._origin, self._resolution)
+        _cast(self._leaps, eye, directions, self._resolution, float(max_range), ranges)
         return ranges
 
 
@@ -71,15 +59,14 @@ def _measure_free_rectangles(free: np.ndarray, leaps: np.ndarray) -> None:
 @njit(cache=True, error_model="numpy")
 def _cast(
     leaps: np.ndarray,
-    x: float,
-    y: float,
-    yaw: float,
+    eye: Pose,
     directions: np.ndarray,
     resolution: float,
     max_range: float,
     ranges: np.ndarray,
 ) -> None:
-    rows, columns = leaps.shape[1], leaps.shape[2]
+    """`eye` is in cells."""
+    (x, y, yaw), (rows, columns) = eye, leaps.shape[1:3]
     cos, sin = math.cos(yaw), math.sin(yaw)
     reach = max_range / resolution
     inside = 0.0 <= x < columns and 0.0 <= y < rows

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+import hrsi_sim
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.options import ForceFlag, JsonFlag
 from hrsi_sim.cli.output import answer, progress_bar
@@ -73,15 +74,20 @@ def view(
 ) -> None:
     """Replay encounters and their QTC states in a window, or save a picture or a video."""
     import viewers
-    from hrsi_sim.mocap.sources import names_a_gait
+    from hrsi_sim.mocap.sources import names_a_gait, open_gait
     from hrsi_sim.rendering import open_source
+    from viewers import gait
     from viewers.exports import SUFFIXES
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
     pixels, saved = _size(size), [f"Saved {save}"] if save else []
     if sources and all(map(names_a_gait, sources)):
-        _view_gait(sources, save, theme, pixels, scale, force)
+        walker = hrsi_sim.mocap.Walker(open_gait(sources))
+        if save:
+            gait.save_gait(walker, save, theme, pixels, scale, force)
+        else:
+            gait.show_gait(walker, theme)
         answer(json, {"saved": save}, *saved)
         return
     source = sources[0] if sources and len(sources) == 1 else sources or None
@@ -134,25 +140,6 @@ def view(
     if save is None:
         viewers.show(opened, look, opener=opener)
     answer(json, {"saved": save}, *saved)
-
-
-def _view_gait(
-    sources: list[str],
-    save: Path | None,
-    theme: str,
-    size: tuple[int, int] | None,
-    scale: float,
-    force: bool,
-) -> None:
-    from hrsi_sim.mocap import Walker
-    from hrsi_sim.mocap.sources import open_gait
-    from viewers.gait import save_gait, show_gait
-
-    walker = Walker(open_gait(sources))
-    if save:
-        save_gait(walker, save, theme, size, scale, force)
-    else:
-        show_gait(walker, theme)
 
 
 def _seconds(duration: str | None) -> float | None:

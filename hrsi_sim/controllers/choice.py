@@ -6,7 +6,7 @@ from hrsi_sim.controllers.dynamic_window import DynamicWindow, DynamicWindowSett
 from hrsi_sim.controllers.human_aware import HumanAware, HumanAwareSettings
 from hrsi_sim.controllers.stop_and_wait import StopAndWait, StopAndWaitSettings
 from hrsi_sim.settings import Settings
-from hrsi_sim.settings.parts import Choice, check_keys
+from hrsi_sim.settings.parts import Choice, Passed, check_keys
 
 PATROL = "patrol"
 
@@ -24,6 +24,8 @@ class ControllerChoice(Choice):
 
     def build(self, *briefing: Any, **offered: Any) -> Any:
         """None for the patrol, which drives itself."""
+        if isinstance(self.name, Passed):
+            return self.name.part(*briefing)
         if not self.is_built_in:
             return super().build(*briefing)
         kind, model = self.BUILT_IN[self.name]

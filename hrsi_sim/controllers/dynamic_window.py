@@ -58,19 +58,15 @@ class DynamicWindow:
             settled = obstacles.ages >= SETTLING_TIME
             wayfinder.plan(situation, obstacles.points[settled], obstacles.ages[settled])
         people = np.array([[*track.position, 0.0, 0.0] for track in situation.tracks])
-        surroundings = (
-            *(situation.pose, self._limits, wayfinder.cost_map),
-            *(obstacles.points.copy(), people.reshape(-1, 4)),
-        )
+        points = obstacles.points.copy()
+        around = situation.pose, self._limits, wayfinder.cost_map, points, people.reshape(-1, 4)
         arcs = self._window(situation)
         costs = settings.steadiness * np.abs(arcs[:, 1] - situation.pose.turn_rate)
-        score_arcs(
-            arcs, settings.horizon, *surroundings, self._comfort, settings.heading_weight, costs
-        )
+        score_arcs(arcs, settings.horizon, around, self._comfort, settings.heading_weight, costs)
         if costs.min() == np.inf:
             return Command()
         speed, turn_rate = arcs[costs.argmin()].tolist()
-        return Command(min(speed, safe_speed(*surroundings, self._step)), turn_rate)
+        return Command(min(speed, safe_speed(around, self._step)), turn_rate)
 
     def _window(self, situation: Situation) -> np.ndarray:
         """Pairs of speed and turn rate."""

@@ -8,20 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.controllers import rollout
 from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
 from hrsi_sim.controllers.protocol import Briefing, Command, Situation
-from hrsi_sim.controllers.rollout import (
-    FOLLOW,
-    HEADING,
-    SPEED,
-    Comfort,
-    Limits,
-    safe_speed,
-    score_manoeuvres,
-    walk_on,
-    way_is_open,
-    way_on,
-)
+from hrsi_sim.controllers.rollout import FOLLOW, HEADING, SPEED, Comfort, Limits
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
 from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
 from hrsi_sim.robots.patrol import CRAWL, steer_towards
@@ -93,8 +83,8 @@ class HumanAware:
         pose, points = situation.pose, self.obstacles.points.copy()
         target = (pose.x + math.cos(heading), pose.y + math.sin(heading))
         speed, turn_rate = steer_towards(pose, target, speed)
-        safe = safe_speed(pose, self._limits, self.wayfinder.cost_map, points, motions, self._step)
-        return Command(min(speed, safe), turn_rate)
+        around = pose, self._limits, self.wayfinder.cost_map, points, motions
+        return Command(min(speed, rollout.safe_speed(around, self._step)), turn_rate)
 
     def _follow_people(self, situation: Situation) -> list[Person]:
         """The tracks with their velocities smoothed, and those who have just gone out of sight."""
@@ -134,12 +124,12 @@ class HumanAware:
     def _choose(self, situation: Situation, motions: np.ndarray) -> tuple[float, float]:
         """The heading and speed with which the best manoeuvre begins."""
         settings, pose, cost_map = self._settings, situation.pose, self.wayfinder.cost_map
-        _, way_x, way_y = way_on(cost_map, pose.x, pose.y)
+        _, way_x, way_y = rollout.way_on(cost_map, pose.x, pose.y)
         way = math.atan2(way_y, way_x)
         fixed = self._fixed(motions)
         points = self.obstacles.points[fixed]
         settled = self.obstacles.points[fixed & (self.obstacles.ages >= SETTLING_TIME)]
-        is_open = way_is_open(pose, self._limits, cost_map, settled)
+        is_open = rollout.way_is_open(pose, self._limits, cost_map, settled)
         comfort = self._comfort(pose, way, is_open)
         if not (is_open or motions[:, 2:].any()):
             return way, 0.0  # until it clears, or has stayed long enough to be worth a detour
@@ -154,10 +144,9 @@ class HumanAware:
         for wish in self.wishes:
             costs += settings.firmness * ~wish.allows(velocities)
         forecast = np.empty((len(TIMES), len(motions), 2))
-        walk_on(motions, TIMES, cost_map, forecast)
-        score_manoeuvres(
-            manoeuvres, TIMES, pose, self._limits, cost_map, points, forecast, comfort, costs
-        )
+        rollout.walk_on(motions, TIMES, cost_map, forecast)
+        around = pose, self._limits, cost_map, points, forecast
+        rollout.score_manoeuvres(manoeuvres, TIMES, around, comfort, costs)
         best = costs.argmin()
         return float(headings[best]), float(manoeuvres[best, SPEED])
 

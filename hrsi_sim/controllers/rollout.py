@@ -46,6 +46,10 @@ class Comfort(NamedTuple):
     foresight: float  # s ahead at which the weight has halved
 
 
+# The robot's pose and limits, the map, the points and the people.
+Vicinity = tuple[RobotState, Limits, CostMap, np.ndarray, np.ndarray]
+
+
 @inlined
 def _to_map(cost_map: CostMap, x: float, y: float) -> tuple[float, float]:
     frame = cost_map.frame
@@ -127,16 +131,13 @@ def _turned(cos: float, sin: float, angle: float) -> tuple[float, float]:
 def score_arcs(
     arcs: np.ndarray,
     horizon: float,
-    pose: RobotState,
-    limits: Limits,
-    cost_map: CostMap,
-    points: np.ndarray,
-    people: np.ndarray,
+    around: Vicinity,
     comfort: Comfort,
     heading_weight: float,
     costs: np.ndarray,
 ) -> None:
     """Add the cost of holding each speed and turn rate; infinite if it could not stop in time."""
+    pose, limits, cost_map, points, people = around
     dt = horizon / ARC_STEPS
     first_gap = _gap(points, people, pose.x, pose.y, limits.radius)
     first_wall = _clearance(cost_map, pose.x, pose.y) - limits.radius
@@ -167,21 +168,14 @@ def score_arcs(
 
 @kernel
 def score_manoeuvres(
-    manoeuvres: np.ndarray,
-    times: np.ndarray,
-    pose: RobotState,
-    limits: Limits,
-    cost_map: CostMap,
-    points: np.ndarray,
-    people: np.ndarray,
-    comfort: Comfort,
-    costs: np.ndarray,
+    manoeuvres: np.ndarray, times: np.ndarray, around: Vicinity, comfort: Comfort, costs: np.ndarray
 ) -> None:
     """Add the cost of each manoeuvre. The robot stands whenever it would drive into something.
 
     A manoeuvre holds a heading and a speed until a time, then keeps to its new lane at another
     speed until a second time, and then follows the field. `people` is (times, people, 2).
     """
+    pose, limits, cost_map, points, people = around
     first_wall = _clearance(cost_map, pose.x, pose.y) - limits.radius
     first_way = way_on(cost_map, pose.x, pose.y)
     for row in range(len(manoeuvres)):
@@ -232,18 +226,12 @@ def score_manoeuvres(
 
 
 @kernel
-def safe_speed(
-    pose: RobotState,
-    limits: Limits,
-    cost_map: CostMap,
-    points: np.ndarray,
-    people: np.ndarray,
-    delay: float,
-) -> float:
+def safe_speed(around: Vicinity, delay: float) -> float:
     """The top speed from which the robot stands before it touches anything straight ahead.
 
     `people` is (n, 4), with velocities: they are taken to walk on while the robot brakes.
     """
+    pose, limits, cost_map, points, people = around
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     braking_time = abs(pose.speed) / limits.acceleration + delay
     reach = limits.speed * (limits.speed / limits.acceleration + delay)

@@ -100,10 +100,7 @@ class Wayfinder:
         slowness = np.minimum(self._by_walls + extra[:-1], np.float32(marching.MAX_SLOWNESS))
         straight = np.hypot(*(self._nodes - situation.goal).T)
         seeds = np.flatnonzero(straight <= max(GOAL_RADIUS, straight.min()))
-        cost = np.full(lattice.size + 1, np.inf)
-        cost[seeds] = straight[seeds]
-        marching.march(lattice.neighbours, slowness, lattice.spacing, seeds, cost)
-        marching.tabulate(lattice.neighbours, lattice.frame, cost, self._table)
+        marching.march(lattice, slowness, seeds, straight[seeds], self._table)
 
     def gives_up(self, situation: Situation) -> bool:
         """Whether the robot has got nowhere for as long as its patience lasts."""

@@ -12,8 +12,7 @@ from hrsi_sim.learning.observations import Observations
 from hrsi_sim.metrics.proximity import Proximity
 from hrsi_sim.perception import Perception
 from hrsi_sim.pipeline import Pipeline
-from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN, ScenarioLike, as_scenario
+from hrsi_sim.scenarios.scenario import ALWAYS_ON, BUILT_IN, ScenarioLike, as_scenario, driven_by
 from hrsi_sim.scenarios.site import Terrain
 from hrsi_sim.settings import Settings
 from hrsi_sim.settings.faults import checked
@@ -105,9 +104,8 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
         super().reset(seed=seed)
         relay = self._relay = _Relay()
         world_seed = int(self.np_random.integers(2**63))
-        self._pipeline = Pipeline(
-            self.scenario, world_seed, relay.join, self._terrain, predict=self._predicts
-        )
+        scenario = driven_by(self.scenario, relay.join)
+        self._pipeline = Pipeline(scenario, world_seed, self._terrain, predict=self._predicts)
         self._proximity = Proximity(self.scenario.robot.body.radius)
         while not relay.informed:  # a laser may scan less often than the world steps
             self._advance()
@@ -169,9 +167,8 @@ class ScenarioEnv(gymnasium.Env[Observation, np.ndarray]):
     def _advance(self) -> set[str]:
         """Take one step, and give the kinds of event that befell the robot."""
         world = self._pipeline.world
-        self._proximity.update(
-            self._pipeline.step()[0].moment, world.crowd.radii, self.scenario.step
-        )
+        step = self._pipeline.step()[0]
+        self._proximity.update(step.moment, world.crowd.radii, self.scenario.step)
         return {event.kind for event in world.log.drain() if event.robot == 0}
 
     def _report(self, relay: _Relay, outcome: str) -> tuple[Observation, dict[str, Any]]:
@@ -192,5 +189,5 @@ class CorridorEnv(ScenarioEnv):
     """The built-in corridor from end to end, among eight people, in two minutes at the most."""
 
     def __init__(self, *, settings: Mapping[str, Any] | None = None, **options: Any) -> None:
-        corridor = Scenario.load(BUILT_IN / "corridor.yaml")
+        corridor = BUILT_IN / "corridor.yaml"
         super().__init__(corridor, settings={**CORRIDOR, **(settings or {})}, **options)

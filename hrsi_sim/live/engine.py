@@ -15,8 +15,7 @@ from hrsi_sim.live.pilot import MODES, Pilot
 from hrsi_sim.live.trials import Trial
 from hrsi_sim.pacing import Pacer
 from hrsi_sim.pipeline import Pipeline
-from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import as_scenario
+from hrsi_sim.scenarios.scenario import ALWAYS_ON, Scenario, as_scenario, driven_by
 from hrsi_sim.usarsim.hub import LOCAL, Hub, bind
 from hrsi_sim.usarsim.spawning import Spawner
 from hrsi_sim.world.entrances import Entrances
@@ -24,7 +23,7 @@ from qtc import Encounter, Predictor
 from tracking import Scan, Track
 
 ROLES = ("robot", "person")
-SCHEMES = ("keys", "segments", "click")
+SCHEMES: tuple[str, ...] = ("keys", "segments", "click")
 LONGEST_STEP = 0.05  # s; coarser steps feel sluggish
 OWN_TRACK = 3 * AVATAR_RADIUS  # m from a walker, within which a track is theirs
 
@@ -53,7 +52,7 @@ class Live:
         self.mode, self.scheme = _checked("mode", mode, MODES), _checked("scheme", scheme, SCHEMES)
         changes: dict[str, object] = {"step": min(scenario.step, LONGEST_STEP)}
         if role == "robot":  # it must not fall asleep under the driver
-            changes |= {"robot.battery": None, "robot.shifts": (), "robot.dock": None}
+            changes |= ALWAYS_ON
         self.scenario = as_scenario(scenario, model=model).changed(changes)
         self.course: Course | None = None
         self._folder = None if course is None else Path(course)
@@ -190,8 +189,8 @@ class Live:
         self._end_trial()
         if self._hub:
             self._hub.drop_all()
-        pilot = self._take_the_wheel if self.role == "robot" else None
-        self._pipeline = Pipeline(self.scenario, self._seed, pilot)
+        driven = self.role == "robot" and driven_by(self.scenario, self._take_the_wheel)
+        self._pipeline = Pipeline(driven or self.scenario, self._seed)
         self.model = self._pipeline.predictor
         world = self._world = self._pipeline.world
         gates = world.site.waypoints[1:]

@@ -9,12 +9,11 @@ import numpy as np
 from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.bodies.route import Route
 from hrsi_sim.controllers import Briefing, Command, Situation
-from hrsi_sim.controllers.choice import ControllerChoice
+from hrsi_sim.controllers.dynamic_window import DynamicWindow, DynamicWindowSettings
 from hrsi_sim.live.safeguard import Safeguard
 from hrsi_sim.robots.patrol import WALL_MARGIN, planning_field, steer_towards
 
-MODES = ("direct", "safeguarded", "waypoint")
-PLANNER = "dynamic-window"
+MODES: tuple[str, ...] = ("direct", "safeguarded", "waypoint")
 ARRIVAL = 0.25  # m
 TOP_TURN_RATE = 1.5  # rad/s; faster is hard to steer by hand
 LEADS = np.linspace(2.0, 0.4, 9)  # m to a waypoint that is set by a direction
@@ -31,7 +30,7 @@ class Pilot:
         self.held_back = False  # by the safeguard
         self._briefing = briefing
         self._safeguard = Safeguard(briefing)
-        self._planner = ControllerChoice(name=PLANNER).build(briefing)
+        self._planner = DynamicWindow(briefing, DynamicWindowSettings())
         self._route: Route | None = None
         self._along = self._renew_at = 0.0
 
@@ -74,8 +73,6 @@ class Pilot:
         if self.direction and situation.time >= self._renew_at:
             self._renew_at = situation.time + RENEWAL
             self._lead(pose)
-        if self._planner is None:
-            return Command()
         if self._route is None:
             self._planner.command(situation)  # it keeps its memory of obstacles up to date
             return Command()

@@ -40,7 +40,8 @@ def set_down(
     poses[..., 0], poses[..., 1] = flat.real + places[:, :1], flat.imag + places[:, 1:2]
     own_phases = (phases[:, None] + (0.0, 0.5)) % 1
     planted = (own_phases >= cycle.planted[0]) & (own_phases <= cycle.planted[1])
-    poses[:, FEET] = _hold_feet(poses[:, FEET], feet, planted, advances, legs)
+    feet[:, SLIP] *= np.exp(-np.abs(advances) / CATCHING_UP)[:, None, None, None]
+    poses[:, FEET] = _hold_feet(poses[:, FEET], feet, planted, legs)
     _reach_for_feet(poses, legs[:, None])
     forward = np.stack([facing.real, facing.imag, np.zeros(facing.shape)], axis=-1)
     thighs, shins = (share * legs[:, None, None] for share in (cycle.thigh, 1 - cycle.thigh))
@@ -49,14 +50,9 @@ def set_down(
 
 
 def _hold_feet(
-    wanted: np.ndarray,
-    feet: np.ndarray,
-    planted: np.ndarray,
-    advances: np.ndarray,
-    legs: np.ndarray,
+    wanted: np.ndarray, feet: np.ndarray, planted: np.ndarray, legs: np.ndarray
 ) -> np.ndarray:
     holds, slips = feet[:, HOLD], feet[:, SLIP]
-    slips *= np.exp(-np.abs(advances) / CATCHING_UP)[:, None, None, None]
     held = planted & np.isfinite(holds[:, :, 0, 0])
     slips[held] = (holds - wanted)[held]
     slips[np.linalg.norm(slips[:, :, 0], axis=-1) > FURTHEST_HOLD * legs[:, None]] = 0.0

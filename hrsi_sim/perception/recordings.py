@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hrsi_sim.perception.parts import Perception
@@ -10,15 +10,14 @@ from hrsi_sim.perception.perceiver import Perceiver
 from qtc import FinishedEncounter, Predictor
 from tracking import Scan, StaticMap, Track
 from tracking.recordings.scans import read_scans_with_robot
-
-Progress = Callable[[float], None] | None
+from tracking.scan import Pose
 
 
 class Percept(NamedTuple):
     """One scan, and what came of it."""
 
     scan: Scan  # with the laser's pose, from scan matching if the recording has none
-    robot: tuple[float, float, float]
+    robot: Pose
     tracks: list[Track]
     ended: list[FinishedEncounter]
 
@@ -30,7 +29,7 @@ def recorded_encounters(
     *,
     static_map: StaticMap | None = None,
     frame: str | None = None,
-    progress: Progress = None,
+    progress: Callable[[float], None] | None = None,
     perception: Perception | None = None,
 ) -> Iterator[FinishedEncounter]:
     """The encounters in a laser recording, as each one ends.
@@ -48,7 +47,8 @@ def recorded_encounters(
     """
     perceiver = perceiver_for(perception, model, static_map)
     frame = frame or ("map" if static_map else None)
-    for percept in replay(perceiver, path, topic, frame, progress):
+    scans = read_scans_with_robot(path, topic, frame=frame, progress=progress)
+    for percept in replay(perceiver, scans):
         yield from percept.ended
     yield from perceiver.monitor.finish()
 
@@ -60,15 +60,9 @@ def perceiver_for(
     return Perceiver(parts, parts.predictor.build(), static_map)
 
 
-def replay(
-    perceiver: Perceiver,
-    path: str | os.PathLike[str],
-    topic: str | Sequence[str] | None,
-    frame: str | None,
-    progress: Progress,
-) -> Iterator[Percept]:
-    """Take a recording through perception. The last encounters are left open."""
-    for scan, robot in read_scans_with_robot(path, topic, frame=frame, progress=progress):
+def replay(perceiver: Perceiver, scans: Iterable[tuple[Scan, Pose | None]]) -> Iterator[Percept]:
+    """Take scans, each with the robot's pose, through perception. The last encounters stay open."""
+    for scan, robot in scans:
         tracks, pose = perceiver.track(scan), perceiver.tracker.laser_pose
         ended = perceiver.follow(scan.time, robot or pose, tracks)
         if perceiver.latest == scan.time:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
 
+from hrsi_sim.bodies.robot import Pose, RobotState
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log
 from hrsi_sim.reports.stretches import LENGTH, Stretch, steps_between
@@ -34,8 +34,7 @@ class Sight:
         self._steps = common and common * math.ceil(FRAME_INTERVAL / scenario.step / common - 1e-6)
         self._frames = max(int(MOST_FRAMES * LENGTH / max(run.simulated_seconds, 1)), FEWEST_FRAMES)
         self._range = min(SIGHT, scenario.robot.laser.max_range)
-        shapes = {name: shapely.Polygon(f.shape) for name, f in scenario.calendar.fixtures.items()}
-        self._premises = Premises(run.building, run.building, shapes, Log())
+        self._premises = Premises(run.building, run.building, scenario.calendar, Log())
 
     def score(self, stretch: Stretch) -> tuple[int, TrackScores]:
         """How many frames were scored, and their scores."""
@@ -73,13 +72,10 @@ class Sight:
                 names.append((person, last_seen[person][1]))
             yield _frame(names, places[seen]), _frame(ids[counted].tolist(), found[counted])
 
-    def _laser(self, x: float, y: float, yaw: float) -> tuple[float, float, float]:
-        offset = self._scenario.robot.body.laser_offset
-        return x + offset * math.cos(yaw), y + offset * math.sin(yaw), yaw
+    def _laser(self, x: float, y: float, yaw: float) -> Pose:
+        return RobotState(x, y, yaw).ahead(self._scenario.robot.body.laser_offset)
 
-    def _in_sight(
-        self, places: np.ndarray, pose: tuple[float, float, float], walls: Walls
-    ) -> np.ndarray:
+    def _in_sight(self, places: np.ndarray, pose: Pose, walls: Walls) -> np.ndarray:
         distances, bearings = np.abs(places), np.angle(places)
         free = walls.cast(pose, np.column_stack([np.cos(bearings), np.sin(bearings)]), self._range)
         ahead = np.abs(bearings) <= self._scenario.robot.laser.field_of_view / 2
@@ -102,7 +98,7 @@ def _at(table: pd.DataFrame, times: pd.Series) -> Iterator[tuple[np.ndarray, np.
     return ((ids[a:b], places[a:b]) for a, b in zip(firsts, lasts, strict=True))
 
 
-def _relative(places: np.ndarray, pose: tuple[float, float, float]) -> np.ndarray:
+def _relative(places: np.ndarray, pose: Pose) -> np.ndarray:
     return (places - complex(*pose[:2])) * complex(math.cos(pose[2]), -math.sin(pose[2]))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.robot import Pose, in_frame
 from tracking import Scan
 
 LOOKOUT_RANGE = 3.0  # m
@@ -30,23 +30,9 @@ class Lookout:
         self._half_lane = half_lane
 
     def watch(self, scan: Scan) -> Outlook:
-        origin_x, origin_y, origin_yaw = self._origin
-        x, y, yaw = pose_of(scan)
-        x, y = x - origin_x, y - origin_y
-        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
-        return Outlook(
-            *_watch(
-                scan.ranges,
-                scan.angle_min,
-                scan.angle_increment,
-                cos * x + sin * y,
-                cos * y - sin * x,
-                yaw - origin_yaw,
-                self._open_floor,
-                self._resolution,
-                self._half_lane,
-            )
-        )
+        fan = (*in_frame(pose_of(scan), self._origin), scan.angle_min, scan.angle_increment)
+        found = _watch(scan.ranges, fan, self._open_floor, self._resolution, self._half_lane)
+        return Outlook(*found)
 
 
 def open_floor_of(grid: GridMap) -> np.ndarray:
@@ -62,16 +48,9 @@ def pose_of(scan: Scan) -> Pose:
 
 @njit(cache=True)
 def _watch(
-    ranges: np.ndarray,
-    angle_min: float,
-    increment: float,
-    x: float,
-    y: float,
-    yaw: float,
-    open_floor: np.ndarray,
-    resolution: float,
-    half_lane: float,
+    ranges: np.ndarray, fan: tuple, open_floor: np.ndarray, resolution: float, half_lane: float
 ) -> tuple[float, float, float]:
+    x, y, yaw, angle_min, increment = fan
     nearest, in_lane, in_lane_left = np.inf, np.inf, 0.0
     cos_yaw, sin_yaw = math.cos(yaw), math.sin(yaw)
     cos_step, sin_step = math.cos(increment), math.sin(increment)

@@ -155,7 +155,7 @@ def _resolved(world: World, map_path: Path | None) -> Scenario:
     """The scenario with its map in a file, and with the points that were chosen for it."""
     site = world.site
     points: dict[str, Any] = {"places": site.places, "robot.waypoints": site.waypoints.tolist()}
-    for number, waypoints in enumerate(site.other_waypoints):
+    for number, waypoints in enumerate(site.patrols[1:]):
         points[f"other_robots.{number}.waypoints"] = waypoints.tolist()
     return world.scenario.changed({"map": map_path, "floor": None, **points})
 

@@ -15,50 +15,28 @@ CHECKPOINT = "checkpoint.zip"
 RANGE_UNIT = 0.001  # m; ranges are stored as 16-bit counts of it, and 0 is no return
 RANGE_TYPE = np.dtype("<u2")
 
-NUMBER, INTEGER, TEXT = pa.float64(), pa.int64(), pa.string()
-
-
-def _numbers(*names: str) -> dict[str, pa.DataType]:
-    return dict.fromkeys(names, NUMBER)
-
-
-COLUMNS: dict[str, dict[str, pa.DataType]] = {
-    "truth": {"time": NUMBER, "id": INTEGER, **_numbers("x", "y", "vx", "vy")},
-    "robot": {
-        "time": NUMBER,
-        "id": INTEGER,
-        **_numbers("x", "y", "yaw", "speed", "turn_rate"),
-        **_numbers("believed_x", "believed_y", "believed_yaw", "battery"),
-    },
-    "tracks": {
-        "time": NUMBER,
-        "robot": INTEGER,
-        "id": INTEGER,
-        **_numbers("x", "y", "vx", "vy", "var_x", "cov_xy", "var_y"),
-    },
-    "scans": {"time": NUMBER, "robot": INTEGER, **_numbers("x", "y", "yaw"), "ranges": pa.binary()},
-    "states": {
-        "time": NUMBER,
-        "encounter": INTEGER,
-        "state": INTEGER,
-        **_numbers("human_x", "human_y", "robot_x", "robot_y", "robot_yaw"),
-    },
-    "encounters": {
-        **dict.fromkeys(["id", "robot", "track", "person"], INTEGER),
-        **_numbers("start", "end"),
-        "label": TEXT,
-        "probability": NUMBER,
-        "true_label": TEXT,
-        "variant": TEXT,
-        "intention_start": NUMBER,
-        "outcome": TEXT,
-        "least_distance": NUMBER,
-    },
-    "events": {"time": NUMBER, "kind": TEXT, "subject": TEXT, "value": TEXT, **_numbers("x", "y")},
-    "readings": {
-        **{"time": NUMBER, "robot": INTEGER, "sensor": TEXT, "label": TEXT},
-        "values": pa.list_(NUMBER),
-    },
+# A column's name gives its type, in every table. All others hold float64.
+TYPES = {
+    **dict.fromkeys(["id", "robot", "track", "person", "encounter", "state"], pa.int64()),
+    **dict.fromkeys(["label", "true_label", "variant", "outcome"], pa.string()),
+    **dict.fromkeys(["kind", "subject", "value", "sensor"], pa.string()),
+    "ranges": pa.binary(),
+    "values": pa.list_(pa.float64()),
+}
+_NAMES = {
+    "truth": "time id x y vx vy",
+    "robot": "time id x y yaw speed turn_rate believed_x believed_y believed_yaw battery",
+    "tracks": "time robot id x y vx vy var_x cov_xy var_y",
+    "scans": "time robot x y yaw ranges",
+    "states": "time encounter state human_x human_y robot_x robot_y robot_yaw",
+    "encounters": "id robot track person start end label probability "
+    "true_label variant intention_start outcome least_distance",
+    "events": "time kind subject value x y",
+    "readings": "time robot sensor label values",
+}
+COLUMNS = {
+    table: {name: TYPES.get(name, pa.float64()) for name in names.split()}
+    for table, names in _NAMES.items()
 }
 SPARSE = ("readings",)  # a chunk without rows has no file
 # Encounters are written when they end, and decisions just after their time: perhaps a chunk late.
@@ -67,10 +45,12 @@ WRITTEN_LATE = ("states", "encounters", "events")
 
 def schema(table: str, classes: list[str], robots: int = 1) -> pa.Schema:
     if table == "events" and robots > 1:
-        return pa.schema(COLUMNS[table] | {"robot": INTEGER})
-    if table == "states" and (taken := set(classes) & set(COLUMNS[table])):
+        return pa.schema(COLUMNS[table] | {"robot": TYPES["robot"]})
+    if table != "states":
+        return pa.schema(COLUMNS[table])
+    if taken := set(classes) & set(COLUMNS[table]):
         raise ValueError(f'A run cannot record a class called "{min(taken)}". Rename the class.')
-    return pa.schema(COLUMNS[table] | (_numbers(*classes) if table == "states" else {}))
+    return pa.schema(COLUMNS[table] | dict.fromkeys(classes, pa.float64()))
 
 
 def chunk_path(folder: Path, table: str, chunk: int) -> Path:

@@ -11,7 +11,7 @@ from hrsi_sim.robots.duty import Battery
 from hrsi_sim.sensors.laser import LaserModel
 from hrsi_sim.sensors.suite import Sensors
 from hrsi_sim.settings import Settings, readable_up_to
-from hrsi_sim.settings.paths import beside
+from hrsi_sim.settings.paths import own_or_shipped
 from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
@@ -32,14 +32,7 @@ class RobotFile(Hardware):
     @classmethod
     def load(cls, source: str | os.PathLike[str], folder: Path = Path()) -> Self:
         """Read a YAML file, or a shipped robot such as "p2at"."""
-        path = beside(folder, source)
-        if not path.is_file():
-            if str(source).lower() not in shipped():
-                raise FileNotFoundError(
-                    f"{path}: there is no such robot file. "
-                    f"Give a YAML file, or one of the shipped robots: {', '.join(shipped())}."
-                )
-            path = SHIPPED / f"{str(source).lower()}.yaml"
+        path = own_or_shipped(source, folder, SHIPPED, "shipped robot")
 
         def named(values: Any) -> Any:
             return {"name": path.stem[:60]} | values if isinstance(values, dict) else values
@@ -49,7 +42,3 @@ class RobotFile(Hardware):
     def values(self) -> dict[str, Any]:
         """As they stand in a scenario."""
         return self.model_dump(exclude={"version"})
-
-
-def shipped() -> list[str]:
-    return sorted(file.stem for file in SHIPPED.glob("*.yaml"))

@@ -1,7 +1,7 @@
 """Everything that defines an experiment, apart from its seed."""
 
 import os
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from hrsi_sim.bodies.furniture import Piece
 from hrsi_sim.bodies.physics import ContactModel
+from hrsi_sim.controllers import Briefing, Controller
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
@@ -27,7 +28,8 @@ from hrsi_sim.settings import Chance, Settings, readable_up_to
 from hrsi_sim.settings.clock import DAY, Period
 from hrsi_sim.settings.durations import Duration, Interval
 from hrsi_sim.settings.faults import checked
-from hrsi_sim.settings.paths import beside
+from hrsi_sim.settings.parts import Passed
+from hrsi_sim.settings.paths import beside, own_or_shipped
 from hrsi_sim.settings.yaml_file import read_settings
 from qtc import Predictor
 
@@ -182,20 +184,12 @@ class Scenario(Settings):
 
     def _off_its_map(self) -> dict[str, Any]:
         """The changes that remove all that has a position."""
+        robots = [each.model_dump() | {"waypoints": (), "dock": None} for each in self.other_robots]
         return {
-            "map": None,
-            "floor": None,
-            "furniture": (),
-            "scenes": {},
-            "places": {},
-            "airport": None,
-            "robot.waypoints": (),
-            "robot.dock": None,
-            "other_robots": [
-                each.model_dump() | {"waypoints": (), "dock": None} for each in self.other_robots
-            ],
-            "objects": (),
-            "calendar.fixtures": {},
+            **dict.fromkeys(["map", "floor", "airport", "robot.dock"]),
+            **dict.fromkeys(["furniture", "objects", "robot.waypoints"], ()),
+            **{name: {} for name in ("scenes", "places", "calendar.fixtures")},
+            "other_robots": robots,
             "calendar.anomalies": [each for each in self.calendar.anomalies if not each.fixture],
         }
 
@@ -235,13 +229,12 @@ def as_scenario(
     return scenario.model_copy(update={"robot": first, "other_robots": tuple(others)})
 
 
+def driven_by(scenario: Scenario, build: Callable[[Briefing], Controller]) -> Scenario:
+    """The scenario with a controller for its first robot that the caller builds, and so holds."""
+    choice = ControllerChoice.model_construct(name=Passed.of(build))
+    robot = scenario.robot.model_copy(update={"controller": choice})
+    return scenario.model_copy(update={"robot": robot})
+
+
 def find_scenario(source: str | os.PathLike[str], folder: Path) -> Path:
-    names = sorted(file.stem for file in BUILT_IN.glob("*.yaml"))
-    if (path := beside(folder, source)).is_file():
-        return path
-    if str(source) in names:
-        return BUILT_IN / f"{source}.yaml"
-    raise FileNotFoundError(
-        f"{path}: there is no such scenario file. "
-        f"Give a YAML file, or one of the built-in scenarios: {', '.join(names)}."
-    )
+    return own_or_shipped(source, folder, BUILT_IN, "built-in scenario")

@@ -58,17 +58,16 @@ class Terrain:
 class Site:
     terrain: Terrain
     places: dict[str, tuple[float, float]]
-    waypoints: np.ndarray  # (n, 2), of the first robot
-    other_waypoints: tuple[np.ndarray, ...] = ()
+    patrols: list[np.ndarray]  # each robot's (n, 2) waypoints
 
     @property
     def grid(self) -> GridMap:
         return self.terrain.grid
 
     @property
-    def patrols(self) -> tuple[np.ndarray, ...]:
-        """Each robot's waypoints."""
-        return self.waypoints, *self.other_waypoints
+    def waypoints(self) -> np.ndarray:
+        """The first robot's."""
+        return self.patrols[0]
 
     @classmethod
     def prepare(
@@ -87,8 +86,7 @@ class Site:
             if not places:
                 aside = _out_of_the_way(scenario, terrain, candidates, waypoints)
                 places = _name_places(aside, scenario.calendar.places, random)
-        others = _other_patrols(scenario, terrain, waypoints, random)
-        return cls(terrain, places, waypoints, others)
+        return cls(terrain, places, _patrols(scenario, terrain, waypoints, random))
 
     def needed_ways(self, scenario: Scenario) -> np.ndarray:
         """Points along the robots' routes, and along a way from each place to them."""
@@ -112,10 +110,10 @@ class Site:
         return floor, building
 
 
-def _other_patrols(
+def _patrols(
     scenario: Scenario, terrain: Terrain, first: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, ...]:
-    """The waypoints of the second robot and the rest, each starting clear of the others."""
+) -> list[np.ndarray]:
+    """The waypoints of every robot, each starting clear of the others."""
     robots = scenario.robots
     patrols = [first, *(np.reshape(robot.waypoints, (-1, 2)) for robot in robots[1:])]
     taken: dict[int, np.ndarray] = {}  # where each starts
@@ -138,7 +136,7 @@ def _other_patrols(
                     f"waypoint or a dock at least {room:.2f} m from there."
                 )
         taken[number] = start
-    return tuple(patrols[1:])
+    return patrols
 
 
 def _name_places(

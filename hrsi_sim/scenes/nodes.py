@@ -7,20 +7,12 @@ from itertools import islice
 from typing import Self
 
 from hrsi_sim.randomness import stream
+from hrsi_sim.scenes import vocabulary
 from hrsi_sim.scenes.catalogue import KINDS, Kind, kind_of
 from hrsi_sim.scenes.days import DailyScenes, Moves
 from hrsi_sim.scenes.placement import Placement, lay_out
 from hrsi_sim.scenes.scene import Scene, check_names
-from hrsi_sim.scenes.vocabulary import (
-    ANCHORS,
-    DIRECTIONS,
-    DISTANCES,
-    TABLE_SIZE,
-    Relation,
-    Surface,
-    as_size,
-    as_word,
-)
+from hrsi_sim.scenes.vocabulary import Relation, Surface, as_size, as_word
 
 ROOM_SIZE = (6.0, 5.0, 0.0)
 MOVES = Moves()
@@ -98,8 +90,8 @@ class ObjectNode(_Node):
         """
         if gap is not None and not 0 < gap < math.inf:
             raise ValueError(f'The gap of "{child.name}" is {gap}. Give metres above 0.')
-        direction = as_word(direction, DIRECTIONS, f'direction from "{self.name}"')
-        distance = as_word(distance, DISTANCES, "distance")
+        direction = as_word(direction, vocabulary.DIRECTIONS, f'direction from "{self.name}"')
+        distance = as_word(distance, vocabulary.DISTANCES, "distance")
         self._adopt(child, Relation(child.name, self.name, direction, distance, gap))
         return self
 
@@ -118,12 +110,12 @@ class RootNode(_Node):
     def __init__(self, name: str = "table", size: Sequence[float] | None = None) -> None:
         """`size` is its width, depth and height in metres."""
         super().__init__(name)
-        usual = ROOM_SIZE if kind_of(name) == "room" else TABLE_SIZE
+        usual = ROOM_SIZE if kind_of(name) == "room" else vocabulary.TABLE_SIZE
         self.surface = Surface(name, as_size(usual if size is None else size, name))
 
     def add(self, child: ObjectNode, anchor: str | None = None) -> Self:
         """Place `child` at "center" or a compass point such as "north_west", or anywhere."""
-        anchor = as_word(anchor, ANCHORS, f'anchor on "{self.name}"')
+        anchor = as_word(anchor, vocabulary.ANCHORS, f'anchor on "{self.name}"')
         self._adopt(child, Relation(child.name, self.name, anchor))
         return self
 

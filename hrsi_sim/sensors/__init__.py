@@ -3,26 +3,7 @@
 A sensor of your own is a `Sensor`: it makes a `Reading` of the `Surroundings`.
 """
 
-from hrsi_sim.bodies.walls import Walls
-from hrsi_sim.sensors.bumper import Bumper, BumperModel
-from hrsi_sim.sensors.camera import Camera, CameraModel
-from hrsi_sim.sensors.mounting import Reading, Sensor, SensorModel, Surroundings, Things
-from hrsi_sim.sensors.odometry import Odometry, OdometryModel
-from hrsi_sim.sensors.ranging import Sonar, SonarModel
+import lazy_loader
 
-__all__ = [
-    "Bumper",
-    "BumperModel",
-    "Camera",
-    "CameraModel",
-    "Odometry",
-    "OdometryModel",
-    "Reading",
-    "Sensor",
-    "SensorModel",
-    "Sonar",
-    "SonarModel",
-    "Surroundings",
-    "Things",
-    "Walls",
-]
+# __init__.pyi lists the public names. Each is loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,7 @@
 """A planar laser scanner that sees walls and legs."""
 
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -91,70 +91,49 @@ def _preset(name: str) -> dict[str, Any]:
     return PRESETS[name.lower()]
 
 
+class Fan(NamedTuple):
+    """Evenly spread rays, centred on the direction that a sensor faces."""
+
+    directions: np.ndarray  # (n, 2), of unit length
+    increment: float  # rad
+    max_range: float  # m
+
+    def cast(self, walls: Walls, discs: np.ndarray, pose: Pose) -> np.ndarray:
+        """The true ranges from a pose. `discs` has a row of x, y and radius for each."""
+        x, y, yaw = map(float, pose)
+        ranges = walls.cast(pose, self.directions, self.max_range)
+        _strike_discs(ranges, self.directions, self.increment, (x, y, yaw), discs)
+        return ranges
+
+
 class Laser:
     """Casts a scanner's beams into the world. A beam that returns nothing reads inf."""
 
-    def __init__(
-        self,
-        model: LaserModel,
-        walls: Walls,
-        random: np.random.Generator,
-        furniture: np.ndarray | None = None,
-    ) -> None:
-        """`furniture` has a row of x, y and radius for each leg of a table or chair."""
-        self.furniture = np.empty((0, 3)) if furniture is None else furniture
+    def __init__(self, model: LaserModel, walls: Walls, random: np.random.Generator) -> None:
         self.model = model
         self.random = random
         self.walls = walls
         angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
-        self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        self._fan = Fan(directions, model.angle_increment, model.max_range)
 
     def scan(self, time: float, pose: Pose, discs: np.ndarray) -> Scan:
-        """Scan from `pose`. `discs` has a row of x, y and radius for each leg."""
+        """Scan from `pose`. `discs` has a row of x, y and radius for each leg or robot."""
         model = self.model
-        increment = model.angle_increment
-        ranges = cast(self.walls, discs, pose, self._directions, increment, model.max_range)
-        if len(self.furniture):
-            _strike_discs(ranges, self._directions, increment, *pose, self.furniture)
+        ranges = self._fan.cast(self.walls, discs, pose)
         if model.distortion:
             ranges = distort(model.distortion, ranges)
-        _corrupt(
-            ranges,
-            NORMAL,
-            self.random.random(model.beams),
-            model.range_noise,
-            model.dropout,
-            model.mixed,
-            model.max_range,
-        )
+        faults = model.range_noise, model.dropout, model.mixed
+        _corrupt(ranges, self.random.random(model.beams), faults, model.max_range)
         return model.scan(time, ranges, pose)
-
-
-def cast(
-    walls: Walls,
-    discs: np.ndarray,
-    pose: Pose,
-    directions: np.ndarray,
-    increment: float,
-    max_range: float,
-) -> np.ndarray:
-    """The true ranges along an even fan of unit directions, which is centred on `pose`."""
-    ranges = walls.cast(pose, directions, max_range)
-    _strike_discs(ranges, directions, increment, *pose, discs)
-    return ranges
 
 
 @njit(cache=True, error_model="numpy")
 def _strike_discs(
-    ranges: np.ndarray,
-    directions: np.ndarray,
-    increment: float,
-    x: float,
-    y: float,
-    yaw: float,
-    discs: np.ndarray,
+    ranges: np.ndarray, directions: np.ndarray, increment: float, pose: Pose, discs: np.ndarray
 ) -> None:
     """Shorten the beams that meet a disc first. Each disc visits only the beams that it spans."""
+    x, y, yaw = pose
     cos, sin = math.cos(yaw), math.sin(yaw)
     beams = len(ranges)
     for disc in range(len(discs)):
@@ -176,14 +155,9 @@ def _strike_discs(
 
 @njit(cache=True)
 def _corrupt(
-    ranges: np.ndarray,
-    normal: np.ndarray,
-    uniform: np.ndarray,
-    noise: float,
-    dropout: float,
-    mixed: float,
-    max_range: float,
+    ranges: np.ndarray, uniform: np.ndarray, faults: tuple[float, float, float], max_range: float
 ) -> None:
+    noise, dropout, mixed = faults
     previous = ranges[0]
     for beam in range(len(ranges)):
         reading = ranges[beam]
@@ -195,6 +169,6 @@ def _corrupt(
                 reading -= gap * (1 - uniform[beam]) / mixed
         previous = ranges[beam]
         # Its last digits give the noise, for a third of the cost of a normal draw.
-        quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(normal) - 1))
-        reading = max(reading + noise * normal[quantile], 0.0)
+        quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(NORMAL) - 1))
+        reading = max(reading + noise * NORMAL[quantile], 0.0)
         ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import AfterValidator, Field
 
-from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.robot import Pose, in_frame
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.sensors.response import Curve, Rate
 from hrsi_sim.settings import Settings
@@ -111,5 +111,5 @@ def mounted(pose: Sequence[float], mount: Sequence[float]) -> Pose:
 
 def relative(pose: Sequence[float], origin: Sequence[float]) -> Pose:
     """A pose as seen from another."""
-    x, y, _ = mounted((0.0, 0.0, -origin[2]), (pose[0] - origin[0], pose[1] - origin[1], 0.0))
-    return x, y, math.remainder(pose[2] - origin[2], math.tau)
+    x, y, yaw = in_frame(pose, origin)
+    return x, y, math.remainder(yaw, math.tau)

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from hrsi_sim.sensors.laser import Laser, LaserModel, cast
+from hrsi_sim.sensors.laser import Fan, Laser, LaserModel
 from hrsi_sim.sensors.mounting import Mount, Name, SensorModel, Surroundings, mounted
 from hrsi_sim.sensors.response import Rate, distort
 from hrsi_sim.settings import Settings
@@ -43,15 +43,14 @@ class Sonar:
         self.model = model
         self.random = np.random.default_rng(seed)
         half = math.ceil(model.beam_angle / 2 / RAY_PITCH)
-        self._pitch = model.beam_angle / 2 / half
-        angles = np.arange(-half, half + 1) * self._pitch
-        self._rays = np.column_stack([np.cos(angles), np.sin(angles)])
+        pitch = model.beam_angle / 2 / half
+        angles = np.arange(-half, half + 1) * pitch
+        self._fan = Fan(np.column_stack([np.cos(angles), np.sin(angles)]), pitch, model.max_range)
 
     def read(self, around: Surroundings) -> Echoes:
         model = self.model
         poses = (mounted(around.pose, mount) for mount in model.transducers.values())
-        fan = self._rays, self._pitch, model.max_range
-        true = np.array([cast(around.walls, around.discs, pose, *fan).min() for pose in poses])
+        true = np.array([self._fan.cast(around.walls, around.discs, pose).min() for pose in poses])
         read = distort(model.distortion, true) + self.random.normal(0, model.range_noise, len(true))
         ranges = read.clip(model.min_range, model.max_range).tolist()
         return Echoes(around.time, dict(zip(model.transducers, ranges, strict=True)))

@@ -27,11 +27,8 @@ class Sensors(Settings):
 
     @property
     def models(self) -> list[Any]:
-        return [
-            *filter(None, (self.sonar, self.odometry, self.bumper)),
-            *self.cameras,
-            *self.lasers,
-        ]
+        single = self.sonar, self.odometry, self.bumper
+        return [*filter(None, single), *self.cameras, *self.lasers]
 
     def build(
         self, streams: Callable[[str], np.random.Generator], start: Pose, time: float

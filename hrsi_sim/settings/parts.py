@@ -10,16 +10,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    SkipValidation,
-    ValidationError,
-    ValidationInfo,
-    create_model,
-    field_validator,
-    model_validator,
-)
+import pydantic
+from pydantic import ConfigDict, ValidationInfo, create_model, field_validator
 from pydantic_core import SchemaError
 
 from hrsi_sim.settings import Settings
@@ -49,8 +41,8 @@ class Choice(Settings):
     BUILT_IN: ClassVar[dict[str, Any]] = {}  # classes, by name
     POSITIONAL: ClassVar[int] = 0  # arguments that come before the settings
 
-    name: Annotated[str, SkipValidation]
-    settings: dict[str, Any] = Field(default_factory=dict)
+    name: Annotated[str, pydantic.SkipValidation]
+    settings: dict[str, Any] = pydantic.Field(default_factory=dict)
 
     @property
     def is_built_in(self) -> bool:
@@ -127,7 +119,7 @@ class Choice(Settings):
             return dict(model.model_validate(settings))
         except SchemaError:  # an annotation, such as a Protocol, that no text can stand for
             raise ValueError(f"only Python can set {' or '.join(fields)}. Pass an object") from None
-        except ValidationError as error:
+        except pydantic.ValidationError as error:
             fault = main_fault(error)
         if fault["type"] == "missing":
             raise ValueError(f'the setting "{fault["loc"][0]}" is missing. Add it under "settings"')
@@ -139,7 +131,7 @@ class Choice(Settings):
     def _built_in_settings(cls, name: str, settings: dict[str, Any]) -> dict[str, Any]:
         return cls._typed(cls.BUILT_IN[name], settings, ())
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return value if isinstance(value, dict | cls) else {"name": value}

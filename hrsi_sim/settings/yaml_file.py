@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
-from hrsi_sim.settings.faults import Place, explain, main_fault
+from hrsi_sim.settings.faults import Model, Place, explain, main_fault
 from qtc.storage import as_text
 
 LARGEST_FILE = 1_000_000  # bytes
@@ -21,8 +21,6 @@ MOST_CHARACTERS = 5_000_000  # likewise
 PASTED_SPACES = re.compile(r"(?m)(?:^|(?<=[-:,])) *\xa0[ \xa0]*")
 MERGE_KEY = "<<"
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_settings(

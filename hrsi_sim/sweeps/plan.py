@@ -16,8 +16,7 @@ from pydantic import Field, model_validator
 
 from hrsi_sim.reports.metrics import Metric, measure
 from hrsi_sim.runs.simulation import simulate
-from hrsi_sim.scenarios import Scenario
-from hrsi_sim.scenarios.scenario import as_scenario
+from hrsi_sim.scenarios.scenario import Scenario, as_scenario
 from hrsi_sim.scenarios.series import Seeds, Series, Version
 from hrsi_sim.settings.yaml_file import read_settings
 from hrsi_sim.workers.parcels import Parcel

@@ -8,8 +8,9 @@ from itertools import chain, count
 import numpy as np
 
 from hrsi_sim.bodies.avatar import AVATAR_RADIUS
-from hrsi_sim.scenarios.hardware import Hardware, RobotFile, shipped
+from hrsi_sim.scenarios.hardware import SHIPPED, Hardware, RobotFile
 from hrsi_sim.sensors.mounting import Pose
+from hrsi_sim.settings.paths import names_in
 from hrsi_sim.usarsim.players import AvatarPlayer, Player, RobotPlayer
 from hrsi_sim.usarsim.syntax import Request, message, placed, word
 from hrsi_sim.world.entrances import Entrances
@@ -25,7 +26,7 @@ class Spawner:
         """With `nearest`, a Location that has no room stands for the nearest that has."""
         self._world, self._nearest = world, nearest
         self._entrances = Entrances(world)
-        known = [*map(RobotFile.load, shipped()), *world.scenario.robots, *robots]
+        known = [*map(RobotFile.load, names_in(SHIPPED)), *world.scenario.robots, *robots]
         self._classes = {_class_key(each.name): each for each in known if each.name}
         self._starts: dict[str, Pose] = {}
         waypoints = world.site.waypoints

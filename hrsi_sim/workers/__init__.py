@@ -3,14 +3,11 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TypeVar
 
 from hrsi_sim.workers import cluster, local
-from hrsi_sim.workers.outcomes import Failure, attempt
+from hrsi_sim.workers.outcomes import Failure, Result, attempt
 
 MOST_PROCESSES = 512
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from hrsi_sim.scenarios.site import Site
 from hrsi_sim.sensors.mounting import Surroundings, Things
 from hrsi_sim.world.collisions import Collisions
 from hrsi_sim.world.premises import Premises
-from hrsi_sim.world.rover import ControllerFactory, Rover
+from hrsi_sim.world.rover import Rover
 from hrsi_sim.world.vehicle import Vehicle
 
 Bodies = tuple[np.ndarray, np.ndarray, np.ndarray]  # ids, positions and velocities
@@ -25,19 +25,11 @@ class Fleet:
     """`rovers` are the scenario's robots, and `vehicles` those that are present, guests too."""
 
     def __init__(
-        self,
-        scenario: Scenario,
-        site: Site,
-        premises: Premises,
-        crowd: Crowd,
-        seed: int,
-        log: Log,
-        controller: ControllerFactory | None,
+        self, scenario: Scenario, site: Site, premises: Premises, crowd: Crowd, seed: int, log: Log
     ) -> None:
-        """`controller` takes the place of the one that the scenario names for the first robot."""
         walls, dt = premises.layout()[1], scenario.step
         self.rovers = [
-            Rover(robot, site, walls, seed, RobotLog(log, n), dt, None if n else controller)
+            Rover(robot, site, walls, seed, RobotLog(log, n), dt)
             for n, robot in enumerate(scenario.robots)
         ]
         self.vehicles: list[Vehicle] = [*self.rovers]
@@ -84,8 +76,9 @@ class Fleet:
             vehicle.scan, vehicle.fresh = None, {}
             if vehicle.awake:
                 others = [each.disc for each in self.vehicles if each is not vehicle]
-                self._premises.update_laser(vehicle.laser)
-                vehicle.look(self._log.time, np.vstack([self.legs, *others]), dt)
+                discs = np.vstack([self.legs, *others, self._premises.legs])
+                vehicle.laser.walls = self._premises.layout()[1]
+                vehicle.look(self._log.time, discs, dt)
                 if vehicle.sensors:
                     vehicle.read_sensors(self.surroundings(vehicle), dt)
 
@@ -115,7 +108,6 @@ class Fleet:
         """Bring in a guest: a robot without a patrol, which does as it is told."""
         log = RobotLog(self._log, len(self.rovers) + next(self._guests))
         guest = Vehicle(hardware, RobotState(*pose), self._premises.layout()[1], self._seed, log)
-        self._premises.update_laser(guest.laser)
         guest.duty.set_docked(False, log.now)
         self.vehicles.append(guest)
         return guest

@@ -9,23 +9,21 @@ from crowd import GridMap
 from hrsi_sim.bodies.furniture import Piece, furnished, furniture_legs
 from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.events import Log
-from hrsi_sim.sensors.laser import Laser
+from hrsi_sim.scenarios.calendar import Calendar
 
 KEPT_LAYOUTS = 7
 SAFE_GAP = 0.55  # m from any body's centre; nothing shuts on a person or on the robot
 
 
 class Premises:
-    def __init__(
-        self, floor: GridMap, building: GridMap, fixtures: dict[str, shapely.Polygon], log: Log
-    ) -> None:
+    def __init__(self, floor: GridMap, building: GridMap, calendar: Calendar, log: Log) -> None:
         """`floor` is where there is room to walk, and `building` is what reflects a laser."""
-        self.present = dict.fromkeys(fixtures, False)
-        self.wanted = dict.fromkeys(fixtures, False)
+        self.present = dict.fromkeys(calendar.fixtures, False)
+        self.wanted = dict.fromkeys(calendar.fixtures, False)
         self._floor = floor
         self.building = building
         self.legs = np.empty((0, 3))  # x, y and radius of the furniture's
-        self._fixtures = fixtures
+        self._fixtures = {name: shapely.Polygon(f.shape) for name, f in calendar.fixtures.items()}
         self._pieces: Sequence[Piece] = ()
         self._solids: Sequence[shapely.Polygon] = ()
         self._log = log
@@ -39,13 +37,9 @@ class Premises:
         """The floor and the walls, with the fixtures that are present."""
         names = tuple(name for name, present in self.present.items() if present)
         if names not in self._layouts:
-            self._layouts = dict([*self._layouts.items()][-KEPT_LAYOUTS:]) | {
-                names: self._lay_out(names)
-            }
+            self._layouts = dict([*self._layouts.items()][-KEPT_LAYOUTS:])
+            self._layouts[names] = self._lay_out(names)
         return self._layouts[names]
-
-    def update_laser(self, laser: Laser) -> None:
-        laser.walls, laser.furniture = self.layout()[1], self.legs
 
     def furnish(
         self, fixed: Sequence[Piece], pieces: Sequence[Piece], solids: Sequence[shapely.Polygon]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -22,22 +21,11 @@ from hrsi_sim.sensors import Camera, Reading
 from hrsi_sim.world.vehicle import Vehicle, robot_stream
 from tracking import Scan, Track
 
-ControllerFactory = Callable[[Briefing], Controller | None]
-
 
 class Rover(Vehicle):
     def __init__(
-        self,
-        robot: Robot,
-        site: Site,
-        walls: Walls,
-        seed: int,
-        log: RobotLog,
-        step: float,
-        controller: ControllerFactory | None = None,
+        self, robot: Robot, site: Site, walls: Walls, seed: int, log: RobotLog, step: float
     ) -> None:
-        """`controller` takes the place of the one that the scenario names."""
-
         def stream(component: str) -> np.random.Generator:
             return robot_stream(seed, component, log.robot)
 
@@ -46,7 +34,7 @@ class Rover(Vehicle):
         briefing = Briefing(
             grid=site.grid, body=body, step=self._period, random=stream("controller")
         )
-        self.controller = (controller or robot.controller.build)(briefing)
+        self.controller: Controller | None = robot.controller.build(briefing)
         self.patrol = Patrol(
             site.grid,
             partial(site.terrain.way_to, body),

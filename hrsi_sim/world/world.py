@@ -4,7 +4,6 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.bodies.robot import RobotState
@@ -16,7 +15,6 @@ from hrsi_sim.scenarios.site import Site, Terrain
 from hrsi_sim.world.fleet import Fleet
 from hrsi_sim.world.pedestrians import Pedestrians
 from hrsi_sim.world.premises import Premises
-from hrsi_sim.world.rover import ControllerFactory
 from hrsi_sim.world.scenery import Scenery
 from hrsi_sim.world.timetable import Appointment, Timetable
 
@@ -41,27 +39,20 @@ class World:
     so those steps can be skipped.
     """
 
-    def __init__(
-        self,
-        scenario: Scenario,
-        seed: int,
-        controller: ControllerFactory | None = None,
-        terrain: Terrain | None = None,
-    ) -> None:
-        """`controller` drives the first robot. `terrain` is from another world of the scenario."""
+    def __init__(self, scenario: Scenario, seed: int, terrain: Terrain | None = None) -> None:
+        """`terrain` is from another world of the scenario."""
         self.scenario, self.log = scenario, Log()
         self.site = site = Site.prepare(scenario, stream(seed, "site"), terrain)
         self.steps, self.time, self.last_stir = 0, 0.0, 0.0
         self.timetable = Timetable(scenario.calendar, [r.shifts for r in scenario.robots], seed)
-        shapes = {name: shapely.Polygon(f.shape) for name, f in scenario.calendar.fixtures.items()}
-        self.premises = Premises(*site.as_it_is(scenario, seed), shapes, self.log)
+        self.premises = Premises(*site.as_it_is(scenario, seed), scenario.calendar, self.log)
         self.scenery: Scenery | None = None
         if scenario.scenes:
             self.scenery = Scenery(scenario, site, self.premises.layout()[0], seed, self.log)
         self.furnish()
         crowd_seed = int(stream(seed, "crowd").integers(2**63))
         self.crowd = Crowd(self.premises.layout()[0], seed=crowd_seed)
-        self.fleet = Fleet(scenario, site, self.premises, self.crowd, seed, self.log, controller)
+        self.fleet = Fleet(scenario, site, self.premises, self.crowd, seed, self.log)
         self.people = Pedestrians(scenario, site, self.crowd, seed, self.log)
         if self.scenery:
             self.scenery.bring_in(self.crowd)

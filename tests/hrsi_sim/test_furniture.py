@@ -14,8 +14,8 @@ TABLE = Piece(at=(4.0, 3.0), size=(2.0, 1.0), yaw=math.pi / 2, leg_width=0.1)
 def test_a_table_blocks_walking_but_shows_the_laser_only_its_legs(room, random):
     assert furnished(room, [TABLE]).is_free([(4.0, 3.9), (4.7, 3.0)]).tolist() == [False, True]
     exact = LaserModel(range_noise=0, dropout=0, mixed=0)
-    laser = Laser(exact, Walls(room), random, furniture_legs([TABLE]))
-    points = laser.scan(0.0, (1.0, 3.0, 0.0), np.empty((0, 3))).points()
+    laser = Laser(exact, Walls(room), random)
+    points = laser.scan(0.0, (1.0, 3.0, 0.0), furniture_legs([TABLE])).points()
     near = points[np.hypot(*(points - TABLE.at).T) < 2]
     assert np.hypot(*(abs(near - TABLE.at) - (0.45, 0.95)).T) == pytest.approx(0.05)
     assert len(np.unique(near > TABLE.at, axis=0)) == 4

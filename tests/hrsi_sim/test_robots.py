@@ -13,8 +13,10 @@ from hrsi_sim.controllers import Command
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs import tables
 from hrsi_sim.runs.checkpoint import Checkpoints
-from hrsi_sim.scenarios.hardware import RobotFile, shipped
+from hrsi_sim.scenarios.hardware import SHIPPED, RobotFile
+from hrsi_sim.scenarios.scenario import driven_by
 from hrsi_sim.sensors import SensorModel
+from hrsi_sim.settings.paths import names_in
 
 ROOM = Scenario(
     floor={"rooms": [[0, 0, 12, 6]]},
@@ -53,15 +55,15 @@ class Steady:
 
 
 def driven(scenario, command, seconds):
-    pipeline = Pipeline(scenario, 0, lambda _: Steady(command), predict=False)
+    pipeline = Pipeline(driven_by(scenario, lambda _: Steady(command)), 0, predict=False)
     for _ in range(round(seconds / scenario.step)):
         pipeline.step()
     return pipeline.world
 
 
 def test_the_shipped_robots_have_their_published_figures():
-    assert shipped() == ["p2at", "p2dx", "scitos-g5"]
-    p2at, p2dx, scitos = map(RobotFile.load, shipped())
+    assert names_in(SHIPPED) == ["p2at", "p2dx", "scitos-g5"]
+    p2at, p2dx, scitos = map(RobotFile.load, names_in(SHIPPED))
     assert p2at.body.max_speed == pytest.approx(0.7, abs=1e-3)
     assert p2dx.sensors.sonar.transducers["F7"] == pytest.approx((0.155, -0.115, -0.8727), abs=1e-4)
     assert (scitos.body.max_speed, scitos.laser.beams, scitos.laser.max_range) == (0.55, 181, 30)

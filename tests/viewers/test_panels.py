@@ -161,7 +161,7 @@ def test_no_text_is_cut_short_or_overlaps(opened, run, monkeypatch, size):
         inked = painter.boundingRect(box, align, text).adjusted(0.5, 2.5, -0.5, -2.5)
         boxes.append((text, painter.deviceTransform().mapRect(inked)))
 
-    for module in ("painting", "panels.legend", "panels.panel", "panels.state_card"):
+    for module in ("painting", "panels.panel", "panels.state_card"):
         monkeypatch.setattr(f"viewers.{module}.draw_text", watched)
     user.session.seek(24.0)
     boxes.clear()

@@ -1,6 +1,5 @@
 """A session whose clock is a running simulation's."""
 
-from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,18 +19,14 @@ class Simulation(Protocol):
     role: str
     mode: str
     scheme: str
+    modes: tuple[str, ...]
+    schemes: tuple[str, ...]
+    course: Any
+    gate_radius: float
     model: Predictor | None
     scan: Scan | None
     tracks: list[Track]
 
-    @property
-    def modes(self) -> Sequence[str]: ...
-    @property
-    def schemes(self) -> Sequence[str]: ...
-    @property
-    def course(self) -> Any: ...
-    @property
-    def gate_radius(self) -> float: ...
     @property
     def name(self) -> str: ...
     @property

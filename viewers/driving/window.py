@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout
 
 from viewers.driving.arena import Arena
 from viewers.driving.session import DrivenSession, Simulation
+from viewers.layouts import fill
 from viewers.panels.choice import Dropdown
 from viewers.panels.intention import IntentionPanel
 from viewers.panels.timeline import TimelinePanel
@@ -92,20 +93,12 @@ class DrivingWindow(QFrame):
         self.simulation.close()
 
     def _lay_out(self) -> None:
-        top, middle, right = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
-        top.addWidget(self.verdict, 1)
-        for widget in self.progress, self.mode, self.scheme:
-            top.addWidget(widget)
-        right.addWidget(TimelinePanel(self.session), 62)
-        right.addWidget(IntentionPanel(self.session), 38)
-        middle.addWidget(self.arena, 62)
-        middle.addLayout(right, 38)
-        column = QVBoxLayout(self)
+        top = fill(QHBoxLayout(), {self.verdict: 1, self.progress: 0, self.mode: 0, self.scheme: 0})
+        panels = {TimelinePanel(self.session): 62, IntentionPanel(self.session): 38}
+        middle = fill(QHBoxLayout(), {self.arena: 62, fill(QVBoxLayout(), panels): 38})
+        column = fill(QVBoxLayout(self), {top: 0, middle: 1, self.hint: 0})
         column.setContentsMargins(GAP, GAP, GAP, GAP)
         column.setSpacing(GAP)
-        column.addLayout(top)
-        column.addLayout(middle, 1)
-        column.addWidget(self.hint)
 
     def _choice(self, choices: Sequence[str], chosen: str, tip: str) -> Dropdown:
         box = Dropdown(self.session)

@@ -80,7 +80,7 @@ class Canvas(pg.PlotWidget):
     right_clicked = Signal(QPointF)
     reframed = Signal()
 
-    def __init__(self, scrubs: bool = False) -> None:
+    def __init__(self, scrubs: bool = False, axes: bool = True) -> None:
         self._layers: list[Overlay] = []
         self._kept: list[QGraphicsItem] = []
         self._projection: Projection | None = None
@@ -98,6 +98,7 @@ class Canvas(pg.PlotWidget):
         for axis in self.getAxis("left"), self.getAxis("bottom"):
             # Once there is a label, this call would fix a prefix for good, such as milli.
             axis.enableAutoSIPrefix(False)
+            self.plotItem.showAxis(axis.orientation, axes)
             self._kept.append(axis)
         self.view.sigRangeChanged.connect(self.redraw)
         self.view.sigResized.connect(self.redraw)

@@ -6,16 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from PySide6 import QtWidgets
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QPushButton,
-    QStyledItemDelegate,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QTableView, QWidget
 
 from viewers.painting import LEFT, RIGHT, colour, text_width
 from viewers.panels.panel import Panel
@@ -135,7 +129,7 @@ def _sort_key(column: pd.Series) -> pd.Series:
     return column
 
 
-class _Abbreviating(QStyledItemDelegate):
+class _Abbreviating(QtWidgets.QStyledItemDelegate):
     def initStyleOption(self, option: Any, index: Index) -> None:
         super().initStyleOption(option, index)
         forms, room = abbreviations(option.text), option.rect.width() - 8
@@ -162,10 +156,10 @@ class EncounterPanel(Panel):
         self.list = QTableView()
         super().__init__(session, "Encounters", _WholeRows(self.list))
         self.model = EncounterRows(session)
-        self.search = QLineEdit(placeholderText="filter")
+        self.search = QtWidgets.QLineEdit(placeholderText="filter")
         self.search.setFixedWidth(84)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.only_mistakes = QPushButton("mistakes")
+        self.only_mistakes = QtWidgets.QPushButton("mistakes")
         self.only_mistakes.setCheckable(True)
         self.only_mistakes.setToolTip("List only those whose prediction is not the true label")
         self.only_mistakes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -217,7 +211,7 @@ class EncounterPanel(Panel):
         view.setSortingEnabled(True)
         for name in ("label", "true_label"):
             column = list(TITLES).index(name)
-            titles.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+            titles.setSectionResizeMode(column, QtWidgets.QHeaderView.ResizeMode.Stretch)
             view.setItemDelegateForColumn(column, _Abbreviating(view))
 
     def _restrict(self) -> None:

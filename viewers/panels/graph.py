@@ -32,7 +32,7 @@ class GraphPanel(Panel):
     """Rows are the two distance symbols and columns the two sides, so numbers run in order."""
 
     def __init__(self, session: Session) -> None:
-        self.canvas = Canvas()
+        self.canvas = Canvas(axes=False)
         super().__init__(session, "State graph", self.canvas)
         self.weights = np.zeros((STATES, STATES))  # of the arrows; below 0 for the second class
         self.shading = np.zeros(STATES)  # of the cells
@@ -49,8 +49,6 @@ class GraphPanel(Panel):
             choices.addWidget(box, 1)
         choices.addStretch()
         self.column.insertLayout(1, choices)
-        for side in ("left", "bottom"):
-            self.canvas.plotItem.hideAxis(side)
         self.canvas.view.setMouseEnabled(False, False)
         self.canvas.add_layer(self._draw_chart, still=True)
         self._moving = self.canvas.add_layer(self._draw_present)

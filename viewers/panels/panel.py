@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from viewers.layouts import fill
 from viewers.painting import RIGHT, draw_text
 from viewers.panels.legend import Legend
 from viewers.session import Session
@@ -40,16 +41,11 @@ class Panel(QFrame):
         self.title = QLabel(title, textFormat=Qt.TextFormat.PlainText)
         self.title.setObjectName("title")
         self.title.setFixedHeight(HEADER_HEIGHT)
-        self.header = QHBoxLayout()
+        self.header = fill(QHBoxLayout(), {self.title: 0, self.note: 1})
         self.header.setSpacing(6)
-        self.header.addWidget(self.title)
-        self.header.addWidget(self.note, 1)
-        self.column = QVBoxLayout(self)
+        self.column = fill(QVBoxLayout(self), {self.header: 0, body: 1, self.legend: 0})
         self.column.setContentsMargins(10, 7, 10, 7)
         self.column.setSpacing(4)
-        self.column.addLayout(self.header)
-        self.column.addWidget(body, 1)
-        self.column.addWidget(self.legend)
 
     def follow_session(self) -> None:
         """Call this last in a subclass's constructor."""

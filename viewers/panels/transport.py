@@ -6,6 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QWidget
 
 from viewers import painting as paint
+from viewers.layouts import fill
 from viewers.painting import brush, pen
 from viewers.panels.choice import Dropdown
 from viewers.panels.encounters import mistakes
@@ -112,12 +113,9 @@ class Transport(QWidget):
         self.speed.activated.connect(lambda place: session.set_speed(SPEEDS[place]))
         session.playback_changed.connect(self._show_speed)
         self._show_speed()
-        row = QHBoxLayout(self)
+        row = fill(QHBoxLayout(self), {self.button: 0, self.bar: 1, self.speed: 0})
         row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(10)
-        row.addWidget(self.button)
-        row.addWidget(self.bar, 1)
-        row.addWidget(self.speed)
         self.setFixedHeight(HEIGHT)
 
     def change_speed(self, places: int) -> None:

@@ -32,7 +32,7 @@ class WorldPanel(Panel):
     """Keeps the chosen encounter or the robot in view until the user moves the view."""
 
     def __init__(self, session: Session) -> None:
-        self.canvas = Canvas()
+        self.canvas = Canvas(axes=False)
         super().__init__(session, "World", self.canvas)
         self.parts = set(PARTS)
         self.following = True
@@ -40,8 +40,6 @@ class WorldPanel(Panel):
         self._floor: FloorImage | None = None
         self._framed: np.ndarray | None = None  # the corners that the view was last fitted to
         self._spare = np.zeros(2)  # m of that area which may go out of view
-        for side in ("left", "bottom"):
-            self.canvas.plotItem.hideAxis(side)
         self.canvas.view.setAspectLocked()
         self.canvas.view.setLimits(minXRange=0.5, maxXRange=1e5)
         self.canvas.view.sigRangeChangedManually.connect(self._let_go)

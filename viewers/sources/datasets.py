@@ -11,17 +11,8 @@ import numpy as np
 
 from qtc import Dataset, Encounter, Predictor
 from qtc.intention.predictors import classes_of
-from viewers.sources.base import (
-    STATES,
-    TOLERANCE,
-    Bodies,
-    Episode,
-    Frame,
-    Source,
-    encounter_table,
-    interpolate,
-    shares,
-)
+from viewers.sources import base
+from viewers.sources.base import STATES, TOLERANCE, Bodies, Episode, Frame, Source
 
 VELOCITY_WINDOW = 0.3  # s either side of the present
 MOVING_SPEED = 0.05  # m/s; a slower robot keeps its heading
@@ -54,7 +45,9 @@ class DatasetSource(Source):
                 self._count(label, episode.sequence.symbols)
             if progress:
                 progress((row + 1) / len(dataset))
-        self.encounters = encounter_table(encounter_table(rows).assign(**self._known_columns()))
+        self.encounters = base.encounter_table(
+            base.encounter_table(rows).assign(**self._known_columns())
+        )
 
     def span(self, row: int | None) -> tuple[float, float]:
         paths = None if row is None else self.dataset.encounters[row]
@@ -70,7 +63,7 @@ class DatasetSource(Source):
             return Frame()
         moments = np.clip(time + VELOCITY_WINDOW * np.array([0, -1, 1]), *paths.times[[0, -1]])
         human, robot = (
-            interpolate(moments, paths.times, xy) for xy in (paths.human_xy, paths.robot_xy)
+            base.interpolate(moments, paths.times, xy) for xy in (paths.human_xy, paths.robot_xy)
         )
         velocity = np.nan_to_num((human[2:] - human[1:2]) / (moments[2] - moments[1]))
         people = Bodies(np.zeros(1, int), human[:1], velocity)
@@ -89,7 +82,7 @@ class DatasetSource(Source):
         return {"source": kept.pop("file", [self.name] * len(rows))} | kept
 
     def transitions(self) -> dict[str, np.ndarray]:
-        return {label: shares(self._counts[label]) for label in sorted(self._counts)}
+        return {label: base.shares(self._counts[label]) for label in sorted(self._counts)}
 
     def _count(self, label: str, symbols: np.ndarray) -> None:
         counts = self._counts.setdefault(label, np.zeros((STATES, STATES)))
@@ -126,7 +119,7 @@ def _headings(paths: Encounter) -> np.ndarray:
     times, yaw = paths.times - paths.times[0], paths.robot_yaw
     if yaw is None or not np.isfinite(yaw).any():
         later, earlier = (
-            interpolate(times + shift, times, paths.robot_xy)
+            base.interpolate(times + shift, times, paths.robot_xy)
             for shift in (VELOCITY_WINDOW, -VELOCITY_WINDOW)
         )
         dx, dy = (later - earlier).T

@@ -10,21 +10,13 @@ from typing import Any
 import numpy as np
 
 import qtc
-from qtc import (
-    Dataset,
-    Encounter,
-    EncounterClassifier,
-    Predictor,
-    ReadOptions,
-    State,
-    StateSequence,
-)
+from qtc import Dataset, Encounter, Predictor, ReadOptions, StateSequence
 from qtc.files.listings import TRAJECTORY_SUFFIXES
-from tracking.recordings.scans import is_recording
+from tracking.recordings.scans import is_recording, read_scans_with_robot
 from viewers.sources.base import Source
 from viewers.sources.datasets import DatasetSource
 from viewers.sources.recordings import RecordingSource, TrackedRecording
-from viewers.sources.runs import GrowingRun, LiveSource, RunSource
+from viewers.sources.runs import LiveSource, RunSource
 from viewers.sources.states import ModelSource, SequenceSource
 
 _WRITTEN_STATES = re.compile(r"\s*(([-0+]{2}){1,2}(\s+|$))+")
@@ -77,10 +69,11 @@ def open_source(
     if (path / "run.json").is_file():
         raise ValueError(f"{path} is a run. Open it with hrsi_sim.Run.open, and pass that.")
     if is_recording(path):
-        recording = TrackedRecording(path, topic, model, perception, progress)
+        scans = read_scans_with_robot(path, topic, progress=progress)
+        recording = TrackedRecording(path.resolve().name, scans, model, perception)
         source = RecordingSource(recording, recording.model)
     elif path.suffix.lower() == ".json":
-        source = ModelSource(name, EncounterClassifier.load(path))
+        source = ModelSource(name, qtc.EncounterClassifier.load(path))
     elif files := _trajectory_files(path):
         source = DatasetSource(_unlabelled(files, options, robot_path), name, model, progress)
     else:
@@ -101,21 +94,19 @@ def _from_object(what: Any, model: Predictor | None, progress: Progress) -> Sour
             return DatasetSource(Dataset([what], [""]), "", model)
         case Dataset():
             return DatasetSource(what, "", model, progress)
-        case EncounterClassifier():
+        case qtc.EncounterClassifier():
             return ModelSource("", what)
-        case GrowingRun():
-            return LiveSource(what, model)
     if hasattr(what, "table") and hasattr(what, "scan_at"):
-        return RunSource(what, model)
+        return (LiveSource if hasattr(what, "advance") else RunSource)(what, model)
     raise ValueError(
         f"A {type(what).__name__} cannot be viewed. Give a path, a Run, an Encounter, a Dataset, "
-        "an EncounterClassifier or a StateSequence."
+        "an qtc.EncounterClassifier or a StateSequence."
     )
 
 
 def _parse_states(text: str) -> StateSequence:
     """Each state lasts one second."""
-    labels = [State(word).label for word in text.split()]
+    labels = [qtc.State(word).label for word in text.split()]
     lengths = {len(label) for label in labels}
     variant = "b" * (2 in lengths) + "c" * (4 in lengths)
     symbols = np.array([qtc.state_labels(variant).index(label) for label in labels])

@@ -1,8 +1,7 @@
 """A laser recording, tracked and classified once, and kept in memory as a run."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -32,29 +31,22 @@ class RecordingSource(RunSource):
 class TrackedRecording:
     """Its clock starts with the first scan."""
 
-    grid = None
+    grid: Any = None
     robot_radius = ROBOT_RADIUS
 
-    def __init__(
-        self,
-        path: Path,
-        topic: str | Sequence[str] | None,
-        model: Predictor | None,
-        perception: Any,
-        progress: Callable[[float], None] | None,
-    ) -> None:
+    def __init__(self, name: str, scans: Iterable, model: Predictor | None, parts: Any) -> None:
         # The one place where the viewers need hrsi_sim, so that all sources share one perception.
         from hrsi_sim.perception.recordings import perceiver_for, replay
 
-        perceiver = perceiver_for(perception, model, None)
+        perceiver = perceiver_for(parts, model, None)
         self.model, self.classes = perceiver.monitor.model, perceiver.monitor.classes
-        self.name, self.goals = path.resolve().name, np.empty((0, 2))
+        self.name, self.goals = name, np.empty((0, 2))
         self.fixtures: dict[str, np.ndarray] = {}
-        self.legs_in = perceiver_for(perception, self.model, None).tracker.detector.detect
+        self.legs_in = perceiver_for(parts, self.model, None).tracker.detector.detect
         self.simulated_seconds, latest = 0.0, None
         self._scans: list[Scan] = []
         poses, rows, encounters, shift = [], [], [], 0.0
-        for scan, pose, people, ended in replay(perceiver, path, topic, None, progress):
+        for scan, pose, people, ended in replay(perceiver, scans):
             encounters += [_shifted(each, shift) for each in ended]
             passed = FIRST_FRAME if latest is None else scan.time - latest
             self.simulated_seconds += passed if 0 < passed < LONGEST_PAUSE else SEAM

@@ -1,9 +1,9 @@
 """A stored run, read a few seconds at a time."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ BLOCK_MARGIN = 6.0  # s beyond either end, for trails and for a row to move towa
 SPARSE_MARGIN = 600.0  # s, if the robot has hardly a row within that
 FRESH_SCAN = 2.5  # s; an older one is not shown
 LOOK_AHEAD = 64.0  # s; an encounter is stored when it ends, which is within about a minute
+CONTENTS = ("robot", "human", "people", "scan", "legs", "tracks", "personal space")
 AGENT_COLUMNS = ("human_x", "human_y", "robot_x", "robot_y", "robot_yaw")
 BELIEVED_POSE = ("believed_x", "believed_y", "believed_yaw")
 PERSON_COLUMNS = ("x", "y", "vx", "vy")
@@ -27,47 +28,29 @@ TRACK_COLUMNS = (*PERSON_COLUMNS, "var_x", "cov_xy", "var_y")
 
 
 class StoredRun(Protocol):
-    """What a viewer reads of a run. `hrsi_sim.Run` is one."""
+    """What a viewer reads of a run. `hrsi_sim.Run` is one.
 
-    @property
-    def name(self) -> str: ...
-    @property
-    def grid(self) -> GridMap | None: ...
-    @property
-    def classes(self) -> list[str]: ...
-    @property
-    def simulated_seconds(self) -> float: ...
-    @property
-    def robot_radius(self) -> float: ...
-    @property
-    def goals(self) -> np.ndarray: ...
-    @property
-    def fixtures(self) -> Mapping[str, np.ndarray]: ...
+    It may also have that class's `path`, `building`, `furniture_at`, `robot_radii`, `by_robot`,
+    `legs_in` and `stored_model`.
+    """
+
+    name: str
+    grid: GridMap | None
+    classes: list[str]
+    simulated_seconds: float
+    robot_radius: float
+    goals: np.ndarray
+    fixtures: dict[str, np.ndarray]
+
     def table(
         self, name: str, start: float | None = None, end: float | None = None
     ) -> pd.DataFrame: ...
     def scan_at(self, time: float) -> Scan | None: ...
 
 
-@runtime_checkable
-class SharedRun(Protocol):
-    def by_robot(self) -> Sequence[StoredRun]:
-        """The run as each of its robots had it."""
-
-
-@runtime_checkable
-class FurnishedRun(Protocol):
-    """One that knows what its laser met and its map lacks."""
-
-    @property
-    def building(self) -> GridMap: ...
-    def furniture_at(self, time: float) -> list[np.ndarray]: ...
-
-
-@runtime_checkable
 class GrowingRun(StoredRun, Protocol):
-    @property
-    def finished(self) -> bool: ...
+    finished: bool
+
     def advance(self, until: float, patience: float) -> None:
         """Simulate towards `until`, for up to `patience` seconds of the wall clock."""
 
@@ -79,25 +62,16 @@ class _Block(NamedTuple):
 
 
 class RunSource(Source):
-    contents: tuple[str, ...] = (
-        "robot",
-        "human",
-        "people",
-        "scan",
-        "legs",
-        "tracks",
-        "personal space",
-    )
+    contents: tuple[str, ...] = CONTENTS
 
     def __init__(self, run: StoredRun, model: Predictor | None = None) -> None:
         super().__init__(run.name, model)
         self.run, self.origins = run, [run.path] if hasattr(run, "path") else []
-        self.grid, self.goals, self.robot_radius = run.grid, run.goals, run.robot_radius
-        self.furniture: Callable[[float], list[np.ndarray]] = lambda _: []
-        if isinstance(run, FurnishedRun):
-            self.grid, self.furniture = run.building, run.furniture_at
+        self.goals, self.robot_radius = run.goals, run.robot_radius
+        self.grid = getattr(run, "building", run.grid)
+        self.furniture: Callable[[float], list] = getattr(run, "furniture_at", lambda _: [])
         self._radii = np.array(getattr(run, "robot_radii", [run.robot_radius]))
-        self._shares = run.by_robot() if isinstance(run, SharedRun) else [run]
+        self._shares = run.by_robot() if hasattr(run, "by_robot") else [run]
         self.classes = list(run.classes)
         self.encounters = _listed(run.table("encounters"))
         self._block = lru_cache(maxsize=2)(self._read_block)

@@ -1,0 +1,14 @@
+from .bumper import Bumper as Bumper
+from .bumper import BumperModel as BumperModel
+from .camera import Camera as Camera
+from .camera import CameraModel as CameraModel
+from .mounting import Reading as Reading
+from .mounting import Sensor as Sensor
+from .mounting import SensorModel as SensorModel
+from .mounting import Surroundings as Surroundings
+from .mounting import Things as Things
+from .mounting import Walls as Walls
+from .odometry import Odometry as Odometry
+from .odometry import OdometryModel as OdometryModel
+from .ranging import Sonar as Sonar
+from .ranging import SonarModel as SonarModel
