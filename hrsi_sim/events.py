@@ -37,9 +37,8 @@ class Log:
         xy: Place = NOWHERE,
         robot: int = NO_ROBOT,
     ) -> None:
-        self.events.append(
-            Event(self.time, kind, subject, value, float(xy[0]), float(xy[1]), robot)
-        )
+        x, y = map(float, xy[:2])
+        self.events.append(Event(self.time, kind, subject, value, x, y, robot))
 
     def drain(self) -> list[Event]:
         events, self.events = self.events, []

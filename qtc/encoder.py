@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from qtc.arrays import as_points, as_times
-from qtc.smoothing import Smoothing
+from qtc.smoothing import Smoothing, resampled
 from qtc.states import LEGAL, State, insertions, state_labels
 
 GAP = -1  # in place of a symbol: a position is missing
@@ -117,9 +117,7 @@ class Calculus:
         signs = np.zeros(4, dtype=np.int64)
         if self.smoothing is None or len(times) == 0:
             return self.join(self.steps(human, robot, times, signs), times)
-        elapsed = times - times[0]
-        ticks = self.smoothing.ticks(elapsed[-1])
-        human, robot = (self.smoothing.positions(elapsed, xy, ticks) for xy in (human, robot))
+        ticks, human, robot = resampled(self.smoothing, times, human, robot)
         return self.join(self.steps(human, robot, ticks, signs), ticks + times[0])
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from qtc import relations
 from qtc.encounter import Encounter
-from qtc.smoothing import Smoothing
+from qtc.relations import boxes
+from qtc.smoothing import Smoothing, resampled
 
 RELATIONS = ("tpcc", "rcc8", "ra", "cardir", "argd", "mos")
 SMOOTHING = Smoothing()
@@ -44,19 +45,16 @@ def encode_relation(
     """
     times, human, robot = encounter.times, encounter.human_xy, encounter.robot_xy
     if smoothing:
-        elapsed, ticks = times - times[0], smoothing.ticks(encounter.duration)
-        human, robot = (smoothing.positions(elapsed, xy, ticks) for xy in (human, robot))
+        ticks, human, robot = resampled(smoothing, times, human, robot)
         times = times[0] + ticks
     match relation:
         case "tpcc":
             first_seen = encounter.human_xy[np.isfinite(encounter.human_xy).all(axis=1)][0]
             labels = relations.ternary_point(first_seen if origin is None else origin, robot, human)
         case "rcc8":
-            squares = relations.boxes(human, sizes[0]), relations.boxes(robot, sizes[1])
-            labels = relations.rcc8(*squares, tolerance)
+            labels = relations.rcc8(boxes(human, sizes[0]), boxes(robot, sizes[1]), tolerance)
         case "ra":
-            squares = relations.boxes(human, sizes[0]), relations.boxes(robot, sizes[1])
-            labels = relations.rectangle_algebra(*squares)
+            labels = relations.rectangle_algebra(boxes(human, sizes[0]), boxes(robot, sizes[1]))
         case "cardir":
             labels = relations.cardinal_direction(human, robot)
         case "argd":

@@ -50,6 +50,12 @@ class Smoothing:
         return _smooth(times[seen], xy[seen], ticks, float(self.width), float(self.max_gap))
 
 
+def resampled(smoothing: Smoothing, times: np.ndarray, *paths: np.ndarray) -> list[np.ndarray]:
+    """The ticks of a whole recording, counted from its start, and then each path at them."""
+    ticks = smoothing.ticks(times[-1] - times[0])
+    return [ticks, *(smoothing.positions(times - times[0], xy, ticks) for xy in paths)]
+
+
 @njit(cache=True)
 def _smooth(
     times: np.ndarray, xy: np.ndarray, ticks: np.ndarray, width: float, max_gap: float

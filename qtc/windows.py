@@ -8,7 +8,7 @@ import numpy as np
 
 from qtc.encoder import encode
 from qtc.encounter import Encounter
-from qtc.smoothing import Smoothing
+from qtc.smoothing import Smoothing, resampled
 from qtc.storage import PathLike, written_whole
 
 VERSION = 1
@@ -42,12 +42,9 @@ class Windows:
         for index, (encounter, label) in enumerate(labelled):
             if encounter is None:
                 continue
-            origin, ticks = encounter.times[0], resampling.ticks(encounter.duration)
-            paths = [
-                resampling.positions(encounter.times - origin, xy, ticks)
-                for xy in (encounter.human_xy, encounter.robot_xy)
-            ]
-            closest = encounter.closest_time
+            origin, closest = encounter.times[0], encounter.closest_time
+            positions = encounter.human_xy, encounter.robot_xy
+            ticks, *paths = resampled(resampling, encounter.times, *positions)
             for stop in range(frames, len(ticks) + 1, hop):
                 human, robot = (xy[stop - frames : stop] for xy in paths)
                 if np.isfinite(human + robot).all():

@@ -2,6 +2,7 @@
 
 `read_scans` streams each `Scan` of a recording, `LegDetector` finds the legs in one scan, and
 `LegTracker` follows people from scan to scan, with a choice of `filters` and of association.
+`scorers` judge the shape of a cluster.
 `smooth_tracks`, `write_tracks` and `score_tracks` work on what it returns.
 """
 

@@ -1,4 +1,5 @@
 from . import filters as filters
+from . import scorers as scorers
 from .association import JPDA as JPDA
 from .association import NearestNeighbour as NearestNeighbour
 from .detections import Detections as Detections

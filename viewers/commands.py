@@ -43,7 +43,7 @@ class Commands(QObject):
         action = menu.addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        action.triggered.connect(lambda: self._attempt(do))
+        action.triggered.connect(lambda: self._session.attempt(do))
         self._viewer.addAction(action)
         if ticked:
             action.setCheckable(True)
@@ -110,12 +110,6 @@ class Commands(QObject):
         add("Save the data set", labeller.save, "Ctrl+S")
         add("Save the data set as…", lambda: labeller.save(elsewhere=True), "Ctrl+Shift+S")
         return menu
-
-    def _attempt(self, do: Callable[[], object]) -> None:
-        try:
-            do()
-        except (ValueError, OSError) as error:
-            self._session.failed.emit(str(error))
 
     def _refresh(self) -> None:
         for action, ticked in self._ticks.items():

@@ -91,10 +91,8 @@ class Picture:
         write_picture(self.widget, Path(path), scale, force)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return png_of(self.widget, 2.0), {
-            "width": self.widget.width(),
-            "height": self.widget.height(),
-        }
+        widget = self.widget
+        return png_of(widget, 2.0), {"width": widget.width(), "height": widget.height()}
 
 
 def check_destination(path: Path, suffixes: Collection[str], force: bool) -> None:

@@ -133,6 +133,13 @@ class Session(QObject):
         paths = self.source.paths(row, *ends)
         return Episode.judged(paths, self.source.model) if paths else None
 
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Do what a user asked for. If it is refused, say why through `failed`."""
+        try:
+            action()
+        except (ValueError, OSError) as error:
+            self.failed.emit(str(error))
+
     def _index_times(self) -> None:
         self._spans = self.table[["start", "end", "least_distance"]].to_numpy().T
 

@@ -63,9 +63,7 @@ def drive(
 ) -> RobotState:
     """Follow a command of speed and turn rate for `dt`, as far as the limits allow."""
     speed = _approach(state.speed, command[0], model.max_speed, model.max_acceleration * dt)
-    turn_rate = _approach(
-        state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
-    )
+    turn_rate = _turn_rate(model, state.turn_rate, command[1], dt)
     if model.drive == "car":
         tightest = abs(speed) * model.curvature
         turn_rate = min(max(turn_rate, -tightest), tightest)
@@ -86,13 +84,15 @@ def slide(
     velocity, wanted = complex(state.speed, sideways), complex(command[0], command[2])
     change = _capped(wanted, model.max_speed) - velocity
     velocity = _capped(velocity + _capped(change, model.max_acceleration * dt), model.max_speed)
-    turn_rate = _approach(
-        state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
-    )
+    turn_rate = _turn_rate(model, state.turn_rate, command[1], dt)
     move = velocity * cmath.rect(dt, state.yaw + turn_rate * dt / 2)
     yaw = math.remainder(state.yaw + turn_rate * dt, math.tau)
     moved = RobotState(state.x + move.real, state.y + move.imag, yaw, velocity.real, turn_rate)
     return moved, velocity.imag
+
+
+def _turn_rate(model: RobotModel, present: float, wanted: float, dt: float) -> float:
+    return _approach(present, wanted, model.max_turn_rate, model.max_turn_acceleration * dt)
 
 
 def _capped(vector: complex, limit: float) -> complex:

@@ -21,6 +21,7 @@ from hrsi_sim.buildings.measures import Measures, dead_ends, measure
 from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.floor import Point
 from hrsi_sim.scenarios.landmarks import Landmarks
+from hrsi_sim.settings.yaml_file import as_yaml
 from qtc.storage import check_file, holds, in_the_way, write_whole
 
 # The odds of each kind of room, up to an area in m².
@@ -66,7 +67,7 @@ class Building:
             picture, text = (Path(folder, each.name).read_bytes() for each in (image, path))
         landmarks = Landmarks(places=self.places, waypoints=self.waypoints.tolist())
         origin = f"{SIGNATURE} --difficulty {self.difficulty} --seed {self.seed}\n"
-        write_whole(path, origin.encode() + text + landmarks.to_yaml().encode(), force)
+        write_whole(path, origin.encode() + text + as_yaml(landmarks).encode(), force)
         write_whole(image, picture, force)
 
 

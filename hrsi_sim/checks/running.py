@@ -20,7 +20,7 @@ from hrsi_sim.checks.outcomes import Outcome
 from hrsi_sim.runs.folder import RunFolder
 from hrsi_sim.runs.run import Run
 from hrsi_sim.runs.simulation import simulate
-from hrsi_sim.scenarios import Scenario
+from hrsi_sim.scenarios.scenario import Scenario, as_scenario
 from hrsi_sim.scenarios.series import MOST_SEEDS, Series, Version
 from hrsi_sim.settings import Settings
 from hrsi_sim.settings.yaml_file import read_settings
@@ -63,7 +63,6 @@ class _Case:
     name: str
     scenario: Scenario
     seed: int
-    model: EncounterClassifier | None
     expect: Expectations
 
 
@@ -113,9 +112,9 @@ def _read(path: Path) -> Iterator[_Case]:
         names.add(name)
         interval = min(scenario.record.robot or ROBOT_INTERVAL, ROBOT_INTERVAL)
         scenario = scenario.changed({"record.robot": interval})
-        model_path = each.model_path(path.parent)
-        model = EncounterClassifier.load(model_path) if model_path else None
-        yield from (_Case(name, scenario, seed, model, each.expect) for seed in each.seeds)
+        if model_path := each.model_path(path.parent):
+            scenario = as_scenario(scenario, model=EncounterClassifier.load(model_path))
+        yield from (_Case(name, scenario, seed, each.expect) for seed in each.seeds)
 
 
 def _own_files(folder: Path, force: bool) -> list[Path]:
@@ -138,7 +137,7 @@ def _own_files(folder: Path, force: bool) -> list[Path]:
 def _try(case: _Case, folder: Path, clips: bool) -> list[Outcome]:
     @cache
     def simulated() -> Run | Failure:
-        return attempt(lambda: simulate(case.scenario, case.seed, out=folder, model=case.model))
+        return attempt(lambda: simulate(case.scenario, case.seed, out=folder))
 
     def run() -> Run:
         if isinstance(result := simulated(), Failure):

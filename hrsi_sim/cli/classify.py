@@ -31,11 +31,13 @@ def classify(
     as_json: JsonFlag = False,
 ) -> None:
     """Label the encounters in trajectory files, or in ROS bags of laser scans."""
+    from tracking.recordings.scans import is_recording
+
     parts = reading.load_parts(perception, model) if perception else None
     classifier = parts.predictor.build() if parts else reading.load_model(model)
 
     def encounters(file: Path) -> dict[str, qtc.Encounter]:
-        if not _is_recording(file):
+        if not is_recording(file):
             return qtc.read_encounters(file, options, robot_path=robot_file)
         track = partial(hrsi_sim.recorded_encounters, static_map=static_map, perception=parts)
         with progress_bar("Tracking") as progress:
@@ -53,14 +55,6 @@ def classify(
         return
     headings = ["file", "label", "probability", "duration, s", "least distance, m", "least TTC, s"]
     print_table(headings + ["because of"] * explain, [_row(each, explain) for each in results])
-
-
-def _is_recording(file: Path) -> bool:
-    if file.suffix.lower() in (".csv", ".tsv", ".txt"):
-        return False  # without the half second that importing the tracker takes
-    from tracking.recordings.scans import is_recording
-
-    return is_recording(file)
 
 
 def _describe(classifier: "qtc.Predictor", encounter: "qtc.Encounter") -> dict[str, Any]:

@@ -11,25 +11,23 @@ from hrsi_sim.cli.options import JsonFlag
 from hrsi_sim.cli.output import print_json, print_table, say
 
 
-def _relation_option(name: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help_text, rich_help_panel="Other relations")
+def _relation_option(metavar: str, help_text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_text, rich_help_panel="Other relations")
 
 
-Relation = Annotated[
-    str, _relation_option("--relation", "NAME", "qtc, tpcc, rcc8, ra, cardir, argd or mos.")
-]
+Relation = Annotated[str, _relation_option("NAME", "qtc, tpcc, rcc8, ra, cardir, argd or mos.")]
 Origin = Annotated[
     tuple[float, float] | None,
-    _relation_option("--origin", "X Y", "tpcc's point of view; by default, the person's start."),
+    _relation_option("X Y", "tpcc's point of view; by default, the person's start."),
 ]
 Sizes = Annotated[
     tuple[float, float],
-    _relation_option("--sizes", "HUMAN ROBOT", "Sides in m of the squares of rcc8 and ra."),
+    _relation_option("HUMAN ROBOT", "Sides in m of the squares of rcc8 and ra."),
 ]
-Tolerance = Annotated[float, _relation_option("--tolerance", "M", "rcc8's margin for touching.")]
+Tolerance = Annotated[float, _relation_option("M", "rcc8's margin for touching.")]
 Bands = Annotated[
     list[str] | None,
-    _relation_option("--band", "NAME=M", "A band of argd and its outer edge. Repeatable."),
+    _relation_option("NAME=M", "A band of argd and its outer edge. Repeatable.", "--band"),
 ]
 
 

@@ -11,7 +11,14 @@ import typer
 import hrsi_sim
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.options import ForceFlag, JsonFlag, ScenarioOptions, SeedOption, default_folder
-from hrsi_sim.cli.output import describe_error, note, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.output import (
+    answer,
+    describe_error,
+    note,
+    print_table,
+    progress_bar,
+    say,
+)
 
 DEMO_FOLDER = Path("runs/demo")
 DEMO_SECONDS = 900.0
@@ -44,11 +51,10 @@ def run(
             progress=progress,
             perception=parts,
         )
-    if json:
-        print_json(summarise(result))
-    else:
-        _print_summary(summarise(result))
-        say(f"Open the replay with: {_view_command(result)}")
+    summary = summarise(result)
+    if not json:
+        _print_summary(summary)
+    answer(json, summary, _replay_hint(result))
 
 
 def demo(
@@ -75,12 +81,8 @@ def demo(
         save_picture(result, picture)
     except OSError as error:  # the run is stored, so missing system libraries are not fatal
         note(f"Warning: there is no picture. {describe_error(error)}")
-    if json:
-        print_json(summary | {"picture": picture if picture.exists() else None})
-    else:
-        if picture.exists():
-            say(f"Saved a picture as {picture}")
-        say(f"Open the replay with: {_view_command(result)}")
+    saved = [f"Saved a picture as {picture}"] if picture.exists() else []
+    answer(json, summary | {"picture": picture if saved else None}, *saved, _replay_hint(result))
 
 
 def _print_encounters(result: "hrsi_sim.Run") -> None:
@@ -127,8 +129,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
     say()
 
 
-def _view_command(result: "hrsi_sim.Run") -> str:
-    """A command that works even if this environment is not activated."""
+def _replay_hint(result: "hrsi_sim.Run") -> str:
+    """With a command that works even if this environment is not activated."""
     here = Path(sys.argv[0])
     if here.stem != "hrsi":
         program = [sys.executable, "-m", "hrsi_sim"]
@@ -136,4 +138,4 @@ def _view_command(result: "hrsi_sim.Run") -> str:
         program = ["hrsi"]
     else:
         program = [str(here.relative_to(Path.cwd()) if here.is_relative_to(Path.cwd()) else here)]
-    return shlex.join([*program, "view", str(result.path)])
+    return "Open the replay with: " + shlex.join([*program, "view", str(result.path)])

@@ -112,16 +112,12 @@ def view(
         application(window=True)  # fails before, not after, a long read
     classifier = reading.load_model(model) if model else None
     parts = reading.load_parts(perception)
-    if parts.own_code and not run_code:
-        raise ValueError(
-            f"{perception} names {parts.own_code[0]}. If you trust it, add --run-code."
-        )
+    if (names := parts.own_code) and not run_code:
+        raise ValueError(f"{perception} names {names[0]}. If you trust it, add --run-code.")
     opener = partial(open_source, model=classifier, perception=parts, seed=seed, run_code=run_code)
-    read = partial(
-        opener, options=options, robot_path=robot_file, topic=topic, label_column=label_column
-    )
+    files: Any = {"options": options, "robot_path": robot_file, "label_column": label_column}
     with progress_bar("Drawing" if save else "Reading") as progress:
-        opened = None if source is None else read(source, progress=progress)
+        opened = None if source is None else opener(source, topic=topic, progress=progress, **files)
         if save:
             viewers.save(
                 opened,

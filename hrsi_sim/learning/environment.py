@@ -36,10 +36,7 @@ class _Relay:
     """A controller that holds the policy's command, and keeps the latest situation for it."""
 
     situation: Situation
-
-    def __init__(self) -> None:
-        self.held = Command()
-        self.informed = False
+    held, informed = Command(), False
 
     def join(self, briefing: Briefing) -> "_Relay":
         return self

@@ -62,10 +62,8 @@ class Observations:
         nearest = sorted(situation.tracks, key=lambda track: math.dist(track.position, pose[:2]))
         for row, track in enumerate(nearest[: self._people]):
             if "tracks" in found:
-                at, going = (
-                    (complex(*track.position) - origin) * turn,
-                    complex(*track.velocity) * turn,
-                )
+                at = (complex(*track.position) - origin) * turn
+                going = complex(*track.velocity) * turn
                 found["tracks"][row] = at.real, at.imag, going.real, going.imag, 1
             if "qtc" in found and (state := states.get(track.id)):
                 found["qtc"][row] = [*(SIGNS.index(sign) - 1 for sign in state.label), 1]

@@ -73,10 +73,8 @@ def find_people(
     if duration is not None:
         scenario = scenario.changed({"duration": duration})
     pipeline, limit = Pipeline(scenario, seed, predict=False), scenario.duration
-    world = pipeline.world
-    guide = (
-        None if strategy == "patrol" else _Guide(world.site, world.fleet.rovers[0], strategy, seed)
-    )
+    world, rover = pipeline.world, pipeline.robots[0].rover
+    guide = None if strategy == "patrol" else _Guide(world.site, rover, strategy, seed)
     while world.time < HEAD_START:
         world.decide()
         world.move_people()
@@ -88,7 +86,7 @@ def find_people(
         elapsed = round(world.time - start, 6)
         if step.scan:
             tally.update(elapsed, step.moment.ids, step.moment.positions, step.tracks)
-        distance += abs(world.fleet.rovers[0].state.speed) * scenario.step
+        distance += abs(rover.state.speed) * scenario.step
         if guide and step.scan:
             guide.update(step.scan)
         if progress and world.is_thinking:
@@ -108,9 +106,8 @@ class _Guide:
         self._random = stream(seed, "search")
         self._coverage = None
         if strategy == "coverage":
-            self._coverage = Coverage(
-                site.grid, site.terrain.building, rover.body, self._viewpoints
-            )
+            building = site.terrain.building
+            self._coverage = Coverage(site.grid, building, rover.body, self._viewpoints)
         self._target = -1
         self._turns_back = 0
         self._next_look = 0.0  # s

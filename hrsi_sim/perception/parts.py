@@ -107,10 +107,8 @@ class Perception(Settings):
     @classmethod
     def _name_our_classifier(cls, values: Any) -> Any:
         """A run stores it as a file, so its scenario need not tell it from the default one."""
-        if (
-            isinstance(values, dict)
-            and type(model := values.get("predictor")) is EncounterClassifier
-        ):
+        model = values.get("predictor") if isinstance(values, dict) else None
+        if type(model) is EncounterClassifier:
             return values | {"predictor": Passed.of(model, DEFAULT)}
         return values
 

@@ -126,12 +126,9 @@ def _flags(signal: Signal, order: int | None) -> Iterator[Alarm]:
 def _joined(flags: Iterator[Alarm]) -> list[Alarm]:
     alarms: list[Alarm] = []
     for flag in flags:
-        if (
-            alarms
-            and flag.finding == alarms[-1].finding
-            and flag.start - alarms[-1].end < SAME_ALARM
-        ):
-            alarms[-1] = replace(alarms[-1], end=flag.end)
+        last = alarms[-1] if alarms else None
+        if last and flag.finding == last.finding and flag.start - last.end < SAME_ALARM:
+            alarms[-1] = replace(last, end=flag.end)
         else:
             alarms.append(flag)
     return alarms

@@ -46,10 +46,9 @@ def _export_span(run: Run, bag: BagWriter, start: float, end: float) -> int:
     scans = set(run.table("scans", start, end)["time"])
     robots = {row["time"]: row for row in run.table("robot", start, end).to_dict("records")}
     people: dict[float, list] = {}
-    for time, id_, x, y, vx, vy in run.table("truth", start, end)[
-        ["time", "id", "x", "y", "vx", "vy"]
-    ].itertuples(index=False):
-        people.setdefault(time, []).append(("map", f"person_{id_}", (x, y, math.atan2(vy, vx))))
+    for row in run.table("truth", start, end).itertuples():
+        pose = row.x, row.y, math.atan2(row.vy, row.vx)
+        people.setdefault(row.time, []).append(("map", f"person_{row.id}", pose))
     for time in sorted({*scans, *robots, *people}):
         if robot := robots.get(time):
             link = "odom", "base_link", (robot["x"], robot["y"], robot["yaw"])

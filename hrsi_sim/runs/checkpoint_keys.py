@@ -8,14 +8,12 @@ from crowd.serialising import Keys, field_keys, keys
 from hrsi_sim.bodies.captured_gait import CapturedGait
 from hrsi_sim.bodies.gait import Gait
 from hrsi_sim.bodies.robot import RobotState
-from hrsi_sim.controllers import (
-    dynamic_window,
-    human_aware,
-    obstacles,
-    stop_and_wait,
-    wayfinder,
-    wishes,
-)
+from hrsi_sim.controllers.dynamic_window import DynamicWindow
+from hrsi_sim.controllers.human_aware import HumanAware
+from hrsi_sim.controllers.obstacles import Obstacles
+from hrsi_sim.controllers.stop_and_wait import StopAndWait
+from hrsi_sim.controllers.wayfinder import Wayfinder
+from hrsi_sim.controllers.wishes import Courtesy
 from hrsi_sim.events import Event, Log
 from hrsi_sim.intentions import actors, route_frame
 from hrsi_sim.intentions.kinds import BEHAVIOURS
@@ -61,12 +59,12 @@ _PARTS = {
     camera.Camera: "random pan wanted_pan=_wanted_pan sweeping=_sweeping time=_time",
     odometry.Odometry: "random true=_true latest=_latest",
     **dict.fromkeys([laser.Laser, bumper.Bumper, ranging.Sonar, ranging.Scanner], "random"),
-    stop_and_wait.StopAndWait: "waited",
-    dynamic_window.DynamicWindow: "obstacles wayfinder",
-    human_aware.HumanAware: "obstacles wayfinder courtesy walkers chosen held_up",
-    obstacles.Obstacles: "rows",
-    wayfinder.Wayfinder: "goal hindrances planned_at anchor table=_table",
-    wishes.Courtesy: "sides",
+    StopAndWait: "waited",
+    DynamicWindow: "obstacles wayfinder",
+    HumanAware: "obstacles wayfinder courtesy walkers chosen held_up",
+    Obstacles: "rows",
+    Wayfinder: "goal hindrances planned_at anchor table=_table",
+    Courtesy: "sides",
 }
 # These are built from the file, by the names that they are stored under.
 _RECORDS = {

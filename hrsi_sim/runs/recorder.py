@@ -141,9 +141,8 @@ def _tracks(frames: list[tuple[float, int, list[Track]]]) -> Columns:
 
 
 def _scans(rows: list[tuple[int, Scan]]) -> Columns:
-    parts = []
-    for _, alike in groupby(rows, key=lambda row: len(row[1].ranges)):
-        parts.append(_alike_scans(*zip(*alike, strict=True)))
+    groups = groupby(rows, key=lambda row: len(row[1].ranges))
+    parts = [_alike_scans(*zip(*alike, strict=True)) for _, alike in groups]
     return [_joined(column) for column in zip(*parts, strict=True)]
 
 

@@ -72,7 +72,7 @@ class Run:
         self.simulated_seconds = manifest.simulated_seconds
         self.finished = manifest.finished
         self._manifest = manifest
-        self._outlines = -1.0, np.empty(0), np.empty(0)  # read up to when; times; text
+        self._outlines = -1.0, pd.DataFrame()  # those events, and up to when they were read
         self._latest: dict[str, tuple[int, pa.Table]] = {}
 
     @classmethod
@@ -140,13 +140,8 @@ class Run:
         if not self.scenario.scenes:
             return own
         if self._outlines[0] != self.simulated_seconds:  # a live run grows
-            rows = self.table("events").query("kind == 'outline'")
-            self._outlines = (
-                self.simulated_seconds,
-                rows["time"].to_numpy(),
-                rows["value"].to_numpy(),
-            )
-        _, times, outlines = self._outlines
+            self._outlines = self.simulated_seconds, self.table("events").query("kind == 'outline'")
+        times, outlines = (self._outlines[1][name].to_numpy() for name in ("time", "value"))
         latest = outlines[times == times[times <= time].max(initial=0.0)]
         return own + [shapely.get_coordinates(each)[:-1] for each in shapely.from_wkt(latest)]
 

@@ -38,6 +38,9 @@ class Visitors(Period):
     per_hour: Annotated[float, Field(ge=0, le=100_000)]
     stay: DelaySpan = (120.0, 600.0)
 
+    def _expected_on(self, day: int) -> float:
+        return sum(self.per_hour * (end - start) / HOUR for start, end in self.spans_on(day))
+
 
 class Fixture(Settings):
     """A door or a piece of furniture that is in the way at times. The robot's map lacks it."""
@@ -97,14 +100,7 @@ class Calendar(Settings):
     @model_validator(mode="after")
     def _check_headcount(self) -> Self:
         routines = self.routines.values()
-        visitors = max(
-            sum(
-                each.per_hour * (b - a) / HOUR
-                for each in self.visitors
-                for a, b in each.spans_on(day)
-            )
-            for day in range(len(WEEK))
-        )
+        visitors = max(sum(each._expected_on(day) for each in self.visitors) for day in range(7))
         people = sum(each.count for each in routines) + visitors
         people += sum(each.visitors or 0 for each in self.anomalies)
         entries = sum(each.count * len(each.timetable) for each in routines)

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import ConfigDict, Field, field_validator
 
 from crowd.map_files import MAX_YAML_BYTES
@@ -51,11 +50,6 @@ class Landmarks(Settings):
         missing = [name for name in needed if name not in self.places]
         points = itertools.cycle(spare or self.places.values())
         return self.places | dict(zip(missing, points, strict=False))
-
-    def to_yaml(self) -> str:
-        return yaml.safe_dump(
-            self.model_dump(mode="json"), sort_keys=False, default_flow_style=None
-        )
 
 
 def with_names_looked_up(values: Any) -> Any:

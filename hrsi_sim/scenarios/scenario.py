@@ -5,7 +5,6 @@ from collections.abc import Callable, Sized
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from hrsi_sim.bodies.furniture import Piece
@@ -30,7 +29,7 @@ from hrsi_sim.settings.durations import Duration, Interval
 from hrsi_sim.settings.faults import checked
 from hrsi_sim.settings.parts import Passed
 from hrsi_sim.settings.paths import beside, own_or_shipped
-from hrsi_sim.settings.yaml_file import read_settings
+from hrsi_sim.settings.yaml_file import as_yaml, read_settings
 from qtc import Predictor
 
 VERSION = 1
@@ -168,8 +167,7 @@ class Scenario(Settings):
         return checked(type(self), overridden(self.model_dump(), settings), f"{self.name}: ")
 
     def to_yaml(self) -> str:
-        values = self.model_dump(mode="json")
-        return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
+        return as_yaml(self)
 
     def _with_landmarks(self) -> Self:
         """Places and waypoints that are left out come from the map, if it lists any."""

@@ -132,9 +132,6 @@ class Camera:
         if self._sweeping:
             swing %= 4 * self.model.max_pan
             while swing > (rest := abs(self._wanted_pan - self.pan)):
-                swing, self.pan, self._wanted_pan = (
-                    swing - rest,
-                    self._wanted_pan,
-                    -self._wanted_pan,
-                )
+                swing -= rest
+                self.pan, self._wanted_pan = self._wanted_pan, -self._wanted_pan
         self.pan += min(max(self._wanted_pan - self.pan, -swing), swing)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from hrsi_sim.settings.faults import Model, Place, explain, main_fault
 from qtc.storage import as_text
@@ -34,6 +34,11 @@ def read_settings(
         except ValidationError as error:
             fault = main_fault(error)
     raise ValueError(f"{document.locate(fault['loc'])}: {explain(fault, model)}")
+
+
+def as_yaml(settings: BaseModel) -> str:
+    values = settings.model_dump(mode="json")
+    return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
 @contextmanager

@@ -71,9 +71,8 @@ class Hub:
                 self._accept()
             elif events & selectors.EVENT_READ:
                 key.data.receive()
-        for client in list(self.clients):
-            if not client.open:
-                self._drop(client)
+        for client in [client for client in self.clients if not client.open]:
+            self._drop(client)
         for client in self.clients:
             while client.has_request:
                 self._answer(client, client.inbox.popleft())

@@ -26,14 +26,11 @@ class Rover(Vehicle):
     def __init__(
         self, robot: Robot, site: Site, walls: Walls, seed: int, log: RobotLog, step: float
     ) -> None:
-        def stream(component: str) -> np.random.Generator:
-            return robot_stream(seed, component, log.robot)
-
+        stream = partial(robot_stream, seed, number=log.robot)
         body, waypoints = robot.body, site.patrols[log.robot]
         self._period = max(1 / (robot.laser.rate or math.inf), step)  # s between scans
-        briefing = Briefing(
-            grid=site.grid, body=body, step=self._period, random=stream("controller")
-        )
+        random = stream("controller")
+        briefing = Briefing(grid=site.grid, body=body, step=self._period, random=random)
         self.controller: Controller | None = robot.controller.build(briefing)
         self.patrol = Patrol(
             site.grid,

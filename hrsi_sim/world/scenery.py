@@ -82,10 +82,8 @@ class Scenery:
         """Take out those who stand elsewhere today, or have been jostled off their spot."""
         things = self._on(self.day)
         for name, person in list(self.people.items()):
-            if (
-                math.dist(crowd.positions[crowd.ids == person][0], things[name].position)
-                > SAME_SPOT
-            ):
+            (xy,) = crowd.positions[crowd.ids == person]
+            if math.dist(xy, things[name].position) > SAME_SPOT:
                 crowd.remove([self.people.pop(name)])
 
     def bring_in(self, crowd: Crowd) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Timetable:
         absences = self._anomalous("absent", name)
         for member in range(routine.count):
             comes = WEEK[self.day % 7] in routine.days and random.random() < routine.attendance
-            times = np.sort([self._jittered(seconds_of(c), routine.jitter, random) for c in clocks])
+            times = np.sort([_jittered(seconds_of(c), routine.jitter, random) for c in clocks])
             places = [routine.timetable[clock] for clock in clocks]
             plan = list(zip((times + self._midnight).tolist(), places, strict=True)) * comes
             for time, place in _interrupted(plan, absences, self._is_today):
@@ -82,11 +83,9 @@ class Timetable:
 
     def _fixture(self, name: str, fixture: Fixture) -> Iterator[Appointment]:
         random = self._random(f"fixture {name}")
+        shifted = partial(_jittered, jitter=fixture.jitter, random=random)
         spans = [
-            (
-                self._jittered(start, fixture.jitter, random),
-                self._jittered(end, fixture.jitter, random),
-            )
+            (shifted(start), shifted(end))
             for period in fixture.present
             for start, end in period.spans_on(self.day)
             if random.random() < fixture.reliability
@@ -136,12 +135,10 @@ class Timetable:
     def _random(self, subject: str) -> np.random.Generator:
         return stream(self._seed, f"{subject} on day {self.day}")
 
-    @staticmethod
-    def _jittered(clock: float, jitter: float, random: np.random.Generator) -> float:
-        """Midnight stays put, because it only divides a period that runs over it."""
-        return (
-            min(max(clock + jitter * random.normal(), 0.0), DAY - 1) if 0 < clock < DAY else clock
-        )
+
+def _jittered(clock: float, jitter: float, random: np.random.Generator) -> float:
+    """Midnight stays put, because it only divides a period that runs over it."""
+    return min(max(clock + jitter * random.normal(), 0.0), DAY - 1) if 0 < clock < DAY else clock
 
 
 def _within(time: float, spans: Spans) -> bool:

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from functools import partial
 
 import numpy as np
 
@@ -36,11 +37,10 @@ class Vehicle:
         self.force = (0.0, 0.0)  # N from what it touches, as a mean over the last step
         self.shoved: tuple[float, float] | None = None  # its velocity, if it touched anything
         self.log = log
-        self.laser = Laser(hardware.laser, walls, robot_stream(seed, "laser", self.number))
+        streams = partial(robot_stream, seed, number=self.number)
+        self.laser = Laser(hardware.laser, walls, streams("laser"))
         self.scan: Scan | None = None  # of the last step
-        self.sensors = hardware.sensors.build(
-            lambda name: robot_stream(seed, name, self.number), state[:3], log.now
-        )
+        self.sensors = hardware.sensors.build(streams, state[:3], log.now)
         self.readings: dict[str, Reading] = {}  # the latest of each sensor
         self.fresh: dict[str, Reading] = {}  # those of the last step
 

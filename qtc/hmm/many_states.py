@@ -22,7 +22,7 @@ def forward(tables: Tables, batch: Batch) -> np.ndarray:
     frames = len(batch.symbols)
     beliefs = np.empty((frames, len(tables.start), 1))
     columns = (batch.symbols + batch.offsets).astype(np.uint32)[:, :, None]
-    _forward(*tables, columns, batch.lengths, beliefs, np.empty_like(beliefs[:1]), np.zeros(1))
+    _forward(tables, columns, batch.lengths, beliefs, np.empty_like(beliefs[:1]))
     return beliefs[:, :, 0]
 
 
@@ -40,12 +40,10 @@ def run(tables: Tables, batch: Batch, counts: Tables | None) -> np.ndarray:
             row[: kept * states * lanes].reshape(kept, states, lanes) for row in room
         )
         columns = _lay_out(batch.symbols, offsets, batch.bounds, members)
-        block_scores = np.zeros(lanes)
-        _forward(*tables, columns, lengths[members], beliefs, weights, block_scores)
-        scores[members] = block_scores
+        scores[members] = _forward(tables, columns, lengths[members], beliefs, weights)
         if counts:
-            usable = np.where(np.isfinite(block_scores), lengths[members], 0)
-            _backward(tables.transitions, columns, usable, beliefs, weights, *counts)
+            usable = np.where(np.isfinite(scores[members]), lengths[members], 0)
+            _backward(tables.transitions, columns, usable, beliefs, weights, counts)
     return scores
 
 
@@ -77,22 +75,19 @@ def _lay_out(
 
 @njit(cache=True, fastmath=FAST, error_model="numpy")
 def _forward(
-    start: np.ndarray,
-    transitions: np.ndarray,
-    emissions: np.ndarray,
+    tables: Tables,
     columns: np.ndarray,
     lengths: np.ndarray,
     beliefs: np.ndarray,
     weights: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+) -> np.ndarray:
     """Fill the beliefs, and the emission probabilities over the step's likelihood as weights.
 
-    Both arrays wrap round if they have fewer frames than the sequences.
+    Both arrays wrap round if they have fewer frames than the sequences. Gives the scores.
     """
     frames, streams, lanes = columns.shape
-    states = len(start)
-    totals, products = np.empty(lanes), np.ones(lanes)
+    (start, transitions, emissions), states = tables, len(tables.start)
+    totals, products, scores = np.empty(lanes), np.ones(lanes), np.zeros(lanes)
     arrivals = transitions.T.copy()
     for frame in range(frames):
         belief, weight = beliefs[frame % len(beliefs)], weights[frame % len(weights)]
@@ -131,6 +126,7 @@ def _forward(
                 belief[state, lane] *= scaled
     for lane in range(lanes):
         scores[lane] += math.log(products[lane])
+    return scores
 
 
 @njit(cache=True, fastmath=FAST, error_model="numpy")
@@ -140,9 +136,7 @@ def _backward(
     lengths: np.ndarray,
     beliefs: np.ndarray,
     weights: np.ndarray,
-    start_counts: np.ndarray,
-    pair_counts: np.ndarray,
-    emission_counts: np.ndarray,
+    counts: Tables,
 ) -> None:
     frames, streams, lanes = columns.shape
     states = len(transitions)
@@ -163,13 +157,13 @@ def _backward(
             for lane in range(lanes):
                 column = columns[frame, stream, lane]
                 for state in range(states):
-                    emission_counts[state, column] += belief[state, lane]
+                    counts.emissions[state, column] += belief[state, lane]
         if frame:
             np.dot(transitions, weight, future)
             np.dot(beliefs[frame - 1], weight.T, pairs)
             for state in range(states):
                 for target in range(states):
-                    pair_counts[state, target] += pairs[state, target]
+                    counts.transitions[state, target] += pairs[state, target]
     for state in range(states):
         for lane in range(lanes):
-            start_counts[state] += beliefs[0, state, lane]
+            counts.start[state] += beliefs[0, state, lane]

@@ -23,3 +23,8 @@ def test_subpackages_are_there_after_a_plain_import():
     program = "import hrsi_sim; print(hrsi_sim.scenes.RootNode.__name__, hrsi_sim.usarsim.__all__)"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.split() == ["RootNode", "['Server']"]
+
+
+def test_a_module_that_the_manual_names_needs_no_import_of_its_own():
+    code = "import qtc, tracking; tracking.scorers.WidthRule, tracking.filters, qtc.relations"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -77,10 +77,7 @@ class Arena(WorldPanel):
         return self.session.episode if self.session.is_under_way else None
 
     def _draw_ground(self, painter: QPainter) -> None:
-        view = self.canvas.projection
-        painter.fillRect(view.box, brush(self.session.theme.solid))
-        if self._floor:
-            self._floor.draw(painter, view)
+        self._draw_floor(painter)
 
     def _segment_at(self, pixel: QPointF) -> tuple[int, int]:
         box = self.canvas.projection.box

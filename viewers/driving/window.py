@@ -131,12 +131,9 @@ class DrivingWindow(QFrame):
         self.arena.centre()
 
     def _attempt(self, do: Callable[[], object]) -> None:
-        try:
-            do()
-        except (ValueError, OSError) as error:
-            self._complain(str(error))
-        else:
-            self._complain("")
+        self._fault = ""
+        self.session.attempt(do)
+        self._describe()
 
     def _complain(self, fault: str) -> None:
         self._fault = fault

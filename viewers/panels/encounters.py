@@ -153,7 +153,7 @@ class _WholeRows(QWidget):
 
 class EncounterPanel(Panel):
     def __init__(self, session: Session) -> None:
-        self.list = QTableView()
+        self.list = QTableView(showGrid=False, wordWrap=False)
         super().__init__(session, "Encounters", _WholeRows(self.list))
         self.model = EncounterRows(session)
         self.search = QtWidgets.QLineEdit(placeholderText="filter")
@@ -197,8 +197,6 @@ class EncounterPanel(Panel):
         view.setModel(self.model)
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        view.setShowGrid(False)
-        view.setWordWrap(False)
         view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)

@@ -184,11 +184,9 @@ class WorldPanel(Panel):
                 self.session.seek(float(paths.times[frame]), follow=False)
 
     def _set_goal(self, pixel: QPointF) -> None:
-        if self.flow:
-            try:
-                self.show_flow(self.flow.layer, self.canvas.projection.units(pixel))
-            except ValueError as error:
-                self.session.failed.emit(str(error))
+        if flow := self.flow:
+            goal = self.canvas.projection.units(pixel)
+            self.session.attempt(lambda: self.show_flow(flow.layer, goal))
 
     def _describe(self, pixel: QPointF) -> str:
         return "x {:.2f} m, y {:.2f} m".format(*self.canvas.projection.units(pixel))
@@ -208,15 +206,18 @@ class WorldPanel(Panel):
         shown = [keys[name] for name in has if name not in hidden]
         self.legend.show_keys(shown + (self.flow.keys(theme) if self.flow else []), theme.muted)
 
-    def _draw_ground(self, painter: QPainter) -> None:
-        theme, view, episode = self.session.theme, self.canvas.projection, self.session.episode
+    def _draw_floor(self, painter: QPainter) -> None:
+        theme, view = self.session.theme, self.canvas.projection
         painter.fillRect(view.box, brush(theme.solid if self._floor else theme.floor))
         if self._floor:
             self._floor.draw(painter, view)
         else:
             _draw_grid(painter, view, theme.line)
-        if episode and episode.paths and "trails" in self.parts:
-            WorldPainter(painter, view, theme).paths(episode.paths)
+
+    def _draw_ground(self, painter: QPainter) -> None:
+        self._draw_floor(painter)
+        if (episode := self.session.episode) and episode.paths and "trails" in self.parts:
+            WorldPainter(painter, self.canvas.projection, self.session.theme).paths(episode.paths)
 
     def _draw_moving(self, painter: QPainter) -> None:
         session, parts, theme = self.session, self.parts, self.session.theme

@@ -103,11 +103,8 @@ class DatasetSource(Source):
         files = [PurePosixPath(str(file or "")) for file in details.get("file", [])]
         stems = [file.stem for file in files]
         in_folders = [f"{file.parent.name}/{file.stem}" for file in files if file.parent.name]
-        for names in (
-            stems,
-            in_folders,
-            [str(name or "") for name in details.get("encounter", [])],
-        ):
+        given = [str(name or "") for name in details.get("encounter", [])]
+        for names in stems, in_folders, given:
             if len(set(names) - {""}) == len(self.dataset):
                 return [str(int(name)) if name.isdecimal() else name for name in names]
         return [str(row) for row in range(len(self.dataset))]

@@ -77,7 +77,7 @@ def open_source(
     elif files := _trajectory_files(path):
         source = DatasetSource(_unlabelled(files, options, robot_path), name, model, progress)
     else:
-        reading, judging = _halves(progress)
+        reading, judging = _half(progress, 0.0), _half(progress, 0.5)
         dataset = Dataset.load(path, options, label_column=label_column, progress=reading)
         source = DatasetSource(dataset, name, model, judging)
     source.origins = [path]
@@ -156,7 +156,5 @@ def _is_index(path: Path) -> bool:
     return bool(titles) and not re.search(r"(\b|_)x(\b|_)", titles[0], re.I)
 
 
-def _halves(progress: Progress) -> tuple[Progress, Progress]:
-    if progress is None:
-        return None, None
-    return (lambda done: progress(done / 2)), (lambda done: progress(0.5 + done / 2))
+def _half(progress: Progress, start: float) -> Progress:
+    return progress and (lambda done: progress(start + done / 2))

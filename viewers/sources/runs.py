@@ -120,10 +120,8 @@ class RunSource(Source):
         seen = rows[np.isfinite(rows[:, 1])]
         before = self._follow(robot, seen[0], start, rows[0, 0])
         after = self._follow(robot, seen[-1], rows[-1, 0], end)
-        rows = np.vstack(
-            [before[before[:, 0] < rows[0, 0]], rows, after[after[:, 0] > rows[-1, 0]]]
-        )
-        whole = Encounter.from_rows(rows)
+        before, after = before[before[:, 0] < rows[0, 0]], after[after[:, 0] > rows[-1, 0]]
+        whole = Encounter.from_rows(np.vstack([before, rows, after]))
         return whole.between(start - TOLERANCE, end + TOLERANCE)
 
     def details(self, rows: Sequence[int]) -> dict[str, list[Any]]:
@@ -159,23 +157,19 @@ class RunSource(Source):
 
     @cached_property
     def _fixtures(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each one's outline, the times of its changes, and whether it is there after each."""
+        """Each one's outline, the times of its changes, and its state after each."""
         outlines = self.run.fixtures
         events = self.run.table("events") if outlines else pd.DataFrame(columns=["kind", "subject"])
         return [
-            (
-                np.array(outlines[name]),
-                rows["time"].to_numpy(),
-                (rows["value"] == "present").to_numpy(),
-            )
+            (np.array(outlines[name]), rows["time"].to_numpy(), rows["value"].to_numpy())
             for name, rows in events[events["kind"] == "fixture"].groupby("subject")
         ]
 
     def _present(self, time: float) -> list[np.ndarray]:
         return [
             outline
-            for outline, times, present in self._fixtures
-            if present[: np.searchsorted(times, time + TOLERANCE)][-1:].any()
+            for outline, times, states in self._fixtures
+            if "present" in states[: np.searchsorted(times, time + TOLERANCE)][-1:]
         ]
 
     def _legs(self, scan: Scan | None, run: StoredRun) -> np.ndarray:
