@@ -54,7 +54,7 @@ class Encounter:
         robot_yaw: ArrayLike | None = None,
         robot_goal: ArrayLike | None = None,
     ) -> None:
-        """`robot_goal` is one point, or one for each time. The robot means to drive straight to it."""
+        """`robot_goal` is one point, or one for each time, that the robot is heading for."""
         clock = as_times(times)
         object.__setattr__(self, "times", clock)
         for name, values in (("human_xy", human_xy), ("robot_xy", robot_xy)):
@@ -141,7 +141,7 @@ class Encounter:
 
     @property
     def meeting_time(self) -> float:
-        """As `closest_time`, but two who set out side by side meet only when they come back together."""
+        """As `closest_time`, but two who set out together meet only when they close in again."""
         distances = self.distances
         return float(self.times[np.nanargmax(np.fmax.accumulate(distances) - 2 * distances)])
 

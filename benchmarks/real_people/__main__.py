@@ -70,7 +70,7 @@ def replay(
 
 @app.command()
 def update(data: Path, count: int = 12, parts: Parts = None) -> None:
-    """The default model is updated with a few real recordings of one kind, and tested on the rest."""
+    """Update the default model with a few real recordings of one kind, and test on the rest."""
     for part in parts or PARTS:
         walks = labelled(navwareset(data, part))
         every = qtc.Dataset.concatenate([walks, street_pairs(data, part)])

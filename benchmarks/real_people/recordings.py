@@ -36,7 +36,7 @@ def labelled(dataset: qtc.Dataset) -> qtc.Dataset:
 
 
 def street_pairs(data: Path, part: str) -> qtc.Dataset:
-    """Strangers who pass or overtake, with each as the robot in turn. Model-labelled by geometry."""
+    """Strangers who pass or overtake, each as the robot in turn. Model-labelled by geometry."""
     encounters, labels = [], []
     for scene in STREETS[part]:
         rows = pd.read_csv(data / f"eth-ucy/{scene}.csv")

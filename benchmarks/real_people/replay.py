@@ -105,7 +105,7 @@ def summary(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def draw(rows: pd.DataFrame, path: Path) -> None:
-    """The person as the robot's start-to-goal line sees them, with the robot at the origin when closest."""
+    """Along the robot's line from start to goal, with the robot at the origin when closest."""
     from matplotlib.figure import Figure
 
     groups = list(rows.groupby(["condition", "manner"]))

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -50,14 +51,19 @@ class RobotState(NamedTuple):
         return x + distance * math.cos(yaw), y + distance * math.sin(yaw), yaw
 
 
+def in_frame(pose: Sequence[float], origin: Sequence[float], unit: float = 1.0) -> Pose:
+    """A pose as seen from another, such as a map's origin, with lengths in `unit` metres."""
+    x, y = (pose[0] - origin[0]) / unit, (pose[1] - origin[1]) / unit
+    cos, sin = math.cos(origin[2]), math.sin(origin[2])
+    return cos * x + sin * y, cos * y - sin * x, pose[2] - origin[2]
+
+
 def drive(
     model: RobotModel, state: RobotState, command: tuple[float, float], dt: float
 ) -> RobotState:
     """Follow a command of speed and turn rate for `dt`, as far as the limits allow."""
     speed = _approach(state.speed, command[0], model.max_speed, model.max_acceleration * dt)
-    turn_rate = _approach(
-        state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
-    )
+    turn_rate = _turn_rate(model, state.turn_rate, command[1], dt)
     if model.drive == "car":
         tightest = abs(speed) * model.curvature
         turn_rate = min(max(turn_rate, -tightest), tightest)
@@ -72,23 +78,21 @@ def drive(
 
 
 def slide(
-    model: RobotModel,
-    state: RobotState,
-    sideways: float,
-    command: tuple[float, float, float],
-    dt: float,
+    model: RobotModel, state: RobotState, sideways: float, command: Sequence[float], dt: float
 ) -> tuple[RobotState, float]:
     """As `drive`, for a robot that also has a speed to its left. Gives that speed too."""
     velocity, wanted = complex(state.speed, sideways), complex(command[0], command[2])
     change = _capped(wanted, model.max_speed) - velocity
     velocity = _capped(velocity + _capped(change, model.max_acceleration * dt), model.max_speed)
-    turn_rate = _approach(
-        state.turn_rate, command[1], model.max_turn_rate, model.max_turn_acceleration * dt
-    )
+    turn_rate = _turn_rate(model, state.turn_rate, command[1], dt)
     move = velocity * cmath.rect(dt, state.yaw + turn_rate * dt / 2)
     yaw = math.remainder(state.yaw + turn_rate * dt, math.tau)
     moved = RobotState(state.x + move.real, state.y + move.imag, yaw, velocity.real, turn_rate)
     return moved, velocity.imag
+
+
+def _turn_rate(model: RobotModel, present: float, wanted: float, dt: float) -> float:
+    return _approach(present, wanted, model.max_turn_rate, model.max_turn_acceleration * dt)
 
 
 def _capped(vector: complex, limit: float) -> complex:

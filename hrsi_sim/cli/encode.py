@@ -5,34 +5,35 @@ from typing import Annotated, Any
 
 import typer
 
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, say
 
 
-def _relation_option(name: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help_text, rich_help_panel="Other relations")
+def _relation_option(metavar: str, help_text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help_text, rich_help_panel="Other relations")
 
 
-Relation = Annotated[
-    str, _relation_option("--relation", "NAME", "qtc, tpcc, rcc8, ra, cardir, argd or mos.")
-]
+Relation = Annotated[str, _relation_option("NAME", "qtc, tpcc, rcc8, ra, cardir, argd or mos.")]
 Origin = Annotated[
     tuple[float, float] | None,
-    _relation_option("--origin", "X Y", "tpcc's point of view; by default, the person's start."),
+    _relation_option("X Y", "tpcc's point of view; by default, the person's start."),
 ]
 Sizes = Annotated[
     tuple[float, float],
-    _relation_option("--sizes", "HUMAN ROBOT", "Sides in m of the squares of rcc8 and ra."),
+    _relation_option("HUMAN ROBOT", "Sides in m of the squares of rcc8 and ra."),
 ]
-Tolerance = Annotated[float, _relation_option("--tolerance", "M", "rcc8's margin for touching.")]
+Tolerance = Annotated[float, _relation_option("M", "rcc8's margin for touching.")]
 Bands = Annotated[
     list[str] | None,
-    _relation_option("--band", "NAME=M", "A band of argd and its outer edge. Repeatable."),
+    _relation_option("NAME=M", "A band of argd and its outer edge. Repeatable.", "--band"),
 ]
 
 
 def encode(
     file: Annotated[Path, typer.Argument(help="The paths of a person and a robot.")],
+    options: reading.FileOptions,
     raw: Annotated[bool, typer.Option("--raw", help="Neither resample nor smooth.")] = False,
     variant: Annotated[str, typer.Option(help="b, c or bc.")] = "c",
     dead_band: Annotated[float, typer.Option(help="m/s up to which motion counts as 0.")] = 0.05,
@@ -44,19 +45,10 @@ def encode(
     sizes: Sizes = (0.5, 0.6),
     tolerance: Tolerance = 0.0,
     bands: Bands = None,
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a trajectory file as QTC states, or as another spatial relation."""
-    import qtc
-
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     encounter = qtc.read_encounter(file, options, robot_path=robot_file)
     smoothing = None if raw else qtc.Smoothing()
     if (relation := relation.lower()) != "qtc":

@@ -4,33 +4,21 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.options import (
-    MapOption,
-    PeopleOption,
-    ScenarioArgument,
-    SeedOption,
-    default_folder,
-    load_scenario,
-)
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, ScenarioOptions, SeedOption, default_folder
 from hrsi_sim.cli.output import (
-    ForceFlag,
-    JsonFlag,
+    answer,
     describe_error,
     note,
-    print_json,
     print_table,
     progress_bar,
     say,
 )
-
-if TYPE_CHECKING:
-    from hrsi_sim import Run
 
 DEMO_FOLDER = Path("runs/demo")
 DEMO_SECONDS = 900.0
@@ -38,10 +26,8 @@ DEMO_ROWS = 20
 
 
 def run(
-    scenario: ScenarioArgument,
+    scenario: ScenarioOptions,
     out: Annotated[Path, typer.Option(help="The folder to store the run in.")],
-    map_file: MapOption = None,
-    people: PeopleOption = None,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Such as 90, 10min, 8h or 30d.")] = None,
     model: reading.ModelFile = None,
@@ -53,11 +39,10 @@ def run(
     """Simulate a scenario, track the people in it, and classify and record each encounter."""
     from hrsi_sim.runs.summary import summarise
 
-    chosen = load_scenario(scenario, map_file, people)
     parts = reading.load_parts(perception, model)
     with progress_bar("Simulating") as progress:
         result = hrsi_sim.simulate(
-            chosen,
+            scenario,
             seed,
             duration,
             out,
@@ -66,11 +51,10 @@ def run(
             progress=progress,
             perception=parts,
         )
-    if json:
-        print_json(summarise(result))
-    else:
-        _print_summary(summarise(result))
-        say(f"Open the replay with: {_view_command(result)}")
+    summary = summarise(result)
+    if not json:
+        _print_summary(summary)
+    answer(json, summary, _replay_hint(result))
 
 
 def demo(
@@ -97,15 +81,11 @@ def demo(
         save_picture(result, picture)
     except OSError as error:  # the run is stored, so missing system libraries are not fatal
         note(f"Warning: there is no picture. {describe_error(error)}")
-    if json:
-        print_json(summary | {"picture": str(picture) if picture.exists() else None})
-    else:
-        if picture.exists():
-            say(f"Saved a picture as {picture}")
-        say(f"Open the replay with: {_view_command(result)}")
+    saved = [f"Saved a picture as {picture}"] if picture.exists() else []
+    answer(json, summary | {"picture": picture if saved else None}, *saved, _replay_hint(result))
 
 
-def _print_encounters(result: "Run") -> None:
+def _print_encounters(result: "hrsi_sim.Run") -> None:
     from hrsi_sim.runs.summary import with_intention
 
     first = with_intention(result.table("encounters")).sort_values("start").head(DEMO_ROWS)
@@ -149,8 +129,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
     say()
 
 
-def _view_command(result: "Run") -> str:
-    """A command that works even if this environment is not activated."""
+def _replay_hint(result: "hrsi_sim.Run") -> str:
+    """With a command that works even if this environment is not activated."""
     here = Path(sys.argv[0])
     if here.stem != "hrsi":
         program = [sys.executable, "-m", "hrsi_sim"]
@@ -158,4 +138,4 @@ def _view_command(result: "Run") -> str:
         program = ["hrsi"]
     else:
         program = [str(here.relative_to(Path.cwd()) if here.is_relative_to(Path.cwd()) else here)]
-    return shlex.join([*program, "view", str(result.path)])
+    return "Open the replay with: " + shlex.join([*program, "view", str(result.path)])

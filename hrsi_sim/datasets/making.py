@@ -87,6 +87,10 @@ def make_dataset(
     pool, recipe = Workers(workers, scheduler), _Recipe(busy, varied, open_ground, hard_for)
     if not 1 <= count <= MOST_ENCOUNTERS:
         raise ValueError(f"The count is {count}. Ask for 1 to {MOST_ENCOUNTERS:,} encounters.")
+    if open_ground and (busy or varied):
+        raise ValueError(
+            "Open ground has one person and every kind of robot. Drop busy and varied."
+        )
     classes_of(hard_for)
     if out is not None:
         Dataset.check_destination(out, force)

@@ -133,7 +133,7 @@ class Staging:
         return [found for step in steps for found in step[0].encounters]
 
     def _is_awaited(self, pursuit: Pursuit, seen: Judged) -> bool:
-        """An encounter that perception has yet to close must not be taken for one that it missed."""
+        """An encounter that perception has yet to close must not be taken for a missed one."""
         if pursuit.met is None or self._world.time > (pursuit.end or 0.0) + LONGEST_SETTLING:
             return False
         ends = [found.end for found, verdict in seen if verdict.person == pursuit.person]

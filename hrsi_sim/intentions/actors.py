@@ -83,7 +83,7 @@ class Actors:
     def invite(
         self, time: float, robot: SeenRobot, kind: type[Intention], variant: str
     ) -> Pursuit | None:
-        """Bring in a newcomer with an intention towards the first robot, if there is a place now."""
+        """Bring in a newcomer with an intention towards the first robot, if there is a place."""
         crowd, seconds = self._crowd, self.random.uniform(*ENTRY_TIMES)
         person = robot.under_way and newcomer(
             kind, variant, robot, seconds, crowd.grid, self.random

@@ -95,9 +95,10 @@ class Perception(Settings):
         parts = self.detector, self.filter, self.associator, self.predictor, *self.sensors
         return [p.name for p in parts if not (p.is_built_in or isinstance(p.name, Passed))]
 
-    def replaced(self, parts: "Perception | None", model: Predictor | None = None) -> "Perception":
+    def replaced(self, parts: "Parts", model: Predictor | None = None) -> "Perception":
         """With the parts that were named in `parts`, and with `model` as the predictor."""
-        changes = {name: getattr(parts, name) for name in parts.model_fields_set} if parts else {}
+        parts = checked(Perception, parts or {}, "perception: ")
+        changes = {name: getattr(parts, name) for name in parts.model_fields_set}
         if model is not None:
             changes["predictor"] = checked(Perception, {"predictor": model}).predictor
         return self.model_copy(update=changes)
@@ -106,10 +107,8 @@ class Perception(Settings):
     @classmethod
     def _name_our_classifier(cls, values: Any) -> Any:
         """A run stores it as a file, so its scenario need not tell it from the default one."""
-        if (
-            isinstance(values, dict)
-            and type(model := values.get("predictor")) is EncounterClassifier
-        ):
+        model = values.get("predictor") if isinstance(values, dict) else None
+        if type(model) is EncounterClassifier:
             return values | {"predictor": Passed.of(model, DEFAULT)}
         return values
 
@@ -121,6 +120,9 @@ class Perception(Settings):
                 f"and monitor.lost_after to {LONGEST_LOSS:g} s"
             )
         return self
+
+
+Parts = Perception | dict[str, Any] | None
 
 
 class _File(Perception):

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.robot import Pose, in_frame
 from tracking import Scan
 
 LOOKOUT_RANGE = 3.0  # m, at the least
@@ -30,24 +30,9 @@ class Lookout:
         self._half_lane, self._sight = half_lane, max(sight, LOOKOUT_RANGE)
 
     def watch(self, scan: Scan) -> Outlook:
-        origin_x, origin_y, origin_yaw = self._origin
-        x, y, yaw = pose_of(scan)
-        x, y = x - origin_x, y - origin_y
-        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
-        return Outlook(
-            *_watch(
-                scan.ranges,
-                scan.angle_min,
-                scan.angle_increment,
-                cos * x + sin * y,
-                cos * y - sin * x,
-                yaw - origin_yaw,
-                self._open_floor,
-                self._resolution,
-                self._half_lane,
-                self._sight,
-            )
-        )
+        fan = (*in_frame(pose_of(scan), self._origin), scan.angle_min, scan.angle_increment)
+        lane = self._half_lane, self._sight
+        return Outlook(*_watch(scan.ranges, fan, self._open_floor, self._resolution, *lane))
 
 
 def open_floor_of(grid: GridMap) -> np.ndarray:
@@ -64,16 +49,13 @@ def pose_of(scan: Scan) -> Pose:
 @njit(cache=True)
 def _watch(
     ranges: np.ndarray,
-    angle_min: float,
-    increment: float,
-    x: float,
-    y: float,
-    yaw: float,
+    fan: tuple,
     open_floor: np.ndarray,
     resolution: float,
     half_lane: float,
     sight: float,
 ) -> tuple[float, float, float]:
+    x, y, yaw, angle_min, increment = fan
     nearest, in_lane, in_lane_left = np.inf, np.inf, 0.0
     cos_yaw, sin_yaw = math.cos(yaw), math.sin(yaw)
     cos_step, sin_step = math.cos(increment), math.sin(increment)

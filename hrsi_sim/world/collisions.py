@@ -61,7 +61,7 @@ class Collisions:
             return False
         discs = np.array([(*each.disc, each.body.max_speed * dt) for each in vehicles])
         room = WIDEST_PERSON + MAX_SPEED * dt
-        return physics.are_clear(discs, self._crowd.positions, room, *self._ground)
+        return physics.are_clear(discs, self._crowd.positions, room, self._ground)
 
     def _people_near(self, movers: np.ndarray, dt: float) -> tuple[list[int], np.ndarray]:
         crowd = self._crowd

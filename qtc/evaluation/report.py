@@ -48,21 +48,22 @@ def evaluate(
     if split_by is not None:
         models = _held_out_models(model, dataset, split_by, folds, report)
     timelines = _timelines(models, dataset.encounters)
-    predicted = _labels(timelines)
+    predicted = [each.label if each else MISSED for each in timelines]
     rule = GeometricRule()
-    answers = {
+    answers: dict[str, Sequence[str | None]] = {
         "model": predicted,
         "geometric_rule": [rule.label(each) if each else MISSED for each in dataset.encounters],
     }
-    if dataset.truths is not None:
-        answers["ground_truth"] = _labels(_timelines(models, dataset.truths))
+    if dataset.truths and any(dataset.truths):
+        exact = _timelines(models, dataset.truths)
+        answers["ground_truth"] = [each.label if each else None for each in exact]
     seen = [(each, true) for each, true in zip(timelines, dataset.labels, strict=True) if each]
     result = {
         "count": len(dataset),
         "missed": dataset.encounters.count(None),
         **label_scores(dataset.labels, predicted),
         "confusion": confusion(dataset.labels, predicted),
-        **{name: label_scores(dataset.labels, answers[name]) for name in list(answers)[1:]},
+        **{name: _scores(dataset.labels, answers[name]) for name in list(answers)[1:]},
         "variants": _by_variant(dataset, answers),
         "calibration": calibration(
             [each.probability for each, _ in seen],
@@ -123,8 +124,10 @@ def _timelines(
     return [timeline_of(model, encounter) if encounter else None for model, encounter in pairs]
 
 
-def _labels(timelines: Sequence[Timeline | None]) -> list[str]:
-    return [each.label if each else MISSED for each in timelines]
+def _scores(true: Sequence[str], found: Sequence[str | None]) -> dict[str, Any]:
+    """None stands where there was nothing to answer, and does not count."""
+    pairs = [(label, answer) for label, answer in zip(true, found, strict=True) if answer]
+    return {"count": len(pairs), **label_scores(*zip(*pairs, strict=True))} if pairs else {}
 
 
 def _has_answer(timeline: Timeline, time: float) -> bool:
@@ -132,7 +135,7 @@ def _has_answer(timeline: Timeline, time: float) -> bool:
 
 
 def _closest_times(dataset: Dataset) -> np.ndarray:
-    """From the column meeting_time or from ground truth, so that a broken track cannot move them."""
+    """From the column meeting_time or from ground truth, which a broken track cannot move."""
     pairs = zip(dataset.truths or dataset.encounters, dataset.encounters, strict=True)
     known = [truth or seen for truth, seen in pairs]
     found = [each.meeting_time if each else np.nan for each in known]
@@ -142,7 +145,7 @@ def _closest_times(dataset: Dataset) -> np.ndarray:
     )
 
 
-def _by_variant(dataset: Dataset, answers: dict[str, list[str]]) -> list[dict[str, Any]]:
+def _by_variant(dataset: Dataset, answers: dict[str, Sequence[str | None]]) -> list[dict[str, Any]]:
     groups = defaultdict(list)
     for index, variant in enumerate(dataset.details.get("variant", [])):
         if variant is not None:
@@ -150,7 +153,9 @@ def _by_variant(dataset: Dataset, answers: dict[str, list[str]]) -> list[dict[st
     return [
         {"kind": kind, "variant": variant, "count": len(members)}
         | {
-            name: float(np.mean([found[index] == dataset.labels[index] for index in members]))
+            name: _scores([dataset.labels[i] for i in members], [found[i] for i in members]).get(
+                "accuracy"
+            )
             for name, found in answers.items()
         }
         for (kind, variant), members in sorted(groups.items())

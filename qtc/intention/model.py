@@ -69,7 +69,7 @@ class Model:
         return len(self.chain.start) // self.chain.n_classes
 
     def engaged(self, frames: np.ndarray) -> np.ndarray:
-        """Which frames bear on the encounter. What a person does after leaving is another matter."""
+        """Which frames bear on the encounter. What people do after leaving is another matter."""
         return frames[:, self.gate] == 0
 
     def is_unknown(self, frames: np.ndarray, strangeness: float, rate: float) -> bool:

@@ -93,7 +93,7 @@ def _place_on_way(frame: np.ndarray, memory: np.ndarray, place: complex, velocit
     across = abs(velocity.imag) > max(WALKING, 0.4 * abs(velocity.real))
     if across and left * memory[Measure.WAY_LEFT.value] < 0:
         frame[Measure.CUT_HEADING.value], frame[Measure.CUT_AHEAD.value] = heading, place.real
-    # Where the person will be, to the left, when the two draw level; or when they will have crossed.
+    # Where the person will be, to the left, when the two draw level or will have crossed.
     seconds = min(max(-place.real / (frame[Measure.GAIN.value] + 1e-9), 0.0), 4.0)
     frame[Measure.LEVEL_LEFT.value] = place.imag + velocity.imag * seconds
     frame[Measure.CUT_TIME.value] = -left / velocity.imag if across else NOT_YET

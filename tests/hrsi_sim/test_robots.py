@@ -13,8 +13,10 @@ from hrsi_sim.controllers import Command
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs import tables
 from hrsi_sim.runs.checkpoint import Checkpoints
-from hrsi_sim.scenarios.hardware import RobotFile, shipped
+from hrsi_sim.scenarios.hardware import SHIPPED, RobotFile
+from hrsi_sim.scenarios.scenario import driven_by
 from hrsi_sim.sensors import SensorModel
+from hrsi_sim.settings.paths import names_in
 
 ROOM = Scenario(
     floor={"rooms": [[0, 0, 12, 6]]},
@@ -53,15 +55,15 @@ class Steady:
 
 
 def driven(scenario, command, seconds):
-    pipeline = Pipeline(scenario, 0, None, lambda _: Steady(command))
+    pipeline = Pipeline(driven_by(scenario, lambda _: Steady(command)), 0, predict=False)
     for _ in range(round(seconds / scenario.step)):
         pipeline.step()
     return pipeline.world
 
 
 def test_the_shipped_robots_have_their_published_figures():
-    assert shipped() == ["p2at", "p2dx", "scitos-g5"]
-    p2at, p2dx, scitos = map(RobotFile.load, shipped())
+    assert names_in(SHIPPED) == ["p2at", "p2dx", "scitos-g5"]
+    p2at, p2dx, scitos = map(RobotFile.load, names_in(SHIPPED))
     assert p2at.body.max_speed == pytest.approx(0.7, abs=1e-3)
     assert p2dx.sensors.sonar.transducers["F7"] == pytest.approx((0.155, -0.115, -0.8727), abs=1e-4)
     assert (scitos.body.max_speed, scitos.laser.beams, scitos.laser.max_range) == (0.55, 181, 30)
@@ -118,7 +120,9 @@ def test_robots_cannot_start_on_top_of_each_other():
 
 def test_only_an_omnidirectional_robot_slides_and_a_car_cannot_spin():
     def pose(drive, command):
-        return driven(ROOM.changed({"robot.body.drive": drive}), command, 4).rover.state[:3]
+        return (
+            driven(ROOM.changed({"robot.body.drive": drive}), command, 4).fleet.rovers[0].state[:3]
+        )
 
     start = pose("differential", Command(sideways=0.4))
     assert start == pytest.approx((2, 3, 0), abs=0.01)
@@ -149,7 +153,7 @@ def test_a_heavy_robot_pushes_a_light_one_and_the_contact_is_logged():
 
 def test_a_controller_gets_the_readings_and_pans_the_camera():
     scenario = ROOM.changed({"robot.model": "p2dx", "objects": [{"label": "mug", "at": (2, 5)}]})
-    readings = driven(scenario, Command(pan=1.5), 3).rover.controller.situation.readings
+    readings = driven(scenario, Command(pan=1.5), 3).fleet.rovers[0].controller.situation.readings
     assert [each.label for each in readings["VictSensor"].sightings] == ["mug"]
     assert readings["Sonar"].ranges["F1"] == pytest.approx(2.87, abs=0.02)
 
