@@ -22,6 +22,13 @@ def test_the_first_model_format_labels_the_first_data_set_format():
     assert model.predict(dataset.encounters[:2]).tolist() == dataset.labels[:2]
 
 
+def test_a_model_of_the_first_format_gives_the_answers_that_it_gave():
+    model = qtc.EncounterClassifier.load(STORED / "model-1.json")
+    walk = qtc.Dataset.load(STORED / "dataset-1").encounters[0]
+    blocking = model.timeline(walk).probabilities[[0, 5, 10, -1], 0]
+    assert blocking == pytest.approx([0.21488, 0.0046098, 0.00070072, 0.0001303], rel=1e-3)
+
+
 def test_the_first_scenario_format_keeps_its_meaning():
     scenario = Scenario.load(STORED / "scenario-1.yaml")
     assert (scenario.duration, scenario.record.chunk) == (150, 120)
@@ -64,6 +71,17 @@ def test_a_checkpoint_of_every_part_that_has_a_state_carries_on():
     )
     assert [track.id for track in pipeline.step()[0].tracks] == [1, 3, 4]
     assert [pipeline.step()[0].moment.time for _ in range(19)][-1] == 8
+
+
+def test_someone_who_was_on_a_script_carries_on_with_that_intention():
+    pipeline = Pipeline(Scenario.load(STORED / "scenario-1-scripted.yaml"), 0)
+    Checkpoints(pipeline).load(STORED / "checkpoint-2-scripted.zip")
+    pursuit = pipeline.world.people.actors.pursuits[-1]
+    assert (pursuit.label, pursuit.met) == ("passing_left", None)
+    for _ in range(100):
+        pipeline.step()
+    assert pursuit.label == "passing_left"
+    assert pursuit.met == pytest.approx(12, abs=1)
 
 
 def test_the_first_periodic_model_knows_its_afternoons():

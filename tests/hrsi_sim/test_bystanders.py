@@ -1,9 +1,9 @@
-import math
+import cmath
 
 import numpy as np
 import pytest
 
-from hrsi_sim.metrics.bystanders import label_from_routes
+from hrsi_sim.metrics.bystanders import Sample, label_from_plans
 
 
 @pytest.mark.parametrize("heading", [0.0, 2.0])
@@ -15,17 +15,21 @@ from hrsi_sim.metrics.bystanders import label_from_routes
         (5 + 4j, -1, "none"),
         (4 + 3.2j, -1j, "crossing_left"),
         (4 - 3.2j, 1j, "crossing_right"),
+        (0.5 + 3.2j, -1j, "crossing_left"),  # behind the robot
         (-2.1 + 1j, 1.2, "human_overtaking_left"),
         (1.4 - 1j, 0.15, "robot_overtaking_right"),
         (2 + 1j, 0, "none"),
+        (4 + 0.1j, 0, "blocking"),
         (2 + 0.5j, 1.2, "none"),
     ],
 )
 def test_straight_routes_get_the_label_that_their_geometry_has(start, velocity, label, heading):
     """The robot drives along the real axis at 0.5 m/s, and then the scene is turned."""
-    times = np.arange(0, 6, 0.5)
-    turn = complex(math.cos(heading), math.sin(heading))
-    offsets = (start + (velocity - 0.5) * times) * turn
-    directions = np.full(len(times), velocity / (abs(velocity) or 1) * turn)
-    points = [np.column_stack([values.real, values.imag]) for values in (offsets, directions)]
-    assert label_from_routes(*points, np.full(len(times), heading)) == label
+    turn = cmath.rect(1, heading)
+    way = np.outer(np.arange(0, 5, 0.2), (turn.real, turn.imag))
+    direction = velocity / (abs(velocity) or 1) * turn
+    samples = [
+        Sample((start + (velocity - 0.5) * time) * turn, direction, heading, way, 0.5)
+        for time in np.arange(0, 6, 0.5)
+    ]
+    assert label_from_plans(samples, radius=0.3) == label

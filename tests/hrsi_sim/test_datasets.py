@@ -94,3 +94,16 @@ def test_a_map_with_no_room_is_refused():
     cupboard = Scenario(floor={"rooms": [[0, 0, 5, 1.6]]})
     with pytest.raises(ValueError, match="no encounter can be staged"):
         make_dataset(1, [cupboard])
+
+
+def test_varied_robots_differ_in_speed():
+    data = make_dataset(4, ["hall"] * 4, varied=True)
+    speeds = [np.abs(np.gradient(e.robot_xy @ (1, 1j), e.times)).max() for e in data.truths]
+    assert max(speeds) > 1.5 * min(speeds)
+
+
+def test_hard_encounters_are_those_that_the_model_gets_wrong():
+    model = EncounterClassifier.default().set_params(unknown_rate=0)
+    hard = make_dataset(5, open_ground=True, hard_for=model)
+    assert len(hard) == 5
+    assert model.score(hard.encounters, hard.labels) == 0

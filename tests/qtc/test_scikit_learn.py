@@ -18,8 +18,11 @@ def test_it_can_be_cross_validated_and_searched():
     encounters, labels = varied_scenes(8, THREE[:2])
     model = qtc.EncounterClassifier(**SMALL)
     assert selection.cross_val_score(model, encounters, labels, cv=2).min() > 0.8
+    # Both have the same QTC_C states, so only their context can tell them apart.
+    offsets = np.tile([0.7, 1.6], 8) + np.linspace(0, 0.1, 16)
+    passes = [scene("passing_left", offset=offset) for offset in offsets]
     search = selection.GridSearchCV(model, {"context": [False, True]}, cv=2, scoring="neg_log_loss")
-    assert search.fit(encounters, labels).best_params_ == {"context": True}
+    assert search.fit(passes, ["near", "far"] * 8).best_params_ == {"context": True}
 
 
 @pytest.mark.parametrize("numbers", [(0, 1), (False, True), (0.0, 1.0), (-2, -1)])
