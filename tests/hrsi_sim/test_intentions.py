@@ -99,7 +99,7 @@ def test_a_checkpoint_holds_an_intention_of_your_own_that_is_under_way(tmp_path)
     first, second = Pipeline(scenario, 2), Pipeline(scenario, 2)
     while not first.world.people.actors.acting:
         first.step()
-    Checkpoints(first).save(1, tmp_path / "checkpoint.zip")
+    Checkpoints(first).save(tmp_path / "checkpoint.zip", 1)
     Checkpoints(second).load(tmp_path / "checkpoint.zip")
     for _ in range(200):
         first.step(), second.step()
