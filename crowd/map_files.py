@@ -1,6 +1,7 @@
 """Reading and writing ROS map_server files: a YAML description and an image."""
 
 import contextlib
+import io
 import math
 import re
 import uuid
@@ -85,11 +86,15 @@ def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Orig
     }
     text = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = f".{uuid.uuid4().hex}.part"
-    with atomic_save(str(image_path), part_file=draft) as file:
-        Image.fromarray(grey[::-1]).save(file, "PNG")
-    with atomic_save(str(path), part_file=draft) as file:
-        file.write(text.encode())
+    Image.fromarray(grey[::-1]).save(image := io.BytesIO(), "PNG")
+    for target, content in (image_path, image.getvalue()), (path, text.encode()):
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with atomic_save(str(target), part_file=draft.name) as file:
+                file.write(content)
+        except OSError as error:  # a full disk names no file
+            draft.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, str(target)) from None
 
 
 class _Settings:

@@ -1,5 +1,6 @@
 """A widget over a stretch of its session's clock, as an MP4 or GIF file."""
 
+import io
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -147,7 +148,8 @@ def _write_gif(
 def _write_mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: float) -> None:
     import av  # slow to import
 
-    with av.open(file, "w", format="mp4") as container:
+    video = io.BytesIO()  # PyAV would wrap the error of a full disk in one of its own
+    with av.open(video, "w", format="mp4") as container:
         codec = "libx264" if "libx264" in av.codecs_available else "mpeg4"
         stream = container.add_stream(codec, Fraction(rate).limit_denominator(1001))
         assert isinstance(stream, av.VideoStream)
@@ -158,3 +160,4 @@ def _write_mp4(file: BinaryIO, frames: Iterator[Image.Image], rate: float) -> No
                 stream.width, stream.height = even
             container.mux(stream.encode(av.VideoFrame.from_image(frame.crop((0, 0, *even)))))
         container.mux(stream.encode())
+    file.write(video.getbuffer())

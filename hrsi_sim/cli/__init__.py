@@ -16,7 +16,7 @@ from hrsi_sim.cli.output import describe_error, note
 
 __all__ = ["main"]
 
-BAD_INPUT = 2  # exit code
+BAD_INPUT, INTERRUPTED = 2, 130  # exit codes
 # As module:function, in the order of the help.
 COMMANDS = (
     *("run:demo", "run:run", "scenario:scenario", "dataset:dataset"),
@@ -53,3 +53,14 @@ def main(arguments: list[str] | None = None) -> None:
         except (ValueError, OSError) as error:
             note(f"Error: {describe_error(error)}")
             sys.exit(BAD_INPUT)
+        except Exception as error:
+            if not _follows_interrupt(error):
+                raise
+            sys.exit(INTERRUPTED)
+
+
+def _follows_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C inside a compiled function comes out as the cause of a SystemError."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None

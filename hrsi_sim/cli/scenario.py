@@ -20,5 +20,12 @@ def scenario(
 
     if schema:
         print_json(json_schema())
+    elif source:
+        from hrsi_sim.randomness import stream
+        from hrsi_sim.scenarios.site import Site
+
+        loaded = hrsi_sim.Scenario.load(source)
+        Site.prepare(loaded, stream(0, "site"))
+        say(loaded.to_yaml().rstrip())
     else:
-        say((hrsi_sim.Scenario.load(source).to_yaml() if source else starter()).rstrip())
+        say(starter().rstrip())

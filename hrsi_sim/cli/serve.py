@@ -32,6 +32,9 @@ def serve(
     nearest: Annotated[
         bool, typer.Option("--nearest", help="Move an INIT that has no room to where it has.")
     ] = False,
+    steer_left: Annotated[
+        bool, typer.Option("--steer-left", help="A positive FrontSteer turns left, not right.")
+    ] = False,
     seed: SeedOption = 0,
     duration: Annotated[str | None, typer.Option(help="Simulated, after which it stops.")] = None,
     json: JsonFlag = False,
@@ -50,6 +53,7 @@ def serve(
         patrol=patrol,
         nearest=nearest,
         note=note,
+        steer_left=steer_left,
     )
     former = signal.signal(signal.SIGTERM, lambda *_: server.stop())
     with contextlib.suppress(KeyboardInterrupt):

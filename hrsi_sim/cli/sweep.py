@@ -40,9 +40,11 @@ def sweep(
         figures = {"cpu_seconds": result.cpu_seconds, "summary": result.summary.to_dict("records")}
         print_json({"sweep": str(out), **counts, **figures})
     else:
-        _print_summary(result)
+        if any_finished := len(failed) < len(result.runs):
+            _print_summary(result)
         say(f"\n{len(result.runs)} runs: {result.skipped} already finished, {len(failed)} failed.")
-        say(f"Saved summary.csv, runs.csv and plot.png in {out}")
+        saved = "summary.csv, runs.csv and plot.png" if any_finished else "the errors as runs.csv"
+        say(f"Saved {saved} in {out}")
     for run in failed.head(FAILURES_SHOWN).to_dict("records"):
         names = failed.columns[: list(failed.columns).index("seed") + 1]
         note(f"Failed with {', '.join(f'{name} {run[name]}' for name in names)}: {run['error']}")

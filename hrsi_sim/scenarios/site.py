@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,6 +31,7 @@ WAYPOINT_COUNT = 5
 PLACE_COUNT = 12
 OUT_OF_THE_WAY = 1.5  # m from the robot's routes, where possible, for a chosen place
 SHORTEST_LEG = 1.0  # m
+FAULTS_SHOWN = 20
 START_APART = 2.0  # m between robots, where there is the room
 
 
@@ -76,7 +78,9 @@ class Site:
         terrain = terrain or Terrain(scenario)
         waypoints = np.array(scenario.robot.waypoints).reshape(-1, 2)
         places = dict(scenario.places)
-        _check_points(scenario, terrain, waypoints)
+        if faults := list(_faulty_points(scenario, terrain)):
+            more = [f"And {len(faults) - FAULTS_SHOWN} more."] * (len(faults) > FAULTS_SHOWN)
+            raise ValueError("\n".join(faults[:FAULTS_SHOWN] + more))
         if not (len(waypoints) and places):
             dock = [scenario.robot.dock] if scenario.robot.dock else []
             anchors = np.array([*waypoints, *dock, *places.values()]).reshape(-1, 2)
@@ -121,8 +125,6 @@ def _patrols(
     for number in sorted(range(len(robots)), key=lambda n: not (len(patrols[n]) or robots[n].dock)):
         robot, name = robots[number], f"{scenario.name}, robot {number}"
         alone = scenario.model_copy(update={"robot": robot, "name": name, "places": {}})
-        if number:
-            _check_points(alone, terrain, patrols[number])
         if not len(patrols[number]):
             points = _neighbourhood(alone, terrain, np.array([robot.dock or first[0]]), random)
             gaps = KDTree(list(taken.values())).query(points)[0]
@@ -148,31 +150,41 @@ def _name_places(
     return {name: (x, y) for name, (x, y) in zip(names, itertools.cycle(points))}
 
 
-def _check_points(scenario: Scenario, terrain: Terrain, waypoints: np.ndarray) -> None:
+def _faulty_points(scenario: Scenario, terrain: Terrain) -> Iterator[str]:
+    """A message for each place, waypoint or dock that cannot be used."""
     places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
-    stops = {f"waypoint {n}": xy for n, xy in enumerate(scenario.robot.waypoints, 1)}
-    stops |= {"the dock": scenario.robot.dock} if scenario.robot.dock else {}
-    for points, radius in (places, PLACE_ROOM), (stops, scenario.robot.body.radius + WALL_MARGIN):
-        field = None
-        for name, xy in points.items():
-            subject = f"{scenario.name}: {name}, at {list(xy)},"
-            if not terrain.grid.clearance_at(np.array([xy]))[0] >= radius:
-                raise ValueError(
-                    f"{subject} is in a wall, within {radius:.2f} m of one, or off the map. "
-                    "Move it onto open floor."
+    yield from _out_of_reach(scenario.name, places, PLACE_ROOM, terrain)
+    for number, robot in enumerate(scenario.robots):
+        owner = f"{scenario.name}, robot {number}" if number else scenario.name
+        stops = {f"waypoint {n}": xy for n, xy in enumerate(robot.waypoints, 1)}
+        stops |= {"the dock": robot.dock} if robot.dock else {}
+        yield from _out_of_reach(owner, stops, robot.body.radius + WALL_MARGIN, terrain)
+        for index, xy in enumerate(robot.waypoints):
+            if (leg := math.dist(xy, robot.waypoints[index - 1])) < SHORTEST_LEG:
+                yield (
+                    f"{owner}: waypoint {index + 1} is {leg:.2f} m from waypoint "
+                    f"{index or len(robot.waypoints)}. Keep them {SHORTEST_LEG} m apart; "
+                    "the patrol returns to the first by itself."
                 )
-            field = field or terrain.field(xy, radius=radius)
-            if not np.isfinite(field.distance(np.array([xy]))[0]):
-                raise ValueError(
-                    f"{subject} cannot be reached from {next(iter(points))}. "
-                    f"Move it, or open a way at least {2 * radius:.2f} m wide."
-                )
-    for number, leg in enumerate(np.hypot(*(waypoints - np.roll(waypoints, 1, axis=0)).T)):
-        if leg < SHORTEST_LEG:
-            raise ValueError(
-                f"{scenario.name}: waypoint {number + 1} is {leg:.2f} m from waypoint "
-                f"{number or len(waypoints)}. Keep them {SHORTEST_LEG} m apart; "
-                "the patrol returns to the first by itself."
+
+
+def _out_of_reach(
+    owner: str, points: Mapping[str, tuple[float, float]], radius: float, terrain: Terrain
+) -> Iterator[str]:
+    first = None  # on open floor
+    for name, xy in points.items():
+        subject = f"{owner}: {name}, at {list(xy)},"
+        if not terrain.grid.clearance_at(np.array([xy]))[0] >= radius:
+            yield (
+                f"{subject} is in a wall, within {radius:.2f} m of one, or off the map. "
+                "Move it onto open floor."
+            )
+            continue
+        first = first or name
+        if not np.isfinite(terrain.field(points[first], radius).distance(np.array([xy]))[0]):
+            yield (
+                f"{subject} cannot be reached from {first}. "
+                f"Move it, or open a way at least {2 * radius:.2f} m wide."
             )
 
 

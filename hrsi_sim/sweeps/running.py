@@ -80,7 +80,10 @@ def sweep(
         summary = tables.summarise(runs, list(plan.vary))
         write_whole(folder / RUNS, tables.to_csv(runs))
         write_whole(folder / SUMMARY, tables.to_csv(summary))
-        write_whole(folder / PLOT, plot.draw(summary, list(plan.vary), plan.plot))
+        if results:
+            write_whole(folder / PLOT, plot.draw(summary, list(plan.vary), plan.plot))
+        else:
+            (folder / PLOT).unlink(missing_ok=True)
     spent = sum(result.cpu_seconds for result in results.values())
     return SweepResult(folder, runs, summary, plan.plot, skipped, spent)
 
@@ -107,12 +110,16 @@ def _earlier_results(folder: Path, wanted: list[SweepRun], force: bool) -> dict[
         for path in own:
             path.unlink()
         return {}
-    if others := paths.keys() - {run.key for run in wanted}:
+    # A key is a combination's digest and a seed. Runs that are not wanted now stay on the disk.
+    stored, asked = (
+        {key.split("-")[0] for key in keys} for keys in (paths, (r.key for r in wanted))
+    )
+    if stored and stored.isdisjoint(asked):
         raise FileExistsError(
-            f"{folder} holds {len(others)} run(s) of another sweep, or of another release. A sweep "
-            "may only gain seeds and values. Choose another folder, or start again with --force."
+            f"{folder} holds {len(paths)} run(s) of another sweep, or of another release. Only "
+            "seeds and values may change. Choose another folder, or start again with --force."
         )
-    return {key: _read(path) for key, path in paths.items()}
+    return {run.key: _read(paths[run.key]) for run in wanted if run.key in paths}
 
 
 def _read(path: Path) -> _StoredResult:

@@ -2,6 +2,7 @@
 
 import selectors
 import socket
+import time
 from collections.abc import Callable
 
 from hrsi_sim.sensors.response import is_due
@@ -14,6 +15,7 @@ from hrsi_sim.world.world import World
 LOCAL = "127.0.0.1"
 STREAM_RATE = 5.0  # Hz
 MOST_CLIENTS = 64
+LONGEST_ANSWERING = 0.05  # s in one poll, so that the stream goes on while many join
 MOST_FAULTS_NOTED = 5  # of one client
 MOVES = ("DRIVE", "POSE", "STEP")  # in lock step, each takes a turn
 
@@ -73,21 +75,22 @@ class Hub:
                 key.data.receive()
         for client in [client for client in self.clients if not client.open]:
             self._drop(client)
+        deadline = time.monotonic() + LONGEST_ANSWERING
         for client in self.clients:
-            while client.has_request:
+            while client.has_request and (client.player or time.monotonic() < deadline):
                 self._answer(client, client.inbox.popleft())
             client.flush()
 
     def publish(self) -> bool:
         """Call this after each step. It says whether the stream was due, which ends a turn."""
-        time = self._world.time
-        due = bool(is_due(STREAM_RATE, time, self._world.scenario.step))
+        now = self._world.time
+        due = bool(is_due(STREAM_RATE, now, self._world.scenario.step))
         for client in self.clients:
             if (player := client.player) is None:
                 continue
             player.gather()
             if due or (isinstance(player, AvatarPlayer) and not self._lock_step):
-                lines = player.report(time)
+                lines = player.report(now)
                 client.send(lines if client.has_moved or not client.is_behind else ())
                 client.has_moved = False
                 client.flush()
@@ -103,6 +106,10 @@ class Hub:
             client = Client(connection, f"{address[0]}:{address[1]}")
         except OSError:  # it has hung up already
             return
+        idle = [each for each in self.clients if not (each.player or each.inbox)]
+        if len(self.clients) >= MOST_CLIENTS and idle:
+            idle[0].send([result("Server", "Server", "No INIT came, and another client waits.")])
+            self._drop(idle[0])
         if len(self.clients) >= MOST_CLIENTS:
             client.send([result("Server", "Server", f"It takes {MOST_CLIENTS} clients at a time.")])
             client.flush()

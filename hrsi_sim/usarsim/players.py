@@ -13,8 +13,9 @@ ENDLESS = 99_999  # s of battery that a robot without one reports
 
 
 class RobotPlayer:
-    def __init__(self, vehicle: Vehicle, z: float) -> None:
+    def __init__(self, vehicle: Vehicle, z: float, steer_left: bool) -> None:
         self.body = vehicle
+        self._steer_sign = 1 if steer_left else -1
         self._telemetry = Telemetry(vehicle, z)
         self._settings = dict.fromkeys(("Left", "Right", "Speed", "Sideways", "FrontSteer"), 0.0)
         self._light = False
@@ -68,7 +69,10 @@ class RobotPlayer:
         speed = body.wheel_radius * (wheels + (left + right) / 2)
         turn_rate = body.wheel_radius * (right - left) / body.track
         if vehicle.awake:
-            vehicle.command = speed, turn_rate - speed * math.tan(steer) / body.wheelbase
+            vehicle.command = (
+                speed,
+                turn_rate + speed * math.tan(self._steer_sign * steer) / body.wheelbase,
+            )
             vehicle.strafe = -sideways
 
     def _set(self, request: Request) -> str:

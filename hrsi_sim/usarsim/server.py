@@ -37,12 +37,14 @@ class Server:
         patrol: bool = False,
         nearest: bool = False,
         note: Callable[[str], None] = lambda _: None,
+        steer_left: bool = False,
     ) -> None:
         """`port` 0 takes any that is free. `robots` are files that clients can ask for by name.
 
         In lock step, one client is waited for for `patience` seconds. `patrol` keeps the
         scenario's own robots in the world. `nearest` moves a robot that has no room to where it
-        has. `note` is told who joins, leaves or errs.
+        has. `note` is told who joins, leaves or errs. With `steer_left`, a positive FrontSteer
+        turns a car to the left.
         """
         if not patience > 0:
             raise ValueError(f"The patience is {patience}. Give seconds above zero.")
@@ -54,7 +56,7 @@ class Server:
         self._listener = bind(host, port)
         try:
             self._world, self._step_world = _prepare(scenario, seed, patrol)
-            spawner = Spawner(self._world, hardware, nearest)
+            spawner = Spawner(self._world, hardware, nearest, steer_left)
             self._warm_up(spawner)
             self._hub = Hub(self._listener, self._world, spawner, lock_step, note)
         except BaseException:

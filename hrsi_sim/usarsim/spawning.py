@@ -21,10 +21,14 @@ AVATAR = "avatar"
 
 class Spawner:
     def __init__(
-        self, world: World, robots: Sequence[Hardware] = (), nearest: bool = False
+        self,
+        world: World,
+        robots: Sequence[Hardware] = (),
+        nearest: bool = False,
+        steer_left: bool = False,
     ) -> None:
         """With `nearest`, a Location that has no room stands for the nearest that has."""
-        self._world, self._nearest = world, nearest
+        self._world, self._nearest, self._steer_left = world, nearest, steer_left
         self._entrances = Entrances(world)
         known = [*map(RobotFile.load, names_in(SHIPPED)), *world.scenario.robots, *robots]
         self._classes = {_class_key(each.name): each for each in known if each.name}
@@ -52,7 +56,7 @@ class Spawner:
             known = ", ".join(f"USARBot.{word(each.name)}" for each in self._classes.values())
             raise ValueError(f'There is no class "{name:.40}". Use {known} or HRSI.Avatar.')
         pose, z = self._place(request, hardware.body.radius)
-        return RobotPlayer(world.fleet.add_robot(hardware, pose), z)
+        return RobotPlayer(world.fleet.add_robot(hardware, pose), z, self._steer_left)
 
     def _place(self, request: Request, radius: float) -> tuple[Pose, float]:
         if "Location" in request and "Start" not in request:

@@ -9,6 +9,7 @@ from hrsi_sim.bodies.spots import spots
 from hrsi_sim.world.world import World
 
 PITCH = 0.1  # m between the points that are tried
+SEARCHED = (2.0, 5.0, math.inf)  # m round the point, one after another
 SQUEEZE = 0.02  # m of overlap with a wall that contacts undo gently
 SPARE = 0.1  # m round a body whose place is chosen for it
 
@@ -33,13 +34,16 @@ class Entrances:
         """The point itself if it has room, or else the nearest that has."""
         if self.obstacle(xy, radius) is None:
             return xy
-        points = self._floor[self._world.crowd.grid.clearance_at(self._floor) >= radius + SPARE]
-        for x, y, other in self._world.fleet.discs:
-            points = points[np.hypot(*(points - (x, y)).T) >= radius + other + SPARE]
-        if not len(points):
-            raise ValueError(f"The map has no room for a body {2 * radius:.2f} m wide.")
-        x, y = points[np.hypot(*(points - xy).T).argmin()].tolist()
-        return x, y
+        distances = np.abs(self._floor @ (1, 1j) - complex(*xy))
+        for reach in SEARCHED:
+            points = self._floor[distances < reach]
+            points = points[self._world.crowd.grid.clearance_at(points) >= radius + SPARE]
+            for x, y, other in self._world.fleet.discs:
+                points = points[((points - (x, y)) ** 2) @ (1, 1) >= (radius + other + SPARE) ** 2]
+            if len(points):
+                x, y = points[np.hypot(*(points - xy).T).argmin()].tolist()
+                return x, y
+        raise ValueError(f"The map has no room for a body {2 * radius:.2f} m wide.")
 
     @cached_property
     def _floor(self) -> np.ndarray:

@@ -72,11 +72,12 @@ class Fleet:
 
     def sense(self, dt: float) -> None:
         """Let each robot that is awake scan and read its other sensors, where they are due."""
-        for vehicle in self.vehicles:
+        robots = np.array([each.disc for each in self.vehicles])
+        for row, vehicle in enumerate(self.vehicles):
             vehicle.scan, vehicle.fresh = None, {}
             if vehicle.awake:
-                others = [each.disc for each in self.vehicles if each is not vehicle]
-                discs = np.vstack([self.legs, *others, self._premises.legs])
+                others = robots[:row], robots[row + 1 :]
+                discs = np.concatenate([self.legs, *others, self._premises.legs])
                 vehicle.laser.walls = self._premises.layout()[1]
                 vehicle.look(self._log.time, discs, dt)
                 if vehicle.sensors:

@@ -62,9 +62,10 @@ def driven(scenario, command, seconds):
 
 
 def test_the_shipped_robots_have_their_published_figures():
-    assert names_in(SHIPPED) == ["p2at", "p2dx", "scitos-g5"]
-    p2at, p2dx, scitos = map(RobotFile.load, names_in(SHIPPED))
+    assert names_in(SHIPPED) == ["p2at", "p2dx", "p3at", "scitos-g5"]
+    p2at, p2dx, p3at, scitos = map(RobotFile.load, names_in(SHIPPED))
     assert p2at.body.max_speed == pytest.approx(0.7, abs=1e-3)
+    assert (p3at.body.wheel_radius, p3at.body.track) == (0.098, 0.36)
     assert p2dx.sensors.sonar.transducers["F7"] == pytest.approx((0.155, -0.115, -0.8727), abs=1e-4)
     assert (scitos.body.max_speed, scitos.laser.beams, scitos.laser.max_range) == (0.55, 181, 30)
 

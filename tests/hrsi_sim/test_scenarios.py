@@ -121,6 +121,16 @@ def test_unusable_points_are_refused(load, random, text, message):
         Site.prepare(load(TWO_ROOMS + text), random)
 
 
+def test_checking_a_scenario_names_all_its_unusable_points_at_once(hrsi, tmp_path):
+    text = "places: {a: [5.5, 1], b: [1, 1], c: [8, 1]}\n"
+    text += "other_robots: [{waypoints: [[1, 1], [40, 1]]}]"
+    (tmp_path / "study.yaml").write_text(TWO_ROOMS + text)
+    code, _, errors = hrsi("scenario", tmp_path / "study.yaml")
+    assert code == 2
+    for fault in '"a", at [5.5, 1.0], is in a wall', 'from the place "b"', "robot 1: waypoint 2":
+        assert fault in errors
+
+
 @pytest.mark.parametrize(
     ("text", "seconds"),
     [("90", 90), (1.5, 1.5), ("10min", 600), ("1h30m", 5400), ("8 H", 28_800), ("30d", 2_592_000)],

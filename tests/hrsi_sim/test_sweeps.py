@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
@@ -101,6 +102,22 @@ def test_a_restart_runs_only_what_is_missing(local, write, tmp_path):
         hrsi_sim.sweep(other, tmp_path, force=True)
     assert tables(tmp_path) == tables(local.path)
     assert len(hrsi_sim.sweep(other, tmp_path, force=True).runs) == 2
+
+
+def test_a_sweep_may_lose_seeds_and_values_and_gain_them_again(local, write, tmp_path):
+    shutil.copytree(local.path, out := tmp_path / "sweep")
+    fewer = hrsi_sim.sweep(
+        write(GRID.replace("seeds: 3", "seeds: 2").replace("[1, 4]", "[4]")), out
+    )
+    assert (len(fewer.runs), fewer.skipped) == (2, 2)
+    assert hrsi_sim.sweep(write(GRID), out).skipped == 6
+    assert tables(out) == tables(local.path)
+
+
+def test_there_is_no_plot_when_every_run_failed(hrsi, write, tmp_path):
+    file = write(GRID.replace("[1, 4]", "[5000]").replace("seeds: 3", "seeds: 1"))
+    code, output, _ = hrsi("sweep", file, "--out", tmp_path / "sweep", "--workers", 1)
+    assert (code, "plot.png" in output, (tmp_path / "sweep/plot.png").exists()) == (1, False, False)
 
 
 def test_a_failed_run_does_not_lose_the_others(hrsi, write, tmp_path):

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import json
 import math
 import re
@@ -291,6 +292,27 @@ def test_robots_from_files_are_driven_by_their_own_kind_of_command(serve, tmp_pa
     assert math.hypot(x - 2, y + 3) == pytest.approx(1, abs=0.02)
     puck = connect("INIT {ClassName USARBot.Puck} {Location 9,-4,0}")
     assert true_pose(puck.turns("DRIVE {Sideways 0.2}", 25)) == pytest.approx([9, -3, 0], abs=0.03)
+
+
+def test_a_positive_angle_can_steer_left(serve, tmp_path):
+    (tmp_path / "cart.yaml").write_text("body: {drive: car, wheelbase: 0.5}")
+    connect = serve(robots=[tmp_path / "cart.yaml"], steer_left=True)
+    cart = connect("INIT {ClassName USARBot.Cart} {Location 2,-2,0}")
+    x, y, _ = true_pose(cart.turns("DRIVE {Speed 3} {FrontSteer 0.4636}", 25))
+    assert math.hypot(x - 2, y + 3) == pytest.approx(1, abs=0.02)
+
+
+def test_connections_that_never_speak_lock_nobody_out(serve):
+    connect = serve()
+    for _ in range(70):
+        connect()
+    assert true_pose(connect(P2AT.replace("P2AT", "P3AT")).first)[:2] == pytest.approx([3, -2])
+
+
+def test_a_full_house_of_robots_finds_room_at_one_start(serve):
+    connect = serve()
+    places = [true_pose(connect("INIT {ClassName USARBot.P3AT}").first)[:2] for _ in range(64)]
+    assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 0.55
 
 
 def test_the_command_serves_for_its_duration_and_names_a_port_in_use(hrsi):
