@@ -22,7 +22,7 @@ import hrsi_sim
 import qtc
 from benchmarks.pipeline import offices
 from hrsi_sim.datasets.open_ground import MANNERS, meet
-from hrsi_sim.datasets.staging import ODDS
+from hrsi_sim.datasets.sampling import ODDS
 from hrsi_sim.intentions.kinds import BUILT_IN
 from hrsi_sim.randomness import choose
 from hrsi_sim.reports.metrics import measure
@@ -129,7 +129,7 @@ def false_alarms(hours: float = 2.0, seed: int = 101) -> None:
 
 @app.command()
 def continuous(hours: float = 1.0, seed: int = 102) -> None:
-    """Every encounter of a run among 20 people, whether staged or not."""
+    """Every encounter of a run among 20 people, with or without an intention."""
     for name, scenario in offices().items():
         run = hrsi_sim.simulate(scenario, seed=seed, duration=hours * 3600)
         found = measure(run)

@@ -16,6 +16,9 @@ SAVE_INSTEAD = "To draw without a display, add --save picture.png (or .svg, .pdf
 _TRIAL = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 _TRIAL_SECONDS = 20
 
+# Qt's import hook breaks a pydantic that is imported, but has yet to load its lazy names.
+from pydantic import BaseModel  # noqa: F401
+
 try:
     # pyqtgraph takes the binding that is already imported.
     from PySide6.QtCore import QSize, QTimer

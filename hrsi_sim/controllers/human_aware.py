@@ -13,7 +13,7 @@ from hrsi_sim.controllers.obstacles import SETTLING_TIME, Obstacles
 from hrsi_sim.controllers.protocol import Briefing, Command, Situation
 from hrsi_sim.controllers.rollout import FOLLOW, HEADING, SPEED, Comfort, Limits
 from hrsi_sim.controllers.wayfinder import PlannerSettings, Wayfinder
-from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
+from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Neighbour, Wish
 from hrsi_sim.robots.patrol import CRAWL, steer_towards
 
 TIMES = np.cumsum([0.25] * 12 + [0.5] * 6)  # s ahead at which a manoeuvre is judged
@@ -86,7 +86,7 @@ class HumanAware:
         around = pose, self._limits, self.wayfinder.cost_map, points, motions
         return Command(min(speed, rollout.safe_speed(around, self._step)), turn_rate)
 
-    def _follow_people(self, situation: Situation) -> list[Person]:
+    def _follow_people(self, situation: Situation) -> list[Neighbour]:
         """The tracks with their velocities smoothed, and those who have just gone out of sight."""
         now, dt, walkers = situation.time, self._step, {}
         share = min(dt / self._settings.smoothing, 1.0)
@@ -102,7 +102,7 @@ class HumanAware:
         self.walkers = walkers
         intentions = situation.intentions if self._settings.use_intentions else {}
         return [
-            Person(
+            Neighbour(
                 track,
                 complex(x, y),
                 complex(vx, vy) * (math.hypot(vx, vy) > STANDING),
@@ -111,7 +111,7 @@ class HumanAware:
             for track, (x, y, vx, vy, _) in walkers.items()
         ]
 
-    def _replan(self, situation: Situation, people: list[Person], fixed: np.ndarray) -> None:
+    def _replan(self, situation: Situation, people: list[Neighbour], fixed: np.ndarray) -> None:
         """Route round what has settled. A blocker counts as having stood there for a while."""
         settings, points, ages = self._settings, self.obstacles.points, self.obstacles.ages
         for person in people:

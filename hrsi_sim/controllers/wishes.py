@@ -37,7 +37,7 @@ class Etiquette(Settings):
     blocker_gap: Annotated[float, Field(ge=0, le=3)] = 0.7  # m within which it comes no closer
 
 
-class Person(NamedTuple):
+class Neighbour(NamedTuple):
     """A track, with points and vectors as complex numbers."""
 
     id: int
@@ -78,11 +78,11 @@ class Courtesy:
         self._touching = body.radius + PERSON_RADIUS
         self._surveyed: tuple[Route | None, list[tuple[float, float]]] = None, []
 
-    def wishes(self, situation: Situation, people: list[Person]) -> list[Wish]:
+    def wishes(self, situation: Situation, people: list[Neighbour]) -> list[Wish]:
         self.sides = {each.id: self.sides[each.id] for each in people if each.id in self.sides}
         return [wish for person in people if (wish := self._wish(situation, person))]
 
-    def _wish(self, situation: Situation, person: Person) -> Wish | None:
+    def _wish(self, situation: Situation, person: Neighbour) -> Wish | None:
         etiquette, route = self._etiquette, situation.route
         offset = person.position - complex(*situation.pose[:2])
         distance = abs(offset) + 1e-9
@@ -120,7 +120,7 @@ class Courtesy:
         )
 
     def _prompt(
-        self, situation: Situation, person: Person, bearing: complex, along: float, left: float
+        self, situation: Situation, person: Neighbour, bearing: complex, along: float, left: float
     ) -> Wish | None:
         """Move to one side, plainly enough to be read, until there is room to pass."""
         etiquette, route, pose = self._etiquette, situation.route, situation.pose

@@ -1,1 +1,1 @@
-"""Labelled encounters, staged in the world and seen through laser and tracker."""
+"""Labelled encounters, simulated in the world and seen through laser and tracker."""

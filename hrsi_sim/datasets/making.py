@@ -1,4 +1,4 @@
-"""Labelled encounters, staged in the world or on open ground."""
+"""Labelled encounters, simulated in the world or on open ground."""
 
 import itertools
 import math
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hrsi_sim.datasets.open_ground import on_open_ground
-from hrsi_sim.datasets.staging import BUSY, QUIET, Staged, Staging, odds_for
+from hrsi_sim.datasets.sampling import BUSY, QUIET, EncounterSampler, Labelled, odds_for
 from hrsi_sim.perception import Perception
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
@@ -23,7 +23,7 @@ from qtc.intention.predictors import classes_of, timeline_of
 
 SCENARIOS = ("office", "museum", "corridor", "museum", "hall")
 MOST_ENCOUNTERS = 1_000_000
-BATCH = 50  # encounters staged with one seed on one site
+BATCH = 50  # encounters made with one seed on one site
 MOST_TRIES = 200  # for each encounter that a model is to get wrong
 DRIVING: list[dict[str, Any]] = [
     {},
@@ -40,7 +40,7 @@ DRIVING: list[dict[str, Any]] = [
         "headway": 0.3,
     },  # it drives on
 ]
-Row = tuple[Staged, str, int]  # with its map and its batch's seed
+Row = tuple[Labelled, str, int]  # with its map and its batch's seed
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def make_dataset(
     open_ground: bool = False,
     hard_for: Predictor | None = None,
 ) -> Dataset:
-    """Stage encounters of every kind for which there is room, with their true labels.
+    """Simulate encounters of every kind for which there is room, with their true labels.
 
     Args:
         count: how many.
@@ -101,7 +101,7 @@ def make_dataset(
     seeds = stream(seed, "shifts").integers(2**31, size=batches).tolist()
     tasks = [
         partial(
-            _stage, parcels[batch % len(parcels)], own, len(range(batch, count, batches)), recipe
+            _sample, parcels[batch % len(parcels)], own, len(range(batch, count, batches)), recipe
         )
         for batch, own in enumerate(seeds)
     ]
@@ -111,21 +111,21 @@ def make_dataset(
     return dataset
 
 
-def _stage(parcel: Parcel, seed: int, count: int, recipe: _Recipe) -> list[Row]:
+def _sample(parcel: Parcel, seed: int, count: int, recipe: _Recipe) -> list[Row]:
     site = parcel.scenario.map.stem if parcel.scenario.map else parcel.scenario.name
     with parcel.opened() as scenario:
         if recipe.on_open_ground:
-            site, staged = "open ground", on_open_ground(odds_for(scenario), seed)
+            site, sampled = "open ground", on_open_ground(odds_for(scenario), seed)
         else:
             scenario = scenario.changed(_any_robot(scenario, seed) if recipe.varied else {})
-            staged = Staging(scenario, seed, BUSY if recipe.busy else QUIET).encounters()
+            sampled = EncounterSampler(scenario, seed, BUSY if recipe.busy else QUIET).encounters()
         if recipe.hard_for is not None:
-            staged = _mistakes(recipe.hard_for, itertools.islice(staged, MOST_TRIES * count))
-        return [(each, site, seed) for each in itertools.islice(staged, count)]
+            sampled = _mistakes(recipe.hard_for, itertools.islice(sampled, MOST_TRIES * count))
+        return [(each, site, seed) for each in itertools.islice(sampled, count)]
 
 
-def _mistakes(model: Predictor, staged: Iterator[Staged]) -> Iterator[Staged]:
-    for each in staged:
+def _mistakes(model: Predictor, sampled: Iterator[Labelled]) -> Iterator[Labelled]:
+    for each in sampled:
         if each.perceived and timeline_of(model, each.perceived).likeliest() != each.verdict.label:
             yield each
     raise ValueError(f"The model gets under 1 in {MOST_TRIES} of these wrong. Drop --hard-for.")

@@ -15,7 +15,7 @@ import numpy as np
 
 from hrsi_sim.bodies.robot import RobotModel, RobotState, drive
 from hrsi_sim.bodies.route import Route
-from hrsi_sim.datasets.staging import Staged
+from hrsi_sim.datasets.sampling import Labelled
 from hrsi_sim.intentions.acting import Pursuit, act, newcomer, take_up
 from hrsi_sim.intentions.intention import Intention, meander
 from hrsi_sim.intentions.kinds import intention_class
@@ -31,7 +31,7 @@ SPEEDS, RADII = (0.2, 4.0), (0.2, 1.0)  # m/s and m, of the robots
 MANNERS = ("stops", "goes_round", "drives_on")
 MEETING_TIMES = (2.0, 9.0)  # s from the start
 AFTERWARDS = 9.0  # s at the most that a recording goes on after the intention has ended
-TRIES = 30  # to stage a kind, with one robot after another
+TRIES = 30  # to sample a kind, with one robot after another
 BEHIND = 30.0  # m of route before the robot's start
 
 
@@ -161,7 +161,7 @@ def walk(
         person.position, person.velocity = moved, (moved - person.position) / STEP
 
 
-def on_open_ground(odds: Mapping[str, float], seed: int) -> Iterator[Staged]:
+def on_open_ground(odds: Mapping[str, float], seed: int) -> Iterator[Labelled]:
     random = stream(seed, "open ground")
     while True:
         kind = intention_class(choose(random, odds))
@@ -170,7 +170,7 @@ def on_open_ground(odds: Mapping[str, float], seed: int) -> Iterator[Staged]:
 
 def meet(
     kind: type[Intention], random: np.random.Generator, manner: str | None = None
-) -> Staged | None:
+) -> Labelled | None:
     """One try at a recording. None if the person finds no place, or the two never meet."""
     driver, variant = (
         Driver.draw(random, manner),
@@ -205,7 +205,7 @@ def meet(
     if record.met is None or record.began is None:
         return None
     paths, outcome = Encounter.from_rows(rows), "stopped" if driver.has_stopped else "went_on"
-    return Staged(paths, paths, Verdict(0, record.label, record.variant, record.began, outcome))
+    return Labelled(paths, paths, Verdict(0, record.label, record.variant, record.began, outcome))
 
 
 class _Onward:

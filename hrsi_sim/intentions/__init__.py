@@ -2,7 +2,7 @@
 
 An `Intention` is asked at every step what velocity its `Person` wants, given the `SeenRobot`. The
 person adds what every body has: a reaction time, limited acceleration and sway. A `Start` says
-where a newcomer with that intention appears, when a data set is staged.
+where a newcomer with that intention appears, when a data set is made.
 
 Points and velocities here are complex numbers, x + yj, in the map's frame.
 """

@@ -15,7 +15,7 @@ AVERAGED = 8  # of the best choices; the single best is partly luck
 MOST_WEAKNESS = 1e6
 
 
-class Choice(NamedTuple):
+class Candidate(NamedTuple):
     order: int
     shrinkage: float
     link: str
@@ -35,18 +35,18 @@ class Curve(NamedTuple):
         return np.clip(LINKS[self.link].to_mean(columns @ self.coefficients), 0.0, ceiling)
 
 
-def choices(order: int | None, links: Sequence[str], harmonics: int) -> list[Choice]:
+def choices(order: int | None, links: Sequence[str], harmonics: int) -> list[Candidate]:
     """Everything worth trying, the simplest first, so that it wins a tie."""
     orders = sorted({min(each, harmonics) for each in ORDERS}) if order is None else [order]
-    return [Choice(n, each, link) for n in orders for each in SHRINKAGES for link in links]
+    return [Candidate(n, each, link) for n in orders for each in SHRINKAGES for link in links]
 
 
 def best_curves(
-    whole: Cycle, folds: Sequence[Cycle], options: Sequence[Choice], ceiling: float
+    whole: Cycle, folds: Sequence[Cycle], options: Sequence[Candidate], ceiling: float
 ) -> list[Curve]:
     """Fit the best options to all the data. Each fold's periods are found without it, too."""
     loss = Cycle.deviance if math.isinf(ceiling) else Cycle.squared_error
-    errors: Counter[Choice] = Counter()
+    errors: Counter[Candidate] = Counter()
     for fold in folds:
         for choice, curve in zip(options, _fit(whole.without(fold), options), strict=True):
             error = loss(fold, curve.on(fold.columns(curve.harmonics), ceiling))
@@ -54,7 +54,7 @@ def best_curves(
     return list(_fit(whole, sorted(options, key=errors.__getitem__)[:AVERAGED]))
 
 
-def _fit(cycle: Cycle, options: Sequence[Choice]) -> Iterator[Curve]:
+def _fit(cycle: Cycle, options: Sequence[Candidate]) -> Iterator[Curve]:
     harmonics, amplitudes = cycle.strongest(max(choice.order for choice in options))
     # A weak harmonic is more likely to be noise, so it is shrunk more.
     power = amplitudes**2 + np.finfo(float).tiny

@@ -14,7 +14,7 @@ PURSUIT_RIDGE = 1e-3
 RATE_FLOOR = 1e-3  # of the mean; a count where none was expected costs much, but not all
 
 
-class Link(NamedTuple):
+class LinkFunction(NamedTuple):
     """How the sum of sinusoids becomes the expected value."""
 
     to_mean: Callable[[np.ndarray], np.ndarray]
@@ -23,9 +23,9 @@ class Link(NamedTuple):
 
 
 LINKS = {
-    "identity": Link(np.asarray, float, np.ones_like),
-    "logistic": Link(expit, logit, lambda mean: mean * (1 - mean)),
-    "log": Link(lambda total: np.exp(np.minimum(total, 700.0)), np.log, np.asarray),
+    "identity": LinkFunction(np.asarray, float, np.ones_like),
+    "logistic": LinkFunction(expit, logit, lambda mean: mean * (1 - mean)),
+    "log": LinkFunction(lambda total: np.exp(np.minimum(total, 700.0)), np.log, np.asarray),
 }
 
 
@@ -88,7 +88,7 @@ class Cycle:
             residuals = self.sums - self.weights * fitted
         return harmonics, np.array(amplitudes)
 
-    def fit(self, columns: np.ndarray, penalties: np.ndarray, link: Link) -> np.ndarray:
+    def fit(self, columns: np.ndarray, penalties: np.ndarray, link: LinkFunction) -> np.ndarray:
         """Coefficients by Newton's method, with a ridge penalty for each harmonic."""
         total = self.weights.sum()
         mean = (self.sums.sum() + 1e-9 * (total - 2 * self.sums.sum())) / total  # keeps off 0, 1

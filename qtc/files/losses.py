@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from qtc.files.tables import Table
-from qtc.files.tracks import Track
+from qtc.files.tracks import AgentRows
 
 NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(4)]
 # Such a number is a true position if the agent gets there and away at its own pace.
@@ -16,7 +16,7 @@ WALK, RUN = 1.0, 6.0  # m/s: the pace of one who only stands, and of one who is 
 MOST_ON_AN_AXIS = 0.3  # share of rows; a robot may well drive along y = 0
 
 
-def without_losses(table: Table, tracks: list[Track]) -> list[Track]:
+def without_losses(table: Table, tracks: list[AgentRows]) -> list[AgentRows]:
     """Turn lost positions into gaps, with one warning."""
     result, found = [], []
     for track in tracks:
@@ -35,7 +35,7 @@ def without_losses(table: Table, tracks: list[Track]) -> list[Track]:
     return result
 
 
-def _lost(track: Track) -> np.ndarray:
+def _lost(track: AgentRows) -> np.ndarray:
     lost = np.zeros(len(track.rows), dtype=bool)
     for suspect, leaps_needed in _suspects(np.round(track.xy / track.scales, 6)):
         kept = np.flatnonzero(track.has_position & ~lost)
@@ -60,7 +60,7 @@ def _suspects(written: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
             yield suspect, 2
 
 
-def _out_of_reach(track: Track, suspect: np.ndarray, leaps_needed: int) -> np.ndarray:
+def _out_of_reach(track: AgentRows, suspect: np.ndarray, leaps_needed: int) -> np.ndarray:
     """The stretches of suspect rows that are entered or left with a leap."""
     if track.steps.max() <= SLACK:
         return np.zeros_like(suspect)

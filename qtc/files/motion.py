@@ -16,7 +16,7 @@ from qtc.files.clocks import CRAWL, Clock
 from qtc.files.losses import without_losses
 from qtc.files.stamps import in_order, pauses, without_wild_stamps
 from qtc.files.tables import Table
-from qtc.files.tracks import Track
+from qtc.files.tracks import AgentRows
 from qtc.storage import PathLike
 
 TOP_SPEED = 12.0  # m/s that neither people nor their robots keep up
@@ -35,7 +35,7 @@ NEAREST, FARTHEST = 0.1, 100.0  # m between a person and a robot, for a whole re
 WALKERS_SAMPLED = 20
 
 
-def checked(table: Table, tracks: list[Track], clock: Clock) -> list[Track]:
+def checked(table: Table, tracks: list[AgentRows], clock: Clock) -> list[AgentRows]:
     """The tracks in order of time and with gaps where they were lost. Speaks up about the rest."""
     tracks = [in_order(table, track) for track in without_wild_stamps(table, tracks)]
     tracks = without_losses(table, tracks)
@@ -74,7 +74,7 @@ def _report(table: Table, rows: ArrayLike, problem: str, refuse: bool) -> bool:
     return True
 
 
-def _check_pauses(table: Table, tracks: list[Track], clock: Clock) -> None:
+def _check_pauses(table: Table, tracks: list[AgentRows], clock: Clock) -> None:
     """A robot may rest overnight, but not together with all the people that it meets."""
     recordings = defaultdict(list)
     for track in tracks:
@@ -93,7 +93,7 @@ def _check_pauses(table: Table, tracks: list[Track], clock: Clock) -> None:
             return
 
 
-def _too_fast(table: Table, tracks: list[Track], clock: Clock) -> bool:
+def _too_fast(table: Table, tracks: list[AgentRows], clock: Clock) -> bool:
     hasty = [track for track in tracks if (track.steps > TOP_SPEED * track.durations()).any()]
     fast = {track: speed for track in hasty if (speed := _cruising_speed(track)) > TOP_SPEED}
     if not _decisive(list(fast), [track for track in tracks if track.steps.any()]):
@@ -114,7 +114,7 @@ def _too_fast(table: Table, tracks: list[Track], clock: Clock) -> bool:
     return _report(table, _span(track), problem, refuse=bool(bare))
 
 
-def _cruising_speed(track: Track) -> float:
+def _cruising_speed(track: AgentRows) -> float:
     """The speed of its faster motion, which noise, single jumps and merged objects do not raise."""
     count = len(track.rows)
     lag = int(np.clip(0.3 / np.median(track.durations()), 1, max(count // 4, 1)))
@@ -124,7 +124,7 @@ def _cruising_speed(track: Track) -> float:
     return float(np.quantile(speeds[speeds > 0], 0.75)) if speeds.any() else 0.0
 
 
-def _merged(table: Table, tracks: list[Track], clock: Clock) -> bool:
+def _merged(table: Table, tracks: list[AgentRows], clock: Clock) -> bool:
     merged = {track: rows for track in tracks if len(rows := _zigzags(track))}
     if not merged:
         return False
@@ -138,7 +138,7 @@ def _merged(table: Table, tracks: list[Track], clock: Clock) -> bool:
     return _report(table, merged[track], problem, refuse)
 
 
-def _zigzags(track: Track) -> np.ndarray:
+def _zigzags(track: AgentRows) -> np.ndarray:
     """The rows that are reached by a leap which is soon undone, if there are many."""
     leaps = track.steps > np.maximum(ZIGZAG_STEP, ZIGZAG_SPEED * track.durations())
     if not leaps.any():
@@ -150,7 +150,7 @@ def _zigzags(track: Track) -> np.ndarray:
     return rows if len(rows) > max(3, ZIGZAG_SHARE * len(leaps)) else rows[:0]
 
 
-def _jumps(table: Table, tracks: list[Track], clock: Clock) -> bool:
+def _jumps(table: Table, tracks: list[AgentRows], clock: Clock) -> bool:
     jumps = {track: places for track in tracks if len(places := _jump_places(track))}
     if not jumps:
         return False
@@ -168,7 +168,7 @@ def _jumps(table: Table, tracks: list[Track], clock: Clock) -> bool:
     return _report(table, rows, problem, refuse=False)
 
 
-def _jump_places(track: Track) -> np.ndarray:
+def _jump_places(track: AgentRows) -> np.ndarray:
     """The steps that no runner could make, unless they are only a tracker's odd slip."""
     if track.steps.max() <= SHORTEST_JUMP:
         return track.rows[:0]
@@ -179,7 +179,7 @@ def _jump_places(track: Track) -> np.ndarray:
     return np.flatnonzero(long | slips if np.count_nonzero(slips) > MOST_SLIPS else long)
 
 
-def _too_slow(table: Table, tracks: list[Track], clock: Clock) -> bool:
+def _too_slow(table: Table, tracks: list[AgentRows], clock: Clock) -> bool:
     sample = tracks[:: len(tracks) // WALKERS_SAMPLED + 1]
     paces = {track: pace for track in sample if (pace := _best_pace(track, clock.slowest))}
     if not paces:
@@ -191,7 +191,7 @@ def _too_slow(table: Table, tracks: list[Track], clock: Clock) -> bool:
     return _report(table, _span(track), problem, clock.assumed and paces[track] < CRAWL / 4)
 
 
-def _best_pace(track: Track, enough: float) -> float:
+def _best_pace(track: AgentRows, enough: float) -> float:
     """Its top speed over a metre or more, which noise does not raise; 0 if it never goes so far."""
     best, lag = 0.0, len(track.rows) - 1
     while lag and best < enough:
@@ -201,7 +201,7 @@ def _best_pace(track: Track, enough: float) -> float:
     return float(best)
 
 
-def _partly_stated(table: Table, tracks: list[Track], clock: Clock) -> bool:
+def _partly_stated(table: Table, tracks: list[AgentRows], clock: Clock) -> bool:
     """A coordinate that hardly changes has no speed to give its unit away."""
     units = {track.body[axis].unit for track in tracks for axis in "xy"}
     if None not in units or units <= {None, "m"}:
@@ -213,16 +213,16 @@ def _partly_stated(table: Table, tracks: list[Track], clock: Clock) -> bool:
     return _report(table, _span(tracks[0]), problem, refuse=False)
 
 
-def _decisive(faulty: list[Track], tracks: list[Track]) -> bool:
+def _decisive(faulty: list[AgentRows], tracks: list[AgentRows]) -> bool:
     faulty_rows, rows = (sum(len(track.rows) for track in each) for each in (faulty, tracks))
     return faulty_rows > DECISIVE_SHARE * rows
 
 
-def _without_unit(table: Table, tracks: list[Track]) -> str:
+def _without_unit(table: Table, tracks: list[AgentRows]) -> str:
     """The first of their position columns that is only assumed to hold metres, if any is."""
     columns = (track.body[axis] for track in tracks for axis in "xy")
     return next((table.title(column.index) for column in columns if not column.unit), "")
 
 
-def _span(track: Track) -> np.ndarray:
+def _span(track: AgentRows) -> np.ndarray:
     return np.arange(track.rows.min(), track.rows.max() + 1)

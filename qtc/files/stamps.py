@@ -3,7 +3,7 @@
 import numpy as np
 
 from qtc.files.tables import Table
-from qtc.files.tracks import Track
+from qtc.files.tracks import AgentRows
 
 MAX_REPEATED_TIMES = 0.3  # share of rows; beyond it the clock is too coarse to use
 WILD_DISTANCE = 60.0  # s from the other stamps
@@ -18,7 +18,7 @@ def pauses(times: np.ndarray, shortest: float) -> np.ndarray:
     return long[steps[long] > PAUSE_STEPS * np.median(steps)] if len(long) else long
 
 
-def without_wild_stamps(table: Table, tracks: list[Track]) -> list[Track]:
+def without_wild_stamps(table: Table, tracks: list[AgentRows]) -> list[AgentRows]:
     """Leave out, with one warning, the few rows whose times are far from all the others."""
     wild = [_wild(track.times) for track in tracks]
     found = [track.only(mask) for track, mask in zip(tracks, wild, strict=True) if mask.any()]
@@ -42,7 +42,7 @@ def _wild(times: np.ndarray) -> np.ndarray:
     return np.zeros(len(times), dtype=bool)
 
 
-def in_order(table: Table, track: Track) -> Track:
+def in_order(table: Table, track: AgentRows) -> AgentRows:
     """The track on times that strictly increase."""
     steps = track.durations()
     if (steps > 0).all():
@@ -62,7 +62,7 @@ def in_order(table: Table, track: Track) -> Track:
     return _without_repeats(table, track)
 
 
-def _without_repeats(table: Table, track: Track) -> Track:
+def _without_repeats(table: Table, track: AgentRows) -> AgentRows:
     repeated = track.durations() == 0
     conflicts = repeated & (track.steps > 0)
     if conflicts.any():

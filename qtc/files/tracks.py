@@ -19,7 +19,7 @@ MOST_RADIANS = 4 * np.pi  # even a yaw that is not wrapped seldom goes further
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class AgentRows:
     """The path of one agent as the file has it, before any check."""
 
     recording: str
@@ -33,7 +33,7 @@ class Track:
     any_order: bool  # whether its rows may be sorted by time
     goal: np.ndarray | None = None  # (n, 2) m
 
-    def only(self, kept: np.ndarray | slice) -> "Track":
+    def only(self, kept: np.ndarray | slice) -> "AgentRows":
         arrays = {name: getattr(self, name) for name in ("rows", "times", "xy", "yaw", "goal")}
         return replace(self, **{k: v[kept] for k, v in arrays.items() if v is not None})
 
@@ -97,7 +97,7 @@ def read_tracks(
     export: Export,
     clock: Clock,
     options: ReadOptions,
-) -> list[Track]:
+) -> list[AgentRows]:
     """Every agent of every recording, with its rows in the order of the file."""
     _check_range(table, clock.times, MAX_SECONDS, "s")
     timed = np.isfinite(clock.times)
@@ -128,7 +128,7 @@ def read_tracks(
 
 def _whole_columns(
     table: Table, bodies: dict[str, Body], export: Export, clock: Clock, options: ReadOptions
-) -> list[Track]:
+) -> list[AgentRows]:
     """A track of all the rows for each body."""
     bodies = {
         name: body | {axis: _with_unit(table, body[axis], export, options) for axis in "xy"}
@@ -151,7 +151,7 @@ def _whole_columns(
             goal = (
                 np.column_stack([table.numbers(body[role].index, mark) for role in GOAL]) * scales
             )
-        tracks.append(Track("", name, body, scales, rows, clock.times, xy, yaw, not name, goal))
+        tracks.append(AgentRows("", name, body, scales, rows, clock.times, xy, yaw, not name, goal))
     return tracks
 
 
@@ -165,7 +165,7 @@ def _with_unit(table: Table, column: Column, export: Export, options: ReadOption
     return replace(column, unit=options.length_unit or own or export.length_unit)
 
 
-def _take_turns(tracks: list[Track]) -> bool:
+def _take_turns(tracks: list[AgentRows]) -> bool:
     """Whether most rows hold only one of two agents, as when each has its own topic."""
     if len(tracks) != 2:
         return False

@@ -92,7 +92,7 @@ def test_an_encounter_that_perception_closes_late_is_not_missed():
 
 def test_a_map_with_no_room_is_refused():
     cupboard = Scenario(floor={"rooms": [[0, 0, 5, 1.6]]})
-    with pytest.raises(ValueError, match="no encounter can be staged"):
+    with pytest.raises(ValueError, match="no encounter can be simulated"):
         make_dataset(1, [cupboard])
 
 

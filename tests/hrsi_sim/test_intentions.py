@@ -88,7 +88,7 @@ def test_several_people_act_at_once(most):
     assert max(counts) == most
 
 
-def test_an_intention_of_your_own_is_staged_with_its_label():
+def test_an_intention_of_your_own_is_sampled_with_its_label():
     scenario = with_odds("hall", **{GREETING: 1})
     for data in make_dataset(30, scenario, open_ground=True), make_dataset(20, scenario):
         assert Greeting.label in data.labels

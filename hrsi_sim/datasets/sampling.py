@@ -32,18 +32,18 @@ LONGEST_SETTLING = 20.0  # s after an intention, in which perception may close i
 Request = tuple[type[Intention], str]  # with its variant
 
 
-class Company(NamedTuple):
-    """The bystanders."""
+class Bystanders(NamedTuple):
+    """Those who are there besides the newcomers."""
 
     people: tuple[int, int]  # the least and the most
-    share: float  # of all encounters that may be unstaged
+    share: float  # of all encounters that may be incidental
     have_intentions: bool  # as the scenario's people do
 
 
-QUIET, BUSY = Company((1, 6), 0.15, False), Company((8, 20), 0.8, True)
+QUIET, BUSY = Bystanders((1, 6), 0.15, False), Bystanders((8, 20), 0.8, True)
 
 
-class Staged(NamedTuple):
+class Labelled(NamedTuple):
     perceived: Encounter | None  # None if perception missed the person
     truth: Encounter | None
     verdict: Verdict
@@ -70,38 +70,38 @@ def odds_for(scenario: Scenario) -> dict[str, int]:
     return ODDS | dict.fromkeys(own, OWN_ODDS)
 
 
-class Staging:
-    def __init__(self, scenario: Scenario, seed: int, company: Company) -> None:
+class EncounterSampler:
+    def __init__(self, scenario: Scenario, seed: int, bystanders: Bystanders) -> None:
         self._random, self._odds = stream(seed, "roles"), odds_for(scenario)
-        bystanders = int(self._random.integers(*company.people, endpoint=True))
-        changes: dict[str, object] = {"people.count": bystanders, "calendar": {}}
-        changes |= {} if company.have_intentions else {"people.intentions": {}}
+        count = int(self._random.integers(*bystanders.people, endpoint=True))
+        changes: dict[str, object] = {"people.count": count, "calendar": {}}
+        changes |= {} if bystanders.have_intentions else {"people.intentions": {}}
         self._pipeline = Pipeline(scenario.changed(changes | ALWAYS_ON), seed, predict=False)
         self._world, self._referee = self._pipeline.world, self._pipeline.robots[0].referee
         self._queue = [self._draw() for _ in range(QUEUE)]
         self._newcomers: set[int] = set()
         self._last_admitted = 0.0  # s
-        self._unstaged = _Quota(company.share)
+        self._incidental = _Quota(bystanders.share)
         self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
 
-    def encounters(self) -> Iterator[Staged]:
+    def encounters(self) -> Iterator[Labelled]:
         while True:
-            request, pursuit, seen = self._stage_one()
-            staged = self._staged(pursuit, seen)
-            admitted = staged is not None and self._admit(staged.verdict, unstaged=False)
+            request, pursuit, seen = self._run_one()
+            sampled = self._labelled(pursuit, seen)
+            admitted = sampled is not None and self._admit(sampled.verdict, incidental=False)
             self._queue.append(self._draw() if admitted else request)
-            if staged and admitted:
-                yield staged
+            if sampled and admitted:
+                yield sampled
             for index in self._random.permutation(len(seen)):
                 found, verdict = seen[index]
-                if verdict.person not in self._newcomers and self._admit(verdict, unstaged=True):
+                if verdict.person not in self._newcomers and self._admit(verdict, incidental=True):
                     truth = self._truth(verdict.person, found.start, found.end)
-                    yield Staged(found.encounter, truth, verdict)
+                    yield Labelled(found.encounter, truth, verdict)
 
-    def _admit(self, verdict: Verdict, unstaged: bool) -> bool:
+    def _admit(self, verdict: Verdict, incidental: bool) -> bool:
         """Keep to the quotas. They look at what the robot did, never at what it perceived."""
         kind, stopped = verdict.label.split("_")[0], verdict.outcome != "went_on"
-        quotas = [(self._unstaged, unstaged)]
+        quotas = [(self._incidental, incidental)]
         if kind in self._telling:
             quotas.append((self._telling[kind], stopped == (kind == "blocking")))
         if not all(quota.allows(counts) for quota, counts in quotas):
@@ -111,7 +111,7 @@ class Staging:
         self._last_admitted = self._world.time
         return True
 
-    def _stage_one(self) -> tuple[Request, Pursuit, Judged]:
+    def _run_one(self) -> tuple[Request, Pursuit, Judged]:
         """Wait for an intention to fit, and see it through."""
         world = self._world
         seen: Judged = []
@@ -145,7 +145,7 @@ class Staging:
         world = self._world
         if world.time > self._last_admitted + LONGEST_DROUGHT:
             raise ValueError(
-                f"{world.scenario.map or world.scenario.name}: no encounter can be staged. "
+                f"{world.scenario.map or world.scenario.name}: no encounter can be simulated. "
                 "The robot needs a route at least 7 m long, with room for a person beside it."
             )
 
@@ -161,7 +161,7 @@ class Staging:
         kind = intention_class(choose(self._random, self._odds))
         return kind, self._world.people.actors.draw_variant(kind)
 
-    def _staged(self, pursuit: Pursuit, seen: Judged) -> Staged | None:
+    def _labelled(self, pursuit: Pursuit, seen: Judged) -> Labelled | None:
         """None if the two never met, as when the robot turned back for someone else."""
         met = pursuit.met
         if pursuit.began is None or met is None or pursuit.end is None:
@@ -174,7 +174,7 @@ class Staging:
             return None
         outcome = self._referee.outcome(start, end)
         verdict = Verdict(pursuit.person, pursuit.label, pursuit.variant, pursuit.began, outcome)
-        return Staged(found.encounter if found else None, truth, verdict)
+        return Labelled(found.encounter if found else None, truth, verdict)
 
     def _truth(self, person: int, start: float, end: float) -> Encounter | None:
         """The exact positions for as long as the two were within an encounter's distance."""
