@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Qt's import hook breaks a pydantic that is imported, but has yet to load its lazy names.
+from pydantic import Field  # noqa: F401
+
 DRAWING_PACKAGES = "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0"
 WINDOW_PACKAGES = (
     "libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 "
@@ -15,9 +18,6 @@ WINDOW_PACKAGES = (
 SAVE_INSTEAD = "To draw without a display, add --save picture.png (or .svg, .pdf, .mp4, .gif)."
 _TRIAL = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 _TRIAL_SECONDS = 20
-
-# Qt's import hook breaks a pydantic that is imported, but has yet to load its lazy names.
-from pydantic import BaseModel  # noqa: F401
 
 try:
     # pyqtgraph takes the binding that is already imported.

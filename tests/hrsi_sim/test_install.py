@@ -28,3 +28,8 @@ def test_subpackages_are_there_after_a_plain_import():
 def test_a_module_that_the_manual_names_needs_no_import_of_its_own():
     code = "import qtc, tracking; tracking.scorers.WidthRule, tracking.filters, qtc.relations"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_qt_may_load_between_pydantic_and_its_first_use():
+    code = "import pydantic, viewers, hrsi_sim; hrsi_sim.Scenario"
+    subprocess.run([sys.executable, "-c", code], check=True)
