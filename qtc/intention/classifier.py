@@ -36,6 +36,7 @@ class EncounterClassifier:
         backend: "numba" or "pomegranate", for Baum-Welch.
         seed: for the augmentation and the order of refinement.
         mirror_passes: False leaves passes unmirrored, so that it learns which side people keep to.
+        sharpness: a power on the probabilities. Above 1 they are bolder; no label changes.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class EncounterClassifier:
         backend: str = "numba",
         seed: int = 0,
         mirror_passes: bool = True,
+        sharpness: float = 1.0,
     ) -> None:
         self.n_states = n_states
         self.context = context
@@ -60,6 +62,7 @@ class EncounterClassifier:
         self.backend = backend
         self.seed = seed
         self.mirror_passes = mirror_passes
+        self.sharpness = sharpness
 
     @classmethod
     def default(cls) -> "EncounterClassifier":
@@ -74,7 +77,7 @@ class EncounterClassifier:
             classifier._plan()
         except (ValueError, TypeError) as error:
             raise ValueError(f"{path} is a damaged model: {error}") from None
-        classifier.model_ = model
+        classifier.model_, model.chain.sharpness = model, classifier.sharpness
         return classifier
 
     def save(self, path: PathLike, *, force: bool = True) -> None:

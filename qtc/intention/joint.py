@@ -35,6 +35,7 @@ class JointChain:
     emissions: np.ndarray  # (symbols, states), with the streams one under another
     sizes: tuple[int, ...]  # symbols in each stream
     n_classes: int  # the last is the background: motion of no particular kind
+    sharpness: float = 1.0  # the power to which the probabilities of the classes are raised
     _offsets: np.ndarray = field(init=False)
     _trust: np.ndarray = field(init=False)
     _moves: np.ndarray = field(init=False)
@@ -96,7 +97,8 @@ class JointChain:
         """The probabilities of the classes, given that it is not the background."""
         states = len(self.start) // self.n_classes
         sums = beliefs.reshape(*beliefs.shape[:-1], self.n_classes, states).sum(-1, dtype=float)
-        return sums[..., :-1] / sums[..., :-1].sum(axis=-1, keepdims=True)
+        weights = sums[..., :-1] ** self.sharpness
+        return weights / weights.sum(axis=-1, keepdims=True)
 
     def strangeness(self, beliefs: np.ndarray) -> float:
         """The probability of the background, averaged over the frames of these beliefs."""

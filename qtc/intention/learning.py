@@ -46,12 +46,15 @@ class Plan:
     backend: str
     seed: int
     mirror_passes: bool
+    sharpness: float
 
     def __post_init__(self) -> None:
         for name, least in (("n_states", 1), ("iterations", 0), ("epochs", 0), ("seed", 0)):
             value = getattr(self, name)
             if not isinstance(value, int | np.integer) or value < least:
                 raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")
+        if not 0.1 <= self.sharpness <= 4:
+            raise ValueError(f"sharpness must be from 0.1 to 4, not {self.sharpness}.")
         if not 0 <= self.unknown_rate < 1:
             raise ValueError(f"unknown_rate must be from 0 to under 1, not {self.unknown_rate}.")
 
@@ -114,6 +117,7 @@ def learn(
     for table in chain.tables:
         table[...] = table.astype(np.float16)
     chain.refresh()
+    chain.sharpness = plan.sharpness
     thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
     limits = np.max([extent(each.frames()) for each in examples], axis=0) * MAX_STRETCH + LEEWAY

@@ -79,6 +79,7 @@ class Model:
 
     def save(self, path: Path, settings: dict[str, Any], force: bool) -> None:
         trained = {"n_states": self.n_states, "context": context_of(self.quantiser.streams)}
+        trained["sharpness"] = self.chain.sharpness
         content = {
             "classes": self.classes,
             "settings": settings | trained,

@@ -19,7 +19,10 @@ LANE = 0.55  # m to either side of the way
 LINGERING = 0.62  # share of their own earlier speed
 AHEAD_WITHIN = 3.0, 2.0  # m, and s of driving, within which someone can be in the way
 AROUND_CLOSEST = 1.0  # s after the closest approach, when the courses are noted
-OVER_AFTER, OVER_BEYOND = 3.0, 2.5  # s since the closest approach, and m further apart
+MET = 0.5  # m by which two must have drawn nearer; less, and they merely set out together
+OVER_AFTER, OVER_BEYOND = 2.5, 1.0  # s since the closest approach, and m further apart
+LEFT_AFTER, LEFT_BEHIND = 2.0, 0.5  # s likewise, for someone so many m behind the robot
+UNMET_BEYOND = 2.5  # m further apart, for two who have not met
 
 # What is remembered from frame to frame, after the last frame itself.
 _WAY_X, _WAY_Y, _PEAK_SPEED, _FURTHEST, _DEPTH, _CLOSEST, _FACED = range(
@@ -166,5 +169,7 @@ def _note_closest(frame: np.ndarray, memory: np.ndarray) -> None:
         frame[Measure.CLOSEST_HEADING.value] = (heading + math.pi) % math.tau - math.pi
         frame[Measure.CLOSEST_GAIN.value] = frame[Measure.GAIN.value]
         frame[Measure.CLOSEST_SPEED.value] = frame[Measure.STEADY_SPEED.value]
-    late = frame[Measure.SINCE_CLOSEST.value] > OVER_AFTER
-    frame[Measure.OVER.value] = late and distance > memory[_CLOSEST] + OVER_BEYOND
+    since, met = frame[Measure.SINCE_CLOSEST.value], frame[Measure.APPROACH.value] > MET
+    apart = distance > memory[_CLOSEST] + (OVER_BEYOND if met else UNMET_BEYOND)
+    behind = met and frame[Measure.AHEAD.value] < -LEFT_BEHIND
+    frame[Measure.OVER.value] = (apart and since > OVER_AFTER) or (behind and since > LEFT_AFTER)
