@@ -78,7 +78,10 @@ class Model:
         return rate > 0 and (strangeness > threshold or any(extent(frames) > self.limits))
 
     def save(self, path: Path, settings: dict[str, Any], force: bool) -> None:
-        trained: dict[str, Any] = {"n_states": self.n_states, "context": context_of(self.quantiser.streams)}
+        trained: dict[str, Any] = {
+            "n_states": self.n_states,
+            "context": context_of(self.quantiser.streams),
+        }
         trained["sharpness"] = self.chain.sharpness
         content = {
             "classes": self.classes,
