@@ -14,7 +14,8 @@ import typer
 
 from hrsi_sim import Run, Scenario, simulate
 from hrsi_sim.bodies.gait import Gait
-from hrsi_sim.cli.output import JsonFlag, print_json, print_table, say
+from hrsi_sim.cli.options import JsonFlag
+from hrsi_sim.cli.output import print_json, print_table, say
 from hrsi_sim.metrics.referee import Referee
 from hrsi_sim.reports.metrics import METRICS, measure
 from hrsi_sim.robots.patrol import Patrol
@@ -33,7 +34,7 @@ STAGES = {
     "crowd": [(World, "move_people")],
     "legs and laser": [(Gait, "step"), (Laser, "scan")],
     "robot": [(Patrol, "command")],
-    "tracker": [(LegTracker, "update")],
+    "tracker": [(LegTracker, "update_in_world")],
     "QTC and HMMs": [(EncounterMonitor, "update")],
     "ground truth": [(Referee, "observe"), (Referee, "judge")],
     "recording": [(Recorder, "add"), (Recorder, "drain"), (RunFolder, "write_chunk")],

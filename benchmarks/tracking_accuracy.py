@@ -110,12 +110,12 @@ def _paired(legs: np.ndarray) -> np.ndarray:
 
 def office_scans(seed: int, seconds: float) -> tuple[StaticMap, list[tuple[Scan, dict, dict]]]:
     """The map, and each scan with the people in sight and the people out of it."""
-    world, frames = World(Scenario.load("furnished-office"), seed), []
+    scenario = Scenario.load("furnished-office")
+    world, frames = World(scenario, seed), []
     while world.time < seconds:
-        (moment,), scan = world.step(), world.fleet.rovers[0].scan
-        returns = (
-            cdist(world.fleet.legs[:, :2], scan.points()) < world.fleet.legs[:, 2:] + 0.04
-        ).sum(axis=1)
+        (moment,) = world.step()
+        scan, legs = world.fleet.rovers[0].scan, world.fleet.legs
+        returns = (cdist(legs[:, :2], scan.points()) < legs[:, 2:] + 0.04).sum(axis=1)
         in_sight = returns.reshape(-1, 2).sum(axis=1) >= 3  # as in Leigh's labels
         in_sight &= np.hypot(*(moment.positions - scan.pose[:2]).T) <= SIGHT
         ids, positions = moment.ids, moment.positions

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.metrics.referee import Referee, Verdict
 from hrsi_sim.perception.perceiver import Perceiver
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Terrain
 from hrsi_sim.sensors.mounting import Reading
-from hrsi_sim.world.rover import ControllerFactory, Rover
+from hrsi_sim.world.rover import Rover
 from hrsi_sim.world.vehicle import robot_stream
 from hrsi_sim.world.world import Moment, World
 from qtc import FinishedEncounter, Predictor
@@ -35,6 +37,7 @@ class Step:
     readings: dict[str, Reading]  # that its other sensors took
     scan: Scan | None  # None while the robot sleeps, and between the scans of a slow laser
     other_robots: list[tuple[float, float, float]]  # their discs, as they report them
+    route: np.ndarray  # the points ahead that it means to drive along
     tracks: list[Track]
     encounters: Judged  # those that have just ended
 
@@ -56,7 +59,7 @@ class Onboard:
             self.referee.observe(moment)
         others = [(*v.reported_position, v.body.radius) for v in world.fleet.vehicles if v != rover]
         sensed = rover.believed, rover.duty.level(moment.time), rover.fresh, rover.scan, others
-        return Step(world.steps, moment, awake, *sensed, [], [])
+        return Step(world.steps, moment, awake, *sensed, rover.patrol.way_ahead(), [], [])
 
     def perceive(self, steps: Sequence[Step]) -> None:
         """Take these steps through one stage after another."""
@@ -77,19 +80,13 @@ class Onboard:
 
     def _endings(self, step: Step) -> list[FinishedEncounter]:
         if step.scan is not None:
-            return self.perceiver.follow(step.scan.time, step.believed, step.tracks)
+            return self.perceiver.follow(step.scan.time, step.believed, step.tracks, step.route)
         return [] if step.awake else self.perceiver.monitor.finish()
 
 
 class Pipeline:
     def __init__(
-        self,
-        scenario: Scenario,
-        seed: int,
-        controller: ControllerFactory | None = None,
-        terrain: Terrain | None = None,
-        *,
-        predict: bool = True,
+        self, scenario: Scenario, seed: int, terrain: Terrain | None = None, *, predict: bool = True
     ) -> None:
         """The arguments are a `World`'s. Unless it is to `predict`, it only finds encounters."""
         choices = [robot.perception.predictor for robot in scenario.robots]
@@ -100,7 +97,7 @@ class Pipeline:
         ]
         if any(classes_of(each) != self.classes for each in predictors):
             raise ValueError(f"{scenario.name}: give all robots predictors with the same classes.")
-        self.world = world = World(scenario, seed, controller, terrain)
+        self.world = world = World(scenario, seed, terrain)
         rovers = world.fleet.rovers
         self.robots = [Onboard(world, each, seed, predictors[each.number]) for each in rovers]
         self._lead = 1 if any(each.controller is not None for each in rovers) else LEAD

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from crowd import GridMap
-from hrsi_sim.bodies.robot import Pose
+from hrsi_sim.bodies.robot import Pose, in_frame
 
 LONGEST_LEAP = 255  # cells; what a byte holds
 NUDGE = 1e-7  # cells; carries a ray over the edge that it has reached
@@ -31,30 +31,18 @@ class Walls:
 
         It is inf where no wall stands within `max_range`, or the ray leaves the map.
         """
-        origin_x, origin_y, origin_yaw = self._origin
-        cos, sin = math.cos(origin_yaw), math.sin(origin_yaw)
-        x, y = (pose[0] - origin_x) / self._resolution, (pose[1] - origin_y) / self._resolution
-        ranges = np.empty(len(directions))
-        _cast(
-            self._leaps,
-            cos * x + sin * y,
-            cos * y - sin * x,
-            pose[2] - origin_yaw,
-            directions,
-            self._resolution,
-            float(max_range),
-            ranges,
-        )
+        ranges, eye = np.empty(len(directions)), in_frame(pose, self._origin, self._resolution)
+        _cast(self._leaps, eye, directions, self._resolution, float(max_range), ranges)
         return ranges
 
     def cast_on(
         self, pose: Pose, directions: np.ndarray, starts: np.ndarray, max_range: float
     ) -> np.ndarray:
         """As `cast`, but each ray begins some way along. One that begins in a wall reads inf."""
-        origin_x, origin_y, origin_yaw = self._origin
-        yaw, ranges = pose[2] - origin_yaw, np.empty(len(directions))
-        laser = complex(pose[0] - origin_x, pose[1] - origin_y) * np.exp(-1j * origin_yaw)
-        places = (laser + starts * (directions @ (1, 1j)) * np.exp(1j * yaw)) / self._resolution
+        (x, y, yaw), ranges = in_frame(pose, self._origin, self._resolution), np.empty(len(starts))
+        places = complex(x, y) + starts / self._resolution * (directions @ (1, 1j)) * np.exp(
+            1j * yaw
+        )
         _cast_each(self._leaps, places, yaw, directions, self._resolution, float(max_range), ranges)
         return np.where((ranges > 0) & (starts + ranges <= max_range), starts + ranges, np.inf)
 
@@ -82,15 +70,14 @@ def _measure_free_rectangles(free: np.ndarray, leaps: np.ndarray) -> None:
 @njit(cache=True, error_model="numpy")
 def _cast(
     leaps: np.ndarray,
-    x: float,
-    y: float,
-    yaw: float,
+    eye: Pose,
     directions: np.ndarray,
     resolution: float,
     max_range: float,
     ranges: np.ndarray,
 ) -> None:
-    rows, columns = leaps.shape[1], leaps.shape[2]
+    """`eye` is in cells."""
+    (x, y, yaw), (rows, columns) = eye, leaps.shape[1:3]
     cos, sin = math.cos(yaw), math.sin(yaw)
     reach = max_range / resolution
     inside = 0.0 <= x < columns and 0.0 <= y < rows
@@ -131,4 +118,4 @@ def _cast_each(
 ) -> None:
     for beam, place in enumerate(places):
         ray, reading = directions[beam : beam + 1], ranges[beam : beam + 1]
-        _cast(leaps, place.real, place.imag, yaw, ray, resolution, max_range, reading)
+        _cast(leaps, (place.real, place.imag, yaw), ray, resolution, max_range, reading)

@@ -7,12 +7,12 @@ import typer
 
 import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.options import SchedulerOption, SeedOption, WorkersOption
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, print_table, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag, SchedulerOption, SeedOption, WorkersOption
+from hrsi_sim.cli.output import print_json, print_table, progress_bar, say
 
 
 def dataset(
-    count: Annotated[int, typer.Option(help="How many encounters to stage.")],
+    count: Annotated[int, typer.Option(help="How many encounters to simulate.")],
     out: Annotated[Path, typer.Option(help="The folder to store them in.")],
     maps: Annotated[
         list[Path] | None, typer.Option("--map", help="A ROS map_server YAML file. Repeatable.")
@@ -23,25 +23,41 @@ def dataset(
     ] = None,
     seed: SeedOption = 0,
     busy: Annotated[bool, typer.Option("--busy", help="Many bystanders, as in a run.")] = False,
+    varied: Annotated[
+        bool, typer.Option("--varied", help="Robots of many sizes, speeds and manners.")
+    ] = False,
+    open_ground: Annotated[
+        bool, typer.Option("--open-ground", help="Exact positions, with no map or laser. Quick.")
+    ] = False,
+    hard_for: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help='Keep only what this model, or "default", gets wrong.'),
+    ] = None,
     perception: reading.PartsFile = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
-    """Stage labelled encounters, and store them as the laser and the tracker saw them."""
+    """Simulate labelled encounters, and store them as the laser and the tracker saw them."""
     from hrsi_sim.datasets.making import describe
 
     chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
     if maps:
         chosen = [scenario.on_map(path) for scenario in chosen for path in maps]
-    with progress_bar("Staging encounters") as progress:
+    model = None
+    if hard_for:
+        model = reading.load_model(None if hard_for == "default" else Path(hard_for))
+    with progress_bar("Simulating encounters") as progress:
         encounters = hrsi_sim.make_dataset(
             count,
             chosen,
             seed,
             out,
             busy=busy,
+            varied=varied,
+            open_ground=open_ground,
+            hard_for=model,
             perception=reading.load_parts(perception),
             force=force,
             workers=workers,

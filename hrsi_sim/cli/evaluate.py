@@ -5,16 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
+import qtc
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import (
-    ForceFlag,
-    JsonFlag,
-    note,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-)
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import note, print_json, print_table, progress_bar, say
 
 PLOTS = CONFUSION, ACCURACY = ("confusion.svg", "accuracy.svg")
 COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positions"}
@@ -22,6 +16,7 @@ COMPARED = {"geometric_rule": "geometric rule", "ground_truth": "on true positio
 
 def evaluate(
     dataset: Annotated[Path, typer.Argument(help=reading.DATASET_HELP)],
+    options: reading.FileOptions,
     model: reading.ModelFile = None,
     split_by: Annotated[
         str | None,
@@ -37,22 +32,14 @@ def evaluate(
         typer.Option(metavar="FOLDER", help="Also draw confusion.svg and accuracy.svg there."),
     ] = None,
     label_column: reading.LabelColumn = "label",
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     force: ForceFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a classifier on labelled encounters. A missed encounter counts as an error."""
-    import qtc
     from qtc.storage import check_file
 
     for path in [plot / name for name in PLOTS] if plot else ():
         check_file(path, force, b"<title>hrsi-sim</title>")
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
     classifier = reading.load_model(model)
     with progress_bar("Reading") as progress:
         data = qtc.Dataset.load(dataset, options, label_column=label_column, progress=progress)
@@ -66,6 +53,8 @@ def evaluate(
         print_json(report)
         return
     say(f"{report['count']} encounters, of which perception missed {report['missed']}.")
+    if (known := report.get("ground_truth", report)["count"]) < report["count"]:
+        say(f"Only {known} have true positions, and the figures on those leave the others out.")
     for section in (_print_classes, _print_variants, _print_confusion, _print_timing):
         section(report)
     _print_calibration(report["calibration"])
@@ -84,9 +73,16 @@ def _draw(report: dict[str, Any], folder: Path, force: bool) -> None:
         return
     viewers.plot_accuracy(
         [-row["seconds"] for row in curve],
-        {"model": [row["accuracy"] for row in curve]},
+        {
+            "model": [row["accuracy"] for row in curve],
+            "constant velocity": [row["constant_velocity"] for row in curve],
+        },
         "seconds from the closest approach",
     ).save(folder / ACCURACY, force=force)
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
 
 
 def _print_classes(report: dict[str, Any]) -> None:
@@ -104,7 +100,7 @@ def _print_classes(report: dict[str, Any]) -> None:
         [
             [label, scores["support"]]
             + [f"{scores[key]:.3f}" for key in ("precision", "recall", "f1")]
-            + [f"{report[name]['per_class'][label]['f1']:.3f}" for name in others]
+            + [_share(report[name]["per_class"].get(label, {}).get("f1")) for name in others]
             for label, scores in report["per_class"].items()
         ],
         "\nBy class",
@@ -119,7 +115,7 @@ def _print_variants(report: dict[str, Any]) -> None:
         ["kind", "variant", "count", "model", *(COMPARED[name] for name in others)],
         [
             [row["kind"], row["variant"], row["count"]]
-            + [f"{row[name]:.3f}" for name in ("model", *others)]
+            + [_share(row[name]) for name in ("model", *others)]
             for row in report["variants"]
         ],
         "\nRecall by variant",
@@ -142,9 +138,10 @@ def _print_confusion(report: dict[str, Any]) -> None:
 
 def _print_timing(report: dict[str, Any]) -> None:
     print_table(
-        ["s before closest", "under way", "accuracy"],
+        ["s before closest", "under way", "accuracy", "constant velocity", "calibration error"],
         [
-            (row["seconds"], row["count"], f"{row['accuracy']:.3f}")
+            [row["seconds"], row["count"]]
+            + [_share(row[key]) for key in ("accuracy", "constant_velocity", "calibration_error")]
             for row in report["before_closest"]
         ],
         "\nHow early",

@@ -2,16 +2,19 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+import crowd
+import hrsi_sim
+import tracking
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 from hrsi_sim.cli.reading import PartsFile, load_parts
 
-if TYPE_CHECKING:
-    import tracking
-
+MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
+MAP_HELP = "A map_server YAML file; the laser's returns from its walls are ignored."
 Topics = Annotated[
     list[str] | None,
     typer.Option("--topic", help="The scan topic of a recording. Repeat it to fuse lasers."),
@@ -20,25 +23,54 @@ Frame = Annotated[
     str | None,
     typer.Option(help='The tf frame to track in: odometry\'s, or "map" with --map.'),
 ]
-MapFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--map", help="A map_server YAML file; the laser's returns from its walls are ignored."
-    ),
-]
-Margin = Annotated[
-    float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
-]
-MARGIN = 0.15  # m; a real robot is less well localised than a simulated one
+
+
+def _load_map(
+    map_file: Annotated[Path | None, typer.Option("--map", help=MAP_HELP)] = None,
+    margin: Annotated[
+        float, typer.Option(help="Metres from a wall of the map that still count as the wall.")
+    ] = MARGIN,
+) -> "tracking.StaticMap | None":
+    grid = map_file and crowd.GridMap.load(map_file)
+    return tracking.StaticMap(grid.free, grid.resolution, grid.origin, margin) if grid else None
+
+
+MapOptions = Annotated["tracking.StaticMap | None", _load_map]
+
+
+def _load_prior(
+    prior: Annotated[
+        Path | None, typer.Option(help="A map_server YAML file that the own map starts from.")
+    ] = None,
+    start: Annotated[
+        tuple[float, float, float] | None,
+        typer.Option(metavar="X Y YAW", help="Where the odometry's frame lies on the prior."),
+    ] = None,
+) -> "tracking.OwnMap | None":
+    if prior is None:
+        if start:
+            raise ValueError(
+                "--start places the recording on a prior. Add --prior, or leave it out."
+            )
+        return None
+    grid = crowd.GridMap.load(prior)
+    cells = grid.free, grid.occupancy > 0, grid.resolution, grid.origin
+    try:
+        return tracking.OwnMap.from_grid(*cells, start=start or (0.0, 0.0, 0.0))
+    except ValueError as error:
+        raise ValueError(f"{prior}: {error}") from None
+
+
+PriorOptions = Annotated["tracking.OwnMap | None", _load_prior]
 
 
 def track(
     recording: Annotated[Path, typer.Argument(help="A ROS bag, an MCAP file or a CARMEN log.")],
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
+    static_map: MapOptions,
+    prior: PriorOptions,
     topic: Topics = None,
     frame: Frame = None,
-    map_file: MapFile = None,
-    margin: Margin = MARGIN,
     filter_name: Annotated[
         str | None, typer.Option("--filter", help="kalman, extended, unscented, particle or imm.")
     ] = None,
@@ -48,13 +80,6 @@ def track(
     smooth: Annotated[bool, typer.Option("--smooth", help="Smooth with hindsight.")] = False,
     save_map: Annotated[
         Path | None, typer.Option(help="Save the tracker's own map as NAME.yaml and NAME.png.")
-    ] = None,
-    prior: Annotated[
-        Path | None, typer.Option(help="A map_server YAML file that the own map starts from.")
-    ] = None,
-    start: Annotated[
-        tuple[float, float, float] | None,
-        typer.Option(metavar="X Y YAW", help="Where the odometry's frame lies on the prior."),
     ] = None,
     correct_poses: Annotated[
         bool | None,
@@ -68,9 +93,7 @@ def track(
     as_json: JsonFlag = False,
 ) -> None:
     """Find the people in a laser recording."""
-    import tracking
-    from hrsi_sim.perception.perceiver import Perceiver, Perception
-    from hrsi_sim.settings.faults import checked
+    from hrsi_sim.perception.perceiver import Perceiver
     from tracking.own_map import map_files
     from tracking.recordings.scans import PoseReport
 
@@ -79,31 +102,22 @@ def track(
             raise ValueError(f"{path} is the recording, or part of it. Choose another name.")
         if path is not out and path.resolve() == out.resolve():
             raise ValueError(f"{path} is asked for as both tracks and map. Choose another name.")
-    if start and not prior:
-        raise ValueError("--start places the recording on a prior. Add --prior, or leave it out.")
-    flags: dict[str, Any] = {"filter": filter_name, "associator": jpda and "jpda"}
-    parts = load_parts(perception).replaced(
-        checked(Perception, {k: v for k, v in flags.items() if v})
-    )
-    tracker = Perceiver(parts, None, load_map(map_file, margin)).tracker
+    flags: Any = {"filter": filter_name, "associator": jpda and "jpda"}
+    parts = load_parts(perception).replaced({key: name for key, name in flags.items() if name})
+    tracker = Perceiver(parts, None, static_map).tracker
     if prior or save_map:
-        tracker.own_map = _load_prior(prior, start) if prior else tracking.OwnMap()
+        tracker.own_map = prior or tracking.OwnMap()
     if correct_poses is not None:
         tracker.correct_poses = correct_poses
-    frame, poses = frame or ("map" if map_file else None), PoseReport()
+    frame, poses = frame or ("map" if static_map else None), PoseReport()
     with progress_bar("Tracking") as progress:
         scans = tracking.read_scans(recording, topic, frame=frame, progress=progress, report=poses)
         written = tracking.write_tracks(scans, out, tracker, smooth=smooth, force=force)
+    lines = [f"Wrote {written.tracks} tracks from {written.scans} scans to {out}.", str(poses)]
     if save_map and tracker.own_map:
         tracker.own_map.save(save_map, force=force)
-    if as_json:
-        files = {"out": str(out), "map": save_map and str(save_map)}
-        print_json({**written._asdict(), **asdict(poses), **files})
-        return
-    say(f"Wrote {written.tracks} tracks from {written.scans} scans to {out}.")
-    say(str(poses))
-    if save_map:
-        say(f"Saved the map as {save_map}.")
+        lines.append(f"Saved the map as {save_map}.")
+    answer(as_json, {**written._asdict(), **asdict(poses), "out": out, "map": save_map}, *lines)
 
 
 def bag(
@@ -115,33 +129,6 @@ def bag(
     as_json: JsonFlag = False,
 ) -> None:
     """Export a run as a ROS bag, with scans, tf, odometry, the map and ground truth."""
-    from hrsi_sim import Run, export_bag
-
     with progress_bar("Exporting") as progress:
-        scans = export_bag(Run.open(run), out, force=force, progress=progress)
-    if as_json:
-        print_json({"scans": scans, "out": str(out)})
-    else:
-        say(f"Wrote {scans} scans to {out}.")
-
-
-def _load_prior(path: Path, start: tuple[float, float, float] | None) -> "tracking.OwnMap":
-    from crowd import GridMap
-    from tracking import OwnMap
-
-    grid = GridMap.load(path)
-    cells = grid.free, grid.occupancy > 0, grid.resolution, grid.origin
-    try:
-        return OwnMap.from_grid(*cells, start=start or (0.0, 0.0, 0.0))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def load_map(path: Path | None, margin: float) -> "tracking.StaticMap | None":
-    if path is None:
-        return None
-    from crowd import GridMap
-    from tracking import StaticMap
-
-    grid = GridMap.load(path)
-    return StaticMap(grid.free, grid.resolution, grid.origin, margin)
+        scans = hrsi_sim.export_bag(hrsi_sim.Run.open(run), out, force=force, progress=progress)
+    answer(as_json, {"scans": scans, "out": out}, f"Wrote {scans} scans to {out}.")

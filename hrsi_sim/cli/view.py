@@ -8,8 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+import hrsi_sim
 from hrsi_sim.cli import reading
-from hrsi_sim.cli.output import ForceFlag, JsonFlag, print_json, progress_bar, say
+from hrsi_sim.cli.options import ForceFlag, JsonFlag
+from hrsi_sim.cli.output import answer, progress_bar
 
 
 def _look(help_text: str, *names: str, **settings: Any) -> Any:
@@ -21,6 +23,7 @@ def _export(help_text: str, *names: str, **settings: Any) -> Any:
 
 
 def view(
+    options: reading.FileOptions,
     sources: Annotated[
         list[str] | None,
         typer.Argument(
@@ -65,28 +68,27 @@ def view(
     ] = False,
     topic: Annotated[list[str] | None, typer.Option(help="A recording's laser.")] = None,
     label_column: reading.LabelColumn = "label",
-    columns: reading.Columns = None,
-    length_unit: reading.LengthUnit = None,
-    time_unit: reading.TimeUnit = None,
-    frame_rate: reading.FrameRate = None,
-    human: reading.HumanId = None,
-    robot: reading.RobotId = None,
     robot_file: reading.RobotFile = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Replay encounters and their QTC states in a window, or save a picture or a video."""
     import viewers
-    from hrsi_sim.mocap.sources import names_a_gait
+    from hrsi_sim.mocap.sources import names_a_gait, open_gait
     from hrsi_sim.rendering import open_source
+    from viewers import gait
     from viewers.exports import SUFFIXES
     from viewers.pictures import check_destination
     from viewers.runtime import application
 
-    pixels = _size(size)
+    pixels, saved = _size(size), [f"Saved {save}"] if save else []
     if sources and all(map(names_a_gait, sources)):
-        _view_gait(sources, save, theme, pixels, scale, force)
-        _report(save, json)
+        walker = hrsi_sim.mocap.Walker(open_gait(sources))
+        if save:
+            gait.save_gait(walker, save, theme, pixels, scale, force)
+        else:
+            gait.show_gait(walker, theme)
+        answer(json, {"saved": save}, *saved)
         return
     source = sources[0] if sources and len(sources) == 1 else sources or None
     look = viewers.View(
@@ -110,17 +112,12 @@ def view(
         application(window=True)  # fails before, not after, a long read
     classifier = reading.load_model(model) if model else None
     parts = reading.load_parts(perception)
-    if parts.own_code and not run_code:
-        raise ValueError(
-            f"{perception} names {parts.own_code[0]}. If you trust it, add --run-code."
-        )
+    if (names := parts.own_code) and not run_code:
+        raise ValueError(f"{perception} names {names[0]}. If you trust it, add --run-code.")
     opener = partial(open_source, model=classifier, perception=parts, seed=seed, run_code=run_code)
-    options = reading.read_options(columns, length_unit, time_unit, frame_rate, human, robot)
-    read = partial(
-        opener, options=options, robot_path=robot_file, topic=topic, label_column=label_column
-    )
+    files: Any = {"options": options, "robot_path": robot_file, "label_column": label_column}
     with progress_bar("Drawing" if save else "Reading") as progress:
-        opened = None if source is None else read(source, progress=progress)
+        opened = None if source is None else opener(source, topic=topic, progress=progress, **files)
         if save:
             viewers.save(
                 opened,
@@ -138,33 +135,7 @@ def view(
         progress(1.0)
     if save is None:
         viewers.show(opened, look, opener=opener)
-    _report(save, json)
-
-
-def _view_gait(
-    sources: list[str],
-    save: Path | None,
-    theme: str,
-    size: tuple[int, int] | None,
-    scale: float,
-    force: bool,
-) -> None:
-    from hrsi_sim.mocap import Walker
-    from hrsi_sim.mocap.sources import open_gait
-    from viewers.gait import save_gait, show_gait
-
-    walker = Walker(open_gait(sources))
-    if save:
-        save_gait(walker, save, theme, size, scale, force)
-    else:
-        show_gait(walker, theme)
-
-
-def _report(save: Path | None, json: bool) -> None:
-    if json:
-        print_json({"saved": save and str(save)})
-    elif save:
-        say(f"Saved {save}")
+    answer(json, {"saved": save}, *saved)
 
 
 def _seconds(duration: str | None) -> float | None:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import ConfigDict, Field, field_validator
 
 from crowd.map_files import MAX_YAML_BYTES
@@ -17,7 +16,7 @@ from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 MOST_PLACES = 500
-MARK = b"places_version"  # other tools' maps may use "places" in a way of their own
+MARKER = b"places_version"  # other tools' maps may use "places" in a way of their own
 
 
 class Landmarks(Settings):
@@ -42,7 +41,7 @@ class Landmarks(Settings):
                 start = file.read(MAX_YAML_BYTES)
         except (OSError, ValueError):
             return cls()
-        marked = MARK in start.replace(b"\0", b"")  # UTF-16 pads each letter
+        marked = MARKER in start.replace(b"\0", b"")  # UTF-16 pads each letter
         return read_settings(path, cls) if marked else cls()
 
     def places_for(self, needed: Sequence[str]) -> dict[str, Point]:
@@ -51,11 +50,6 @@ class Landmarks(Settings):
         missing = [name for name in needed if name not in self.places]
         points = itertools.cycle(spare or self.places.values())
         return self.places | dict(zip(missing, points, strict=False))
-
-    def to_yaml(self) -> str:
-        return yaml.safe_dump(
-            self.model_dump(mode="json"), sort_keys=False, default_flow_style=None
-        )
 
 
 def with_names_looked_up(values: Any) -> Any:

@@ -10,16 +10,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    SkipValidation,
-    ValidationError,
-    ValidationInfo,
-    create_model,
-    field_validator,
-    model_validator,
-)
+import pydantic
+from pydantic import ConfigDict, ValidationInfo, create_model, field_validator
+from pydantic_core import SchemaError
 
 from hrsi_sim.settings import Settings
 from hrsi_sim.settings.faults import main_fault
@@ -48,8 +41,8 @@ class Choice(Settings):
     BUILT_IN: ClassVar[dict[str, Any]] = {}  # classes, by name
     POSITIONAL: ClassVar[int] = 0  # arguments that come before the settings
 
-    name: Annotated[str, SkipValidation]
-    settings: dict[str, Any] = Field(default_factory=dict)
+    name: Annotated[str, pydantic.SkipValidation]
+    settings: dict[str, Any] = pydantic.Field(default_factory=dict)
 
     @property
     def is_built_in(self) -> bool:
@@ -121,10 +114,12 @@ class Choice(Settings):
                 guess = type(each.default) if isinstance(each.default, bool | int | float) else Any
                 fields[each.name] = guess if each.annotation is each.empty else each.annotation, ...
         config = ConfigDict(extra="allow", arbitrary_types_allowed=True)
-        model = create_model(cls.KIND, __config__=config, __module__=kind.__module__, **fields)
         try:
+            model = create_model(cls.KIND, __config__=config, __module__=kind.__module__, **fields)
             return dict(model.model_validate(settings))
-        except ValidationError as error:
+        except SchemaError:  # an annotation, such as a Protocol, that no text can stand for
+            raise ValueError(f"only Python can set {' or '.join(fields)}. Pass an object") from None
+        except pydantic.ValidationError as error:
             fault = main_fault(error)
         if fault["type"] == "missing":
             raise ValueError(f'the setting "{fault["loc"][0]}" is missing. Add it under "settings"')
@@ -136,7 +131,7 @@ class Choice(Settings):
     def _built_in_settings(cls, name: str, settings: dict[str, Any]) -> dict[str, Any]:
         return cls._typed(cls.BUILT_IN[name], settings, ())
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         return value if isinstance(value, dict | cls) else {"name": value}

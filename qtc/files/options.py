@@ -8,7 +8,7 @@ METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "days": 1 / 86_400}
 ROLES: tuple[str, ...] = (
     *("time", "frame", "id", "x", "y", "yaw", "encounter"),
-    *("human_x", "human_y", "robot_x", "robot_y", "robot_yaw"),
+    *("human_x", "human_y", "robot_x", "robot_y", "robot_yaw", "robot_goal_x", "robot_goal_y"),
 )
 
 

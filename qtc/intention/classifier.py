@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from qtc.encounter import Encounter
 from qtc.intention.examples import UNKNOWN, Example
 from qtc.intention.learning import Plan, learn
+from qtc.intention.measures import Measure
 from qtc.intention.model import Model
-from qtc.intention.observer import Measure, Observer, engaged
+from qtc.intention.observer import Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.storage import PathLike
 
@@ -34,6 +35,8 @@ class EncounterClassifier:
             never gives that answer. It may be changed after training.
         backend: "numba" or "pomegranate", for Baum-Welch.
         seed: for the augmentation and the order of refinement.
+        mirror_passes: False leaves passes unmirrored, so that it learns which side people keep to.
+        sharpness: a power on the probabilities. Above 1 they are bolder; no label changes.
     """
 
     def __init__(
@@ -47,6 +50,8 @@ class EncounterClassifier:
         unknown_rate: float = 0.002,
         backend: str = "numba",
         seed: int = 0,
+        mirror_passes: bool = True,
+        sharpness: float = 1.0,
     ) -> None:
         self.n_states = n_states
         self.context = context
@@ -56,7 +61,8 @@ class EncounterClassifier:
         self.unknown_rate = unknown_rate
         self.backend = backend
         self.seed = seed
-        self._numbers: dict[str, Any] = {}
+        self.mirror_passes = mirror_passes
+        self.sharpness = sharpness
 
     @classmethod
     def default(cls) -> "EncounterClassifier":
@@ -71,7 +77,7 @@ class EncounterClassifier:
             classifier._plan()
         except (ValueError, TypeError) as error:
             raise ValueError(f"{path} is a damaged model: {error}") from None
-        classifier.model_ = model
+        classifier.model_, model.chain.sharpness = model, classifier.sharpness
         return classifier
 
     def save(self, path: PathLike, *, force: bool = True) -> None:
@@ -94,8 +100,7 @@ class EncounterClassifier:
         """
         labels = list(labels)
         examples = _examples(encounters, labels, intention_starts)
-        self.model_ = learn(examples, self._plan(), None, progress)
-        self._numbers = _numbers_among(labels)
+        self.model_ = learn(examples, self._plan(), None, progress, _numbers_among(labels))
         return self
 
     def partial_fit(
@@ -105,12 +110,16 @@ class EncounterClassifier:
         intention_starts: ArrayLike | None = None,
         *,
         progress: Callable[[float], None] | None = None,
+        classes: Iterable[str | float] | None = None,
     ) -> "EncounterClassifier":
-        """Learn from more encounters, also of new classes, and keep what was learnt before."""
-        labels = list(labels)
+        """Learn from more encounters, also of new classes, and keep what was learnt before.
+
+        `classes` may name labels that are still to come, so that their columns are there already.
+        """
+        labels, promised = list(labels), [] if classes is None else list(classes)
         examples = _examples(encounters, labels, intention_starts)
-        self.model_ = learn(examples, self._plan(), getattr(self, "model_", None), progress)
-        self._numbers = self._numbers | _numbers_among(labels)
+        earlier, numbers = getattr(self, "model_", None), _numbers_among([*labels, *promised])
+        self.model_ = learn(examples, self._plan(), earlier, progress, numbers, map(str, promised))
         return self
 
     @property
@@ -129,8 +138,12 @@ class EncounterClassifier:
         }
 
     def predict(self, encounters: Iterable[Encounter]) -> np.ndarray:
-        """The label of each encounter, which is "unknown" if it fits no class."""
-        return self._as_given([self.timeline(each).label for each in _listed(encounters)])
+        """The label of each encounter, which is "unknown" if it fits no class.
+
+        Numeric labels leave no room for that word, so then it is the likeliest; see `timeline`.
+        """
+        found, numeric = map(self.timeline, _listed(encounters)), self.classes_.dtype != object
+        return self._as_given([each.likeliest() if numeric else each.label for each in found])
 
     def predict_proba(self, encounters: Iterable[Encounter]) -> np.ndarray:
         """(encounters, classes) probabilities, given that each belongs to some class."""
@@ -139,23 +152,26 @@ class EncounterClassifier:
 
     def score(self, encounters: Iterable[Encounter], labels: Iterable[str | float]) -> float:
         """The share of right labels."""
-        pairs = zip(map(self.timeline, _listed(encounters)), labels, strict=True)
-        return float(np.mean([found.label == str(label) for found, label in pairs]))
+        pairs = zip(self.predict(encounters), labels, strict=True)
+        return float(
+            np.mean([found == label or str(found) == str(label) for found, label in pairs])
+        )
 
     def timeline(self, encounter: Encounter) -> Timeline:
         """Classify one encounter, and keep what was believed at every moment and why."""
         model = self._fitted()
-        frames = Observer().push(_checked(encounter).rows())
+        frames = Observer().push(_checked(encounter).rows(goal=True))
         symbols = model.quantiser.symbols(frames)
         belief = model.chain.first_belief()
         prior = model.chain.by_class(belief)
-        counted = engaged(frames)
+        counted = model.engaged(frames)
         beliefs = model.chain.filter(symbols[counted], belief)
         probabilities = model.chain.by_class(beliefs)[counted.cumsum() - 1]
         last = probabilities[-1] if len(frames) else prior
         best = int(np.argmax(last))
         strangeness = model.chain.strangeness(beliefs) if len(frames) else 1.0
-        label = UNKNOWN if model.is_unknown(strangeness, self.unknown_rate) else model.classes[best]
+        unknown = model.is_unknown(frames, strangeness, self.unknown_rate)
+        label = UNKNOWN if unknown else model.classes[best]
         times, states = frames[:, Measure.TIME].copy(), symbols[:, 0].astype(np.int64) + 1
         return Timeline(
             label,
@@ -200,9 +216,10 @@ class EncounterClassifier:
 
     def _as_given(self, names: list[str]) -> np.ndarray:
         """Models hold text, but scikit-learn's scorers want back the numbers that they gave."""
-        if names and self._numbers.keys() >= set(names):
-            return np.array([self._numbers[name] for name in names])
-        return np.array([self._numbers.get(name, name) for name in names], dtype=object)
+        numbers = self._fitted().numbers
+        if names and numbers.keys() >= set(names):
+            return np.array([numbers[name] for name in names])
+        return np.array([numbers.get(name, name) for name in names], dtype=object)
 
     def _plan(self) -> Plan:
         return Plan(**self.get_params())
@@ -230,7 +247,11 @@ def _listed(encounters: Iterable[Any]) -> list[Any]:
 
 
 def _numbers_among(labels: Iterable[Any]) -> dict[str, Any]:
-    return {str(label): label for label in labels if isinstance(label, Number | np.bool_)}
+    return {
+        str(label): np.asarray(label).item()
+        for label in labels
+        if isinstance(label, Number | np.bool_)
+    }
 
 
 def _examples(

@@ -35,6 +35,7 @@ class JointChain:
     emissions: np.ndarray  # (symbols, states), with the streams one under another
     sizes: tuple[int, ...]  # symbols in each stream
     n_classes: int  # the last is the background: motion of no particular kind
+    sharpness: float = 1.0  # the power to which the probabilities of the classes are raised
     _offsets: np.ndarray = field(init=False)
     _trust: np.ndarray = field(init=False)
     _moves: np.ndarray = field(init=False)
@@ -70,12 +71,15 @@ class JointChain:
     def tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.start, self.transitions, self.emissions
 
-    def adopt(self, other: "JointChain", classes: Sequence[int]) -> None:
-        """Take over the weights of a chain whose classes are these of ours."""
-        states = np.arange(len(self.start)).reshape(self.n_classes, -1)[list(classes)].ravel()
-        self.start[states] = other.start
-        self.transitions[np.ix_(states, states)] = other.transitions
-        self.emissions[:, states] = other.emissions
+    def adopt(self, other: "JointChain", theirs: Sequence[int], ours: Sequence[int]) -> None:
+        """Take over the weights of these classes of another chain, as those classes of ours."""
+        old, new = (
+            np.arange(len(chain.start)).reshape(chain.n_classes, -1)[list(classes)].ravel()
+            for chain, classes in ((other, theirs), (self, ours))
+        )
+        self.start[new] = other.start[old]
+        self.transitions[np.ix_(new, new)] = other.transitions[np.ix_(old, old)]
+        self.emissions[:, new] = other.emissions[:, old]
         self.refresh()
 
     def refresh(self) -> None:
@@ -93,7 +97,8 @@ class JointChain:
         """The probabilities of the classes, given that it is not the background."""
         states = len(self.start) // self.n_classes
         sums = beliefs.reshape(*beliefs.shape[:-1], self.n_classes, states).sum(-1, dtype=float)
-        return sums[..., :-1] / sums[..., :-1].sum(axis=-1, keepdims=True)
+        weights = sums[..., :-1] ** self.sharpness
+        return weights / weights.sum(axis=-1, keepdims=True)
 
     def strangeness(self, beliefs: np.ndarray) -> float:
         """The probability of the background, averaged over the frames of these beliefs."""

@@ -1,15 +1,17 @@
 """From examples to a model, from nothing or from an earlier model."""
 
 import copy
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
-from qtc.intention.examples import UNKNOWN, Example, mirrored_label
+from qtc.intention.examples import MAX_STRETCH, UNKNOWN, Example, mirrored_label
 from qtc.intention.joint import JointChain, Lesson
+from qtc.intention.measures import Measure
 from qtc.intention.model import (
     MAX_REMEMBERED_FRAMES,
     QTC_STATES,
@@ -17,6 +19,7 @@ from qtc.intention.model import (
     ClassModel,
     Model,
     check_size,
+    extent,
 )
 from qtc.intention.streams import Quantiser, choose_streams
 
@@ -26,6 +29,7 @@ BACKGROUND_SHARE = 0.2  # of lessons
 LEAST_EXAMPLES = 100  # in an epoch, so that a handful of encounters is refined too
 SAMPLE_SIZE = 2000  # examples for the background's HMM, and for the threshold of "unknown"
 REMEMBERED = 24  # examples of each class
+LEEWAY = (0.25, 0.5, 1.5)  # m/s, m/s and m beyond the training data, for which it still answers
 UPDATE_RATE = 0.3  # of the learning rate, when an earlier model is carried on
 
 
@@ -41,12 +45,16 @@ class Plan:
     unknown_rate: float
     backend: str
     seed: int
+    mirror_passes: bool
+    sharpness: float
 
     def __post_init__(self) -> None:
         for name, least in (("n_states", 1), ("iterations", 0), ("epochs", 0), ("seed", 0)):
             value = getattr(self, name)
             if not isinstance(value, int | np.integer) or value < least:
                 raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")
+        if not 0.1 <= self.sharpness <= 4:
+            raise ValueError(f"sharpness must be from 0.1 to 4, not {self.sharpness}.")
         if not 0 <= self.unknown_rate < 1:
             raise ValueError(f"unknown_rate must be from 0 to under 1, not {self.unknown_rate}.")
 
@@ -56,14 +64,19 @@ def learn(
     plan: Plan,
     earlier: Model | None,
     progress: Callable[[float], None] | None,
+    numbers: dict[str, float],
+    promised: Iterable[str] = (),
 ) -> Model:
+    """`numbers` are the labels that were given as such, and `promised` those still to come."""
     report = progress or (lambda _: None)
     examples = _usable(examples)
     if not examples:
         raise ValueError("There is nothing to train on: no encounter lasts 0.2 s.")
     known = earlier.class_models if earlier else {}
     quantiser = earlier.quantiser if earlier else Quantiser(choose_streams(plan.context))
-    classes = [*sorted({each.label for each in examples} | set(known) - {UNKNOWN}), UNKNOWN]
+    numbers = (earlier.numbers if earlier else {}) | numbers
+    names = {*(each.label for each in examples), *known, *promised} - {UNKNOWN}
+    classes = [*sorted(names, key=lambda name: (numbers.get(name, math.inf), name)), UNKNOWN]
     n_states = earlier.n_states if earlier else plan.n_states
     check_size(len(classes) - 1, n_states)
     teacher = _Teacher(plan, quantiser, classes, n_states)
@@ -73,8 +86,10 @@ def learn(
     pools = [fresh, remembered] if remembered else [fresh]
     for done, label in enumerate(classes, 1):
         own = [each for each in fresh if each.label == label]
+        if label == UNKNOWN or not (own or label in known):  # a promised class looks like nothing
+            own = teacher.background(fresh)
         models[label] = teacher.fit_class(
-            teacher.background(fresh) if label == UNKNOWN else own, known.get(label)
+            own, known.get(label) if _was_taught(earlier, label) or not own else None
         )
         report(0.05 * done / len(classes))
 
@@ -83,7 +98,12 @@ def learn(
         # At first, all the streams of a frame together count as one observation.
         chain = JointChain.join(hmms, quantiser.sizes, 1 / len(quantiser.sizes), SWITCHING)
         if earlier:
-            chain.adopt(earlier.chain, [classes.index(label) for label in known])
+            kept = [
+                label
+                for label in known
+                if models[label] is known[label] or _was_taught(earlier, label)
+            ]
+            chain.adopt(earlier.chain, [*map(list(known).index, kept)], [*map(classes.index, kept)])
         training.refine(
             chain,
             lambda count: teacher.draw(pools, count),
@@ -97,9 +117,18 @@ def learn(
     for table in chain.tables:
         table[...] = table.astype(np.float16)
     chain.refresh()
+    chain.sharpness = plan.sharpness
     thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
-    return Model(models, quantiser, chain, thresholds)
+    limits = np.max([extent(each.frames()) for each in examples], axis=0) * MAX_STRETCH + LEEWAY
+    gate = earlier.gate if earlier else Measure.OVER
+    limits = np.maximum(limits, earlier.limits if earlier else 0.0)
+    return Model(models, quantiser, chain, thresholds, limits, gate, numbers)
+
+
+def _was_taught(model: Model | None, label: str) -> bool:
+    known = model.class_models.get(label) if model else None
+    return known is not None and (label == UNKNOWN or bool(known.memory))
 
 
 def _usable(examples: list[Example]) -> list[Example]:
@@ -119,6 +148,8 @@ class _Teacher:
         if not self._plan.augment:
             return examples
         twins = [mirrored_label(each.label, self._classes) for each in examples]
+        if not self._plan.mirror_passes:
+            twins = [None if str(twin).startswith("passing") else twin for twin in twins]
         pairs = zip(examples, twins, strict=True)
         return examples + [each.mirrored(twin) if twin else each for each, twin in pairs]
 
@@ -159,6 +190,8 @@ class _Teacher:
     def thresholds(self, chain: JointChain, examples: list[Example]) -> np.ndarray:
         """The strangeness that each of `TAIL_SHARES` of ordinary encounters exceeds."""
         sample = self._some(examples, SAMPLE_SIZE)
+        if self._plan.augment:
+            sample = _usable([each.varied(self._random) for each in sample]) or sample
         sequences = (self._quantiser.symbols(each.frames()) for each in sample)
         strangeness = [chain.strangeness(chain.filter(s, chain.first_belief())) for s in sequences]
         return np.quantile(strangeness, 1 - TAIL_SHARES)

@@ -8,7 +8,8 @@ import numpy as np
 from qtc.encounter import Encounter
 from qtc.intention.classifier import EncounterClassifier
 from qtc.intention.examples import UNKNOWN
-from qtc.intention.observer import STEP, Measure, Observer
+from qtc.intention.measures import STEP, Measure
+from qtc.intention.observer import Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.states import State
 
@@ -61,7 +62,7 @@ def timeline_of(model: Predictor | None, encounter: Encounter) -> Timeline:
     asked = times[:-1][::STRIDE]
     asked = asked[asked >= max(encounter.times[0] + SHORTEST, first)]
     if hasattr(model, "online"):
-        follower, rows = Follower(model), encounter.rows()
+        follower, rows = Follower(model), encounter.rows(goal=True)
         pieces = np.split(rows, np.searchsorted(rows[:, 0], asked + STEP / 100))[:-1]
         answers = [*map(follower.push, pieces), *_ask(model, [encounter])]
     else:
@@ -85,7 +86,7 @@ class Follower:
     def __init__(self, model: Any) -> None:
         self.state: State | None = None
         self.probabilities = np.full(len(model.classes_), 1 / len(model.classes_))
-        self._model, self._observer, self._rows = model, Observer(), np.empty((0, 6))
+        self._model, self._observer, self._rows = model, Observer(), np.empty((0, 8))
         self._online = model.online() if hasattr(model, "online") else None
 
     def push(self, rows: np.ndarray) -> np.ndarray:
@@ -96,7 +97,7 @@ class Follower:
             for row in rows[np.isfinite(rows[:, :5]).all(axis=1)]:
                 yaw = None if np.isnan(row[5]) else row[5]
                 answer = self._online.update(row[0], row[1:3], row[3:5], yaw)
-                self.probabilities = _checked(self._model, [answer], 1)[0]
+                self.probabilities = _checked(self._model, [_as_lists(answer)], 1)[0]
         else:
             self._rows = np.vstack([self._rows, rows])
             if np.ptp(self._rows[:, 0]) >= SHORTEST:
@@ -108,8 +109,13 @@ def _ask(model: Predictor, encounters: list[Encounter]) -> Any:
     return _checked(model, model.predict_proba(encounters), len(encounters))
 
 
+def _as_lists(answer: Any) -> Any:
+    """numpy refuses a tensor that is on a GPU, or that tracks gradients."""
+    return answer.tolist() if hasattr(answer, "tolist") else answer
+
+
 def _checked(model: Predictor, answer: Any, count: int) -> np.ndarray:
-    rows, shape = np.array(answer, dtype=float), (count, len(model.classes_))
+    rows, shape = np.array(_as_lists(answer), dtype=float), (count, len(model.classes_))
     if rows.shape != shape or not ((rows >= 0) & (rows <= 1 + 1e-6)).all():
         raise ValueError(
             f"{type(model).__name__} answered {answer!r:.60}. Return probabilities from 0 to 1 "

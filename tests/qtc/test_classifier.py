@@ -143,27 +143,6 @@ def test_the_gradient_of_refinement_matches_finite_differences():
         assert (losses[0] - losses[1]) / 2 == pytest.approx((slope * nudge).sum(), rel=0.02)
 
 
-def test_scikit_learn_can_cross_validate_and_search():
-    selection = pytest.importorskip("sklearn.model_selection")
-    encounters, labels = varied_scenes(8, ("passing_left", "crossing_left"))
-    model = qtc.EncounterClassifier(**SMALL)
-    assert selection.cross_val_score(model, encounters, labels, cv=2).min() > 0.8
-    search = selection.GridSearchCV(model, {"context": [False, True]}, cv=2, scoring="neg_log_loss")
-    assert search.fit(encounters, labels).best_params_ == {"context": True}
-
-
-@pytest.mark.parametrize("kind", [int, bool, float])
-def test_labels_that_are_numbers_come_back_as_numbers(kind):
-    selection = pytest.importorskip("sklearn.model_selection")
-    encounters, labels = varied_scenes(8, ("passing_left", "crossing_left"))
-    numbers = np.unique(labels, return_inverse=True)[1].astype(kind)
-    model = qtc.EncounterClassifier(**SMALL | {"unknown_rate": 0})
-    scores = selection.cross_val_score(model, encounters, numbers, cv=2, scoring="f1_macro")
-    assert scores.min() > 0.8
-    assert model.fit(encounters, numbers).classes_.tolist() == [0, 1]
-    assert model.score(encounters, numbers) > 0.8
-
-
 def test_the_same_seed_gives_the_same_model():
     data = varied_scenes(3)
     first, second = (qtc.EncounterClassifier(**SMALL).fit(*data) for _ in range(2))

@@ -4,7 +4,7 @@ import pytest
 import qtc
 from qtc.evaluation.metrics import calibration, label_scores
 from qtc.evaluation.report import decision_times
-from qtc.evaluation.rule import GeometricRule
+from qtc.evaluation.rule import ConstantVelocityRule, GeometricRule
 from tests.qtc.scenes import LABELS, scene, varied_scenes
 
 
@@ -58,3 +58,17 @@ def test_splitting_never_tests_on_a_group_that_was_trained_on():
 def test_a_class_cannot_share_its_name_with_a_miss(model):
     with pytest.raises(ValueError, match='"missed" is the answer'):
         qtc.evaluate(model, qtc.Dataset([None, scene("blocking")], ["missed", "blocking"]))
+
+
+def test_an_encounter_without_ground_truth_is_left_out_of_the_figures_on_it(model):
+    walk, block = scene("passing_left"), scene("blocking")
+    labels, variants = ["passing_left", "blocking"], {"variant": ["plain", "late"]}
+    report = qtc.evaluate(model, qtc.Dataset([walk, block], labels, variants, [walk, None]))
+    assert (report["ground_truth"]["count"], report["ground_truth"]["accuracy"]) == (1, 1)
+    assert [row["ground_truth"] for row in report["variants"]] == [None, 1]
+    assert "ground_truth" not in qtc.evaluate(model, qtc.Dataset([walk], labels[:1], {}, [None]))
+
+
+@pytest.mark.parametrize("label", [each for each in LABELS if each != "blocking"])
+def test_the_constant_velocity_rule_gets_steady_walkers_right_early(label):
+    assert ConstantVelocityRule().label(scene(label, robot_speed=1.0), 1.5) == label

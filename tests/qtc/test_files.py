@@ -56,6 +56,7 @@ SAME_AS_CLEAN = {
     "header in a comment": "# " + CLEAN,
     "blank rows": CLEAN.replace("\n", "\n\n,,,,\n"),
     "unicode minus": CLEAN.replace("-", "\u2212"),
+    "full-width digits": CLEAN.replace("3.5", "\uff13\uff0e\uff15"),
     "repeated row": CLEAN + CLEAN.splitlines()[-1],
     "newest first": "\n".join([HEADER, *CLEAN.splitlines()[:0:-1]]),
     "units row": table(HEADER + "\ns,cm,cm,cm,cm", scale=100),
@@ -159,16 +160,6 @@ SETTLED_BY_OPTIONS = {
 }
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="walk.csv"):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
 def assert_is_the_walk(encounter):
     assert encounter.times - encounter.times[0] == pytest.approx(TIMES, abs=1e-6)
     assert encounter.human_xy == pytest.approx(HUMAN)
@@ -224,6 +215,7 @@ def test_a_yaw_in_degrees_is_converted_or_warned_of(write):
         read("robot_yaw")
 
 
+@pytest.mark.filterwarnings("ignore:.*moves at only")
 def test_twelve_o_clock_comes_before_one(write):
     rows = ["11:59:59 AM,4,1,0,0", "12:00 PM,3,1,0,0", "1:00:00 pm,2,1,0,0"]
     encounter = qtc.read_encounter(write("\n".join([HEADER, *rows])))
@@ -304,6 +296,8 @@ def test_an_empty_cell_is_a_gap(write, cell):
         (table("", "{t},{hx},{hy},{rx}"), "no header.*--column time=1"),
         (table(row="1{n}/01/2024 12:00:0{t},{hx},{hy},{rx},{ry}"), "line 2: .* is not a time"),
         (table(HEADER + ",Human X", "{t},{hx},{hy},{rx},{ry},0"), "could both be human_x"),
+        (table(row="{t},{hx},{hy},{rx},"), "no row has both coordinates of the robot"),
+        ("%time,field.x,field.y\n1,2,3\n2,3,4,5,6", "line 3: this message lists more objects"),
         ("x" * 200_000, "line of over"),
     ],
     ids=lambda value: str(value)[:25],

@@ -9,12 +9,12 @@ from PySide6.QtGui import QPainter
 
 from viewers import painting as paint
 from viewers.painting import brush, pen
-from viewers.panels.actors import PERSONAL_SPACE, Actors
 from viewers.panels.canvas import Canvas, Projection
 from viewers.panels.floor import FloorImage
 from viewers.panels.flow import Flow
 from viewers.panels.legend import Key
 from viewers.panels.panel import Panel
+from viewers.panels.world_painter import PERSONAL_SPACE, WorldPainter
 from viewers.session import Session
 from viewers.sources.base import TOLERANCE, Bodies, Episode
 
@@ -32,7 +32,7 @@ class WorldPanel(Panel):
     """Keeps the chosen encounter or the robot in view until the user moves the view."""
 
     def __init__(self, session: Session) -> None:
-        self.canvas = Canvas()
+        self.canvas = Canvas(axes=False)
         super().__init__(session, "World", self.canvas)
         self.parts = set(PARTS)
         self.following = True
@@ -40,14 +40,12 @@ class WorldPanel(Panel):
         self._floor: FloorImage | None = None
         self._framed: np.ndarray | None = None  # the corners that the view was last fitted to
         self._spare = np.zeros(2)  # m of that area which may go out of view
-        for side in ("left", "bottom"):
-            self.canvas.plotItem.hideAxis(side)
         self.canvas.view.setAspectLocked()
         self.canvas.view.setLimits(minXRange=0.5, maxXRange=1e5)
         self.canvas.view.sigRangeChangedManually.connect(self._let_go)
         self.canvas.view.sigResized.connect(self._refit)
         self.canvas.add_layer(self._draw_ground, still=True)
-        self._moving = self.canvas.add_layer(self._draw_actors)
+        self._moving = self.canvas.add_layer(self._draw_moving)
         self.canvas.add_layer(self._draw_scale_and_inset, still=True)
         self.canvas.pointed.connect(self._pick)
         self.canvas.right_clicked.connect(self._set_goal)
@@ -186,11 +184,9 @@ class WorldPanel(Panel):
                 self.session.seek(float(paths.times[frame]), follow=False)
 
     def _set_goal(self, pixel: QPointF) -> None:
-        if self.flow:
-            try:
-                self.show_flow(self.flow.layer, self.canvas.projection.units(pixel))
-            except ValueError as error:
-                self.session.failed.emit(str(error))
+        if flow := self.flow:
+            goal = self.canvas.projection.units(pixel)
+            self.session.attempt(lambda: self.show_flow(flow.layer, goal))
 
     def _describe(self, pixel: QPointF) -> str:
         return "x {:.2f} m, y {:.2f} m".format(*self.canvas.projection.units(pixel))
@@ -210,53 +206,56 @@ class WorldPanel(Panel):
         shown = [keys[name] for name in has if name not in hidden]
         self.legend.show_keys(shown + (self.flow.keys(theme) if self.flow else []), theme.muted)
 
-    def _draw_ground(self, painter: QPainter) -> None:
-        theme, view, episode = self.session.theme, self.canvas.projection, self.session.episode
+    def _draw_floor(self, painter: QPainter) -> None:
+        theme, view = self.session.theme, self.canvas.projection
         painter.fillRect(view.box, brush(theme.solid if self._floor else theme.floor))
         if self._floor:
             self._floor.draw(painter, view)
         else:
             _draw_grid(painter, view, theme.line)
-        if episode and episode.paths and "trails" in self.parts:
-            Actors(painter, view, theme).paths(episode.paths)
 
-    def _draw_actors(self, painter: QPainter) -> None:
+    def _draw_ground(self, painter: QPainter) -> None:
+        self._draw_floor(painter)
+        if (episode := self.session.episode) and episode.paths and "trails" in self.parts:
+            WorldPainter(painter, self.canvas.projection, self.session.theme).paths(episode.paths)
+
+    def _draw_moving(self, painter: QPainter) -> None:
         session, parts, theme = self.session, self.parts, self.session.theme
         frame, episode = session.frame, self._shown_episode()
-        actors = Actors(painter, self.canvas.projection, theme)
+        draw = WorldPainter(painter, self.canvas.projection, theme)
         going_on = self._in_encounter()
         person, track = (session.entry[name] if going_on else -1 for name in ("person", "track"))
         both = episode.positions_at(session.time) if episode else None
         has_truth = "people" in parts and len(frame.people.ids) > 0
         if self.flow:
             self.flow.draw(painter, self.canvas.projection, frame, theme)
-        actors.fixtures(frame.fixtures)
+        draw.fixtures(frame.fixtures)
         if frame.scan and "scan" in parts:
-            actors.scan(frame.scan)
+            draw.scan(frame.scan)
         if "personal space" in parts:
             for xy in self._intruded_upon(person):
-                actors.personal_space(xy, theme.bystander)
+                draw.personal_space(xy, theme.bystander)
             if both:
-                actors.personal_space(both[0], theme.human)
+                draw.personal_space(both[0], theme.human)
         if "trails" in parts:
             if has_truth:
-                actors.trails(frame.people, theme.bystander, skipped=person)
+                draw.trails(frame.people, theme.bystander, skipped=person)
             elif "tracks" in parts:
-                actors.trails(frame.tracks, theme.track, skipped=track)
+                draw.trails(frame.tracks, theme.track, skipped=track)
             if going_on and episode and episode.paths:
-                actors.paths(episode.paths, session.time)
+                draw.paths(episode.paths, session.time)
         if both:
-            actors.link(*both)
+            draw.link(*both)
         if has_truth:
-            actors.people(frame.people, person)
+            draw.people(frame.people, person)
         if both and "people" in parts and person not in frame.people.ids:
-            actors.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
+            draw.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
         if "tracks" in parts:
-            actors.tracks(frame.tracks, with_velocity=not has_truth)
+            draw.tracks(frame.tracks, with_velocity=not has_truth)
         if "legs" in parts:
-            actors.legs(frame.legs)
+            draw.legs(frame.legs)
         radii = session.source.robot_radius if frame.robot_radii is None else frame.robot_radii
-        actors.robots(frame.robots, radii)
+        draw.robots(frame.robots, radii)
 
     def _intruded_upon(self, skipped: int) -> np.ndarray:
         """The people whose personal space a robot is in."""
