@@ -9,13 +9,30 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tracking.evidence import FLICKER, MAPPED, NEWNESS, REPORTED_SCORE, REPORTS, SEEN_CUES, TRUST
+from tracking.evidence import (
+    DARKNESS,
+    FLICKER,
+    LATEST_SCORE,
+    MAPPED,
+    NEWNESS,
+    RANGE,
+    REPORTED_SCORE,
+    REPORTS,
+    SEEN_CUES,
+    TRUST,
+)
 from tracking.files import store
 
 FORMAT, VERSION = "hrsi-person-network", 1
 SHIPPED = Path(__file__).with_name("person_network.json")
 UNITS = 48
-OPEN_GROUND = 1.0  # log-odds; real maps leave out less than those of the training do
+# Where a map has taken the walls out, no glints of them are left, and shape counts for more.
+OPEN_GROUND = 1.5  # log-odds
+# Far off, furniture passes for someone who stands. That can wait until it is nearer.
+NEAR, CAUTION = (
+    3.0,
+    2.5,
+)  # m, and the log-odds that a still thing loses at twice that, without a map
 LONGEST_COAST = 0.29  # s for which an unseen person is still reported
 # What another detector or sensor reports has no cues, so it is believed by a plain rule.
 PRIOR, MAP_WEIGHT, REPORT_WEIGHT, FLICKER_WEIGHT, YOUTH_WEIGHT = 0.8, 3.2, 1.8, 7.0, 5.0
@@ -69,7 +86,10 @@ def _believe(
                 value = min(max(cues[cue], limits[0, cue]), limits[1, cue])
                 for unit in range(UNITS):
                     units[unit] += value * hidden[cue, unit]
-            belief = output[UNITS] + OPEN_GROUND * cues[MAPPED]
+            by_shape = min(max(OPEN_GROUND + cues[LATEST_SCORE], -2 * OPEN_GROUND), OPEN_GROUND)
+            belief = output[UNITS] + cues[MAPPED] * (1 - cues[DARKNESS]) * by_shape
+            far = min(max(cues[RANGE] / NEAR - 1, 0.0), 1.0)
+            belief -= CAUTION * far**2 * max(1 - 2 * track.motion, 0.0) * (1 - cues[MAPPED])
             for unit in range(UNITS):
                 belief += max(units[unit], 0) * output[unit]
         if cues[REPORTS] > RECENT_REPORT or not cues[NEWNESS]:

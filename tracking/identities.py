@@ -7,14 +7,14 @@ import numpy as np
 from numba import njit
 
 from tracking.belief import LONGEST_COAST
-from tracking.evidence import AGE, ARRIVED, MAPPED, RANGE
+from tracking.evidence import AGE, ARRIVED, RANGE
 from tracking.records import Row
 from tracking.scan import Beams, Pose
 
 CONFIRM = 1.0  # log-odds of being a person
+HASTE = 3.0  # log-odds less for what has surely moved, since a walker is soon gone
 DOUBT = -0.5  # log-odds under which a confirmed track is no longer reported
 NEWCOMER = 0.5  # how surely its place was empty, for a track to be confirmed at first sight
-NEAR, CAUTION = 3.0, 1.5  # m, and the further log-odds that a still thing needs at twice that
 MOST_HIDDEN = 32
 LONGEST_HIDDEN = 20.0  # s
 STRANGERS = 0.008  # per m², the density that a hidden person must beat
@@ -25,6 +25,8 @@ PLAIN_VIEW = 7.0  # m within which someone in the open would have been found
 OVERLOOKED = 0.4  # the chance of that not happening, at each check
 SPREAD, SPREADING = 0.3, 0.12  # m round each way, and its growth for each metre walked
 STANDING = 0.3  # m/s
+JOLT = 0.7  # m from a track that has just lost its person, within which a new one has them
+OVERLAP = 0.15  # s for which both tracks may have had a leg each
 
 # The ways that a hidden person may take: a turn from their heading, a share of their speed, and
 # the chance of it for someone who was walking, and for someone who stood.
@@ -96,8 +98,8 @@ def _assign(
             _note_whereabouts(track, hidden)
     for track in tracks:
         proven = track.hits > 1 or track.cues[ARRIVED] > NEWCOMER
-        if track.id == 0 and track.belief > CONFIRM + _caution(track) and proven:
-            returning = _likeliest(track, hidden)
+        if track.id == 0 and track.belief > max(CONFIRM - HASTE * track.motion, DOUBT) and proven:
+            returning = _predecessor(track, tracks, hidden) or _likeliest(track, hidden)
             for old in tracks:
                 if returning and old.id == returning:
                     old.id, old.belief, old.existence = 0, DOUBT, 1e-9  # to be dropped
@@ -106,10 +108,20 @@ def _assign(
 
 
 @njit(cache=True)
-def _caution(track: Row) -> float:
-    """Far off, furniture passes for someone who stands. That can wait until it is nearer."""
-    far = min(max(track.cues[RANGE] / NEAR - 1, 0.0), 1.0)
-    return CAUTION * far * max(1 - 2 * track.motion, 0.0) * (1 - track.cues[MAPPED])
+def _predecessor(track: Row, tracks: np.ndarray, hidden: np.ndarray) -> int:
+    """The id of a track that lost its person just as this one began beside it, or 0.
+
+    A jolt of the laser throws people out of their tracks' gates, whatever their velocity was.
+    """
+    least, found = JOLT, 0
+    for old in tracks:
+        if old.id and max(track.cues[AGE] - OVERLAP, 0.0) < old.unseen < 2 * LONGEST_COAST:
+            apart = math.hypot(old.state[0] - track.state[0], old.state[1] - track.state[1])
+            if apart < least:
+                least, found = apart, old.id
+    for person in hidden:
+        person.id *= person.id != found
+    return found
 
 
 @njit(cache=True, error_model="numpy")

@@ -15,7 +15,7 @@ from tracking.scorers import BoostedTrees, LegScorer
 
 PARTNER = 0.6  # m
 # From a logistic fit: what a leg gains for each of its partner's log-odds, within these limits.
-PARTNER_WEIGHT, PARTNER_SCORES, PARTNER_BIAS = 0.2, (-4.0, 3.0), 0.3
+PARTNER_WEIGHT, PARTNER_SCORES, PARTNER_BIAS = 0.2, (-4.0, 3.0), 0.0
 THRESHOLD = 0.33  # the probability of a leg for which the tracker's weights were chosen
 REPORTED_SCORE = 3.0  # log-odds of a leg that another detector reports
 REPORTED_WIDTH = 0.15  # m

@@ -98,7 +98,10 @@ _RECORDS = {
         "manner target direction homing bound_for_dock along lane wanted_lane clear_for "
         "stopped_for blocked company_for turns_back",
     ),
-    "Scan": (Scan, "time ranges angle_min angle_increment range_min range_max pose angles"),
+    "Scan": (
+        Scan,
+        "time ranges angle_min angle_increment range_min range_max pose angles time_increment",
+    ),
     "Echoes": (ranging.Echoes, "time ranges"),
     "Sweep": (ranging.Sweep, "time scan"),
     "Reckoning": (odometry.Reckoning, "time pose driven turned"),

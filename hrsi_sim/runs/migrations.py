@@ -5,12 +5,12 @@ from typing import Any
 
 State = dict[str, Any]
 
-VERSION = 3
+VERSION = 4
 AS_BUILT = {"as built": None}  # stands for a part that the older version did not have
 
 
 def migrated(state: State, version: int) -> State:
-    for step in (_to_2, _to_3)[version - 1 :]:
+    for step in (_to_2, _to_3, _to_4)[version - 1 :]:
         state = step(state)
     return state
 
@@ -47,6 +47,17 @@ def _to_3(state: State) -> State:
         for plans in robot["referee"]["plans"]:
             plans["Plans"] |= {"way": {"array": ["<f8", [0, 2], 0]}, "cruise_speed": 0.0}
     return state | {"robots": robots}
+
+
+def _to_4(part: Any) -> Any:
+    """Version 4 gave scans the time between their beams. Any part, a user's too, may hold one."""
+    if isinstance(part, list):
+        return [_to_4(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    if part.keys() == {"Scan"}:
+        return {"Scan": {"time_increment": 0.0} | part["Scan"]}
+    return {key: _to_4(value) for key, value in part.items()}
 
 
 def _actors_3(director: State) -> State:
