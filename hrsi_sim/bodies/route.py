@@ -4,7 +4,8 @@ import math
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, minimum_filter1d, uniform_filter1d
+from numba import njit
+from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 from crowd import GridMap
 
@@ -27,19 +28,10 @@ class Route:
         """Without a map, it is on open ground."""
         self.path = path
         self.ends = path[[0, -1]].tolist()
-        travelled = np.append(0.0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
-        stations = np.arange(max(round(travelled[-1] / SPACING), 1) + 1) * SPACING
-        points = np.column_stack([np.interp(stations, travelled, axis) for axis in path.T])
-        steps = gaussian_filter1d(
-            np.gradient(points, axis=0), BEND_SMOOTHING / SPACING, axis=0, mode="nearest"
-        )
-        headings = np.arctan2(steps[:, 1], steps[:, 0])
-        tangents = np.column_stack([np.cos(headings), np.sin(headings)])
-        self.length = float(stations[-1])
-        self._last = len(stations) - 1
-        # Plain lists, because single stations are read many times a step.
-        self._stations: list[list[float]] = np.hstack([points, tangents]).tolist()
-        self._points, self._tangents, self._grid = points, tangents, grid
+        self._table = _survey(np.ascontiguousarray(path, dtype=np.float64))
+        self._last = len(self._table) - 1
+        self.length = self._last * SPACING
+        self._grid = grid
 
     def point(self, along: float, left: float = 0.0) -> tuple[float, float]:
         x, y, cos, sin = self._stations[self._index(along)]
@@ -53,16 +45,15 @@ class Route:
 
     def lane(self, along: np.ndarray, left: np.ndarray | float = 0.0) -> np.ndarray:
         """As `at` for many points, which keep to the room that the walls leave."""
-        index = (along / SPACING + 0.5).astype(int).clip(0, self._last)
-        if np.any(left) and self._grid is not None:
+        if self._grid is not None and np.any(left):
+            index = (along / SPACING + 0.5).astype(int).clip(0, self._last)
             least, most = (side * np.take(self._steady_room[side], index) for side in (RIGHT, LEFT))
             left = np.clip(left, least, most)
-        offsets = along - index * SPACING + 1j * left
-        return self._points[index] @ (1, 1j) + self._tangents[index] @ (1, 1j) * offsets
+        return _lane(self._table, along + 1j * left)
 
     def stretch(self, start: float, length: float) -> np.ndarray:
         """The (n, 2) stations from `start` on."""
-        return self._points[self._index(start) : self._index(start + length) + 1]
+        return self._table[self._index(start) : self._index(start + length) + 1, :2]
 
     def direction(self, along: float) -> complex:
         return complex(*self._stations[self._index(along)][2:])
@@ -97,11 +88,16 @@ class Route:
         return station * SPACING + ahead, dy * cos - dx * sin
 
     @cached_property
+    def _stations(self) -> list[list[float]]:
+        """Plain lists, because single stations are read many times a step."""
+        return self._table.tolist()
+
+    @cached_property
     def _room(self) -> dict[int, list[float]]:
         assert self._grid is not None
-        normals = self._tangents[:, ::-1] * (-1, 1)
+        points, normals = self._table[:, :2], self._table[:, [3, 2]] * (-1, 1)
         return {
-            side: free_run(self._grid, self._points, side * normals, WIDEST_ROOM).tolist()
+            side: free_run(self._grid, points, side * normals, WIDEST_ROOM).tolist()
             for side in (LEFT, RIGHT)
         }
 
@@ -116,6 +112,39 @@ class Route:
 
     def _index(self, along: float) -> int:
         return int(along / SPACING + 0.5) if 0 < along < self.length else self._last * (along > 0)
+
+
+@njit(cache=True)
+def _survey(path: np.ndarray) -> np.ndarray:
+    """The x, y, cosine and sine of each station, with the heading smoothed by a Gaussian."""
+    legs = path[1:] - path[:-1]
+    travelled = np.append(0.0, np.cumsum(np.hypot(legs[:, 0], legs[:, 1])))
+    stations = np.arange(max(round(travelled[-1] / SPACING), 1) + 1) * SPACING
+    points = np.interp(stations, travelled, path[:, 0] + 1j * path[:, 1])
+    steps = np.empty_like(points)
+    steps[1:-1] = (points[2:] - points[:-2]) / 2
+    steps[0], steps[-1] = points[1] - points[0], points[-1] - points[-2]
+    reach = round(4 * BEND_SMOOTHING / SPACING)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) * SPACING / BEND_SMOOTHING) ** 2)
+    table = np.empty((len(points), 4))
+    for row, point in enumerate(points):
+        course = 0j
+        for shift, weight in enumerate(weights):
+            course += weight * steps[min(max(row + shift - reach, 0), len(steps) - 1)]
+        course = course / abs(course) if course else 1 + 0j
+        table[row] = point.real, point.imag, course.real, course.imag
+    return table
+
+
+@njit(cache=True)
+def _lane(table: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`places` are complex: along, and to the left."""
+    points = np.empty_like(places)
+    for row, place in enumerate(places):
+        index = min(max(int(place.real / SPACING + 0.5), 0), len(table) - 1)
+        x, y, cos, sin = table[index]
+        points[row] = complex(x, y) + complex(cos, sin) * (place - index * SPACING)
+    return points
 
 
 def free_run(grid: GridMap, starts: np.ndarray, directions: np.ndarray, limit: float) -> np.ndarray:

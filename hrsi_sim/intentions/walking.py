@@ -16,7 +16,7 @@ from hrsi_sim.intentions.intention import (
     through,
     turned,
 )
-from hrsi_sim.intentions.meetings import foresee, sided
+from hrsi_sim.intentions.meetings import CLOSE_BEHIND, SLANTING, foresee, sided
 from hrsi_sim.intentions.person import Person
 from hrsi_sim.intentions.seen_robot import SeenRobot
 
@@ -24,6 +24,7 @@ LEAST_NOTICE = 1.0  # s before the meeting, at which it can still be planned
 IN_LINE_SHARE, IN_LINE_SPREAD = 0.5, 0.3  # of newcomers who would all but hit the robot; m
 PARTED = 2.0  # m beyond their berth, at which they think of the robot no more
 CROSSING_ANGLES = (48.0, 132.0)  # degrees
+SHALLOWEST_CROSSING = math.cos(math.radians(35))
 UNSTEADY_SHARE = 0.25
 DAWDLING, CLEAR_OF_LANE = 0.5, 0.3  # m/s, and m beside the robot's body
 SLOWEST_STROLL = 0.1  # m/s
@@ -70,7 +71,8 @@ class GoingOn(Intention):
             (person.position - robot.position) / (person.velocity - robot.velocity + 1e-9)
         ).real > 0
         gone = self.is_past(person) and parting and distance > person.berth(robot) + PARTED
-        if person.has_arrived or gone:
+        missed = not self.met and self.is_past(person) and not self.is_as_foreseen(person, robot)
+        if person.has_arrived or gone or missed:
             return None
         # To stop in the robot's way would be to block it.
         aside = abs(person.left) > robot.radius + 0.45 or person.ahead < 0
@@ -85,13 +87,23 @@ class GoingOn(Intention):
     def is_past(self, person: Person) -> bool:
         return (person.ahead > 0) == (self.KIND == "human_overtaking")
 
+    def is_as_foreseen(self, person: Person, robot: SeenRobot) -> bool:
+        """A delay can move the meeting to where the two routes run otherwise."""
+        alignment = _alignment(person, robot)
+        return (-alignment if self.KIND == "passing" else alignment) > SLANTING
+
     def has_met(self, person: Person, robot: SeenRobot) -> bool:
         """Only now is the side certain, as either may have changed their mind."""
-        if not self.is_past(person) or abs(person.position - robot.position) > robot.reach:
+        near = abs(person.position - robot.position) <= robot.reach
+        if not (near and self.is_past(person) and self.is_as_foreseen(person, robot)):
             return False
         if self.KIND != "crossing":
             self.label = sided(self.KIND, person.left - robot.left)
         return True
+
+
+def _alignment(person: Person, robot: SeenRobot) -> float:
+    return (person.way.direction(person.along) / robot.direction(person.ahead)).real
 
 
 def _any_lane(robot: SeenRobot, random: np.random.Generator, in_line: float) -> float:
@@ -133,6 +145,10 @@ class Crossing(GoingOn):
 
     def is_past(self, person: Person) -> bool:
         return self.side * person.left < 0
+
+    def is_as_foreseen(self, person: Person, robot: SeenRobot) -> bool:
+        close = person.ahead > -CLOSE_BEHIND * robot.reach
+        return close and abs(_alignment(person, robot)) < SHALLOWEST_CROSSING
 
 
 class Overtaking(GoingOn):

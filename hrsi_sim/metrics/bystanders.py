@@ -1,17 +1,17 @@
 """The true label of someone who merely happened to meet the robot, from the two planned routes."""
 
 import cmath
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hrsi_sim.intentions.blocking import LANE_MARGIN, blocking_reach
-from hrsi_sim.intentions.meetings import ACROSS, ALIGNED, sided
+from hrsi_sim.intentions.meetings import ALIGNED, CLOSE_BEHIND, SLANTING, sided
 from hrsi_sim.intentions.seen_robot import reach_of
 
-AROUND = 2  # samples on either side of the closest, over which the person's course is taken
-SLANTING = 0.5  # the least cosine between two courses that run along each other without crossing
+NEW_ROUTE = 0.6  # rad; a planned heading that jumps by more belongs to another route
 STANDING_SAMPLES = 2  # in the way, that make a block
 
 
@@ -32,34 +32,32 @@ class Sample(NamedTuple):
 
 
 def label_from_plans(samples: Sequence[Sample], radius: float) -> str:
-    """Label a meeting from two samples a second, by the two courses where they are closest."""
+    """Label a meeting from two samples a second. Of several, the closest counts."""
     if sum(each.stands_in_the_way(radius) for each in samples) >= STANDING_SAMPLES:
         return "blocking"
-    if len(samples) < 3:
+    if not samples:
         return "none"
     offsets, directions, headings, _, speeds = map(list, zip(*samples, strict=True))
-    distances = np.abs(offsets)
-    closest = int(np.argmax(np.maximum.accumulate(distances) - 2 * distances))
-    around = slice(max(closest - AROUND, 0), closest + AROUND + 1)
-    turn = cmath.rect(1.0, -headings[closest])
-    course, places = np.mean(directions[around]) * turn, np.multiply(offsets, turn)
-    if distances[closest] > reach_of(max(speeds)) or abs(course) < 0.5:
-        return "none"  # they keep clear, stand, or turn back
-    if abs(course.real) < ALIGNED * abs(course):
-        side = -np.sign(course.imag)
-        lefts = side * places.imag
-        crosses = lefts[: closest + 1].max() > ACROSS / 2 and lefts[closest:].min() < -ACROSS / 2
-        if crosses:
-            return sided("crossing", side)
-    was_ahead, is_ahead = places.real[: closest + 1].max() > 0, places.real[closest:].max() > 0
-    was_behind, is_behind = places.real[: closest + 1].min() < 0, places.real[closest:].min() < 0
-    side = places[closest].imag
-    if course.real < -SLANTING * abs(course) and was_ahead and is_behind:
-        return sided("passing", side)
-    if course.real > SLANTING * abs(course):
-        gains = places[around].real[-1] > places[around].real[0]
-        if gains and was_behind and is_ahead:
-            return sided("human_overtaking", side)
-        if not gains and was_ahead and is_behind:
-            return sided("robot_overtaking", side)
-    return "none"
+    turn, reach = np.exp(-1j * np.array(headings)), reach_of(max(speeds))
+    place, course = turn * offsets, turn * directions
+    ahead, left, distance = place.real, place.imag, np.abs(place)
+    near = (distance < reach) & (np.abs(course) > 0.5)
+    comparable = near[1:] & (np.abs(np.angle(turn[1:] / turn[:-1])) < NEW_ROUTE)
+
+    def alignment(sample: int) -> float:
+        """Over a second or two, because a route bends at every door."""
+        return math.cos(cmath.phase(course[max(sample - 2, 0) : sample + 2].sum()))
+
+    meetings: list[tuple[float, str]] = []
+    for level in np.flatnonzero(comparable & (ahead[:-1] * ahead[1:] <= 0)).tolist():
+        falls_back = ahead[level] > ahead[level + 1]
+        if alignment(level) < -SLANTING and falls_back:
+            meetings.append((distance[level], sided("passing", left[level])))
+        elif alignment(level) > SLANTING:
+            kind = "robot_overtaking" if falls_back else "human_overtaking"
+            meetings.append((distance[level], sided(kind, left[level])))
+    crossings = comparable & (left[:-1] * left[1:] < 0) & (ahead[1:] > -CLOSE_BEHIND * reach)
+    for across in np.flatnonzero(crossings).tolist():
+        if abs(alignment(across)) < ALIGNED:
+            meetings.append((distance[across], sided("crossing", left[across])))
+    return min(meetings)[1] if meetings else "none"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 
 from qtc.encounter import Encounter
@@ -276,12 +277,22 @@ class EncounterMonitor:
 
 def _goals(route: ArrayLike | None, robot: complex, people: list) -> list[complex]:
     """For each person, the point of the route that is nearest to them."""
-    if route is not None and len(people):
-        ahead = np.reshape(route, (-1, 2)) @ (1, 1j)
-        ahead = ahead[np.abs(ahead - robot) >= NEAREST_GOAL]
-        if len(ahead):
-            return ahead[np.abs(ahead - np.dot(people, (1, 1j))[:, None]).argmin(axis=1)].tolist()
-    return [complex(math.nan, math.nan)] * len(people)
+    if route is None or not people:
+        return [complex(math.nan, math.nan)] * len(people)
+    ahead = np.asarray(route, dtype=np.float64).reshape(-1, 2)
+    return _nearest(ahead, robot, np.array(people, dtype=np.float64)).tolist()
+
+
+@njit(cache=True)
+def _nearest(route: np.ndarray, robot: complex, people: np.ndarray) -> np.ndarray:
+    goals = np.full(len(people), complex(math.nan, math.nan))
+    for row, (x, y) in enumerate(people):
+        least = math.inf
+        for goal_x, goal_y in route:
+            square = (goal_x - x) ** 2 + (goal_y - y) ** 2
+            if square < least and abs(complex(goal_x, goal_y) - robot) >= NEAREST_GOAL:
+                least, goals[row] = square, complex(goal_x, goal_y)
+    return goals
 
 
 def _as_list(values: ArrayLike) -> list:
