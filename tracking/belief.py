@@ -101,4 +101,4 @@ def _believe(
             rate = EARNING if belief > track.credit else SPENDING + track.flicker * EARNING
             track.credit += rate * (min(belief, MOST_CREDIT) - track.credit)
         owed = max(track.credit - max(belief, LEAST_CREDIT), 0.0)
-        track.belief = belief + CREDIT_WEIGHT * (1 - cues[TRUST]) * owed
+        track.belief = belief + CREDIT_WEIGHT * max(1 - cues[TRUST], cues[MAPPED]) * owed

@@ -14,6 +14,7 @@ from tracking.scan import Beams, Pose
 CONFIRM = 1.0  # log-odds of being a person
 HASTE = 3.0  # log-odds less for what has surely moved, since a walker is soon gone
 DOUBT = -0.5  # log-odds under which a confirmed track is no longer reported
+CERTAIN = 3.0  # log-odds at which one sighting is enough
 NEWCOMER = 0.5  # how surely its place was empty, for a track to be confirmed at first sight
 MOST_HIDDEN = 32
 LONGEST_HIDDEN = 20.0  # s
@@ -97,7 +98,7 @@ def _assign(
         if track.id:
             _note_whereabouts(track, hidden)
     for track in tracks:
-        proven = track.hits > 1 or track.cues[ARRIVED] > NEWCOMER
+        proven = track.hits > 1 or track.cues[ARRIVED] > NEWCOMER or track.belief > CERTAIN
         if track.id == 0 and track.belief > max(CONFIRM - HASTE * track.motion, DOUBT) and proven:
             returning = _predecessor(track, tracks, hidden) or _likeliest(track, hidden)
             for old in tracks:
