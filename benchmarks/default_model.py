@@ -2,25 +2,31 @@
 
 python -m benchmarks.default_model SETS --out qtc/intention/default_model.json
 
-The data sets are staged into the folder SETS, unless they are there already.
+The data sets are simulated into the folder SETS, unless they are there already.
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import hrsi_sim
 import qtc
 from hrsi_sim.cli.output import progress_bar
+from hrsi_sim.datasets.making import SCENARIOS
 
-BUILDINGS = 90  # ten at each difficulty
-SETS = {  # count, seed, busy
-    "builtin": (6000, 1, False),
-    "busy": (4000, 3, True),
-    "generated": (4500, 5, False),
-    "generated-busy": (2700, 6, True),
+BUILDINGS = 36  # four at each difficulty
+SETS = {  # count and seed
+    "open": (14000, 1),
+    "hard": (600, 2),
+    "varied": (1800, 3),
+    "generated": (900, 4),
+    "busy": (10000, 5),
 }
+# Most people keep right, which mirrored passes would hide. Real people are plainer to read than
+# the simulated ones, and the sharpness that makes up for this was chosen on development scenes.
+SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0005}
+EPOCHS, FIRST_EPOCHS = 10, 3
 
 
 def generated_scenarios(folder: Path) -> list[hrsi_sim.Scenario]:
@@ -32,29 +38,43 @@ def generated_scenarios(folder: Path) -> list[hrsi_sim.Scenario]:
     return [hrsi_sim.Scenario.load("office").on_map(path) for path in paths]
 
 
+def options_for(sets: Path, name: str, workers: int | None) -> dict[str, Any]:
+    if name == "open":
+        return {"open_ground": True}
+    if name == "hard":  # what a first model gets wrong
+        return {"open_ground": True, "hard_for": train(staged(sets, "open", workers), FIRST_EPOCHS)}
+    if name == "varied":
+        return {"varied": True}
+    generated = generated_scenarios(sets / "maps")
+    if name == "generated":
+        return {"varied": True, "scenarios": generated}
+    built_in = [*map(hrsi_sim.Scenario.load, SCENARIOS)]
+    restless = [each.changed({"people.stay": 0}) for each in (*built_in[:2] * 6, *generated[:9])]
+    return {"busy": True, "scenarios": [*built_in, *restless]}
+
+
 def staged(sets: Path, name: str, workers: int | None) -> qtc.Dataset:
     if not (sets / name).exists():
-        count, seed, busy = SETS[name]
-        places = generated_scenarios(sets / "maps") if name.startswith("generated") else None
-        with progress_bar(f"Staging {name}") as progress:
+        (count, seed), options = SETS[name], options_for(sets, name, workers)
+        with progress_bar(f"Simulating {name}") as progress:
             hrsi_sim.make_dataset(
-                count, places, seed, sets / name, busy=busy, workers=workers, progress=progress
+                count, seed=seed, out=sets / name, workers=workers, progress=progress, **options
             )
     return qtc.Dataset.load(sets / name)
+
+
+def train(data: qtc.Dataset, epochs: int) -> qtc.EncounterClassifier:
+    model = qtc.EncounterClassifier(epochs=epochs).set_params(**SETTINGS)
+    with progress_bar("Training") as progress:
+        return model.fit(data.encounters, data.labels, data.intention_starts, progress=progress)
 
 
 def main(
     sets: Path,
     out: Annotated[Path, typer.Option(help="The model file to write.")],
-    generated: Annotated[bool, typer.Option(help="Learn from generated buildings too.")] = True,
     workers: int | None = None,
 ) -> None:
-    names = [name for name in SETS if generated or not name.startswith("generated")]
-    data = qtc.Dataset.concatenate([staged(sets, name, workers) for name in names])
-    model = qtc.EncounterClassifier()
-    with progress_bar("Training") as progress:
-        model.fit(data.encounters, data.labels, data.intention_starts, progress=progress)
-    model.save(out)
+    train(qtc.Dataset.concatenate([staged(sets, name, workers) for name in SETS]), EPOCHS).save(out)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Bystanders(NamedTuple):
     have_intentions: bool  # as the scenario's people do
 
 
-QUIET, BUSY = Bystanders((1, 6), 0.15, False), Bystanders((8, 20), 0.8, True)
+QUIET, BUSY = Bystanders((1, 6), 0.15, False), Bystanders((8, 20), 0.9, True)
 
 
 class Labelled(NamedTuple):

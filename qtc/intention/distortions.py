@@ -22,6 +22,18 @@ def wait(rows: np.ndarray, draw: float) -> np.ndarray:
     return np.vstack([standing, rows])
 
 
+def halt(rows: np.ndarray, met: float, after: float, braking: float, rest: float) -> np.ndarray:
+    """End with both coming to a stand, some time after they have met. The draws are from 0 to 1."""
+    begins, slowing = min(met + after * MAX_EXTENSION / 2, rows[-1, 0]), 0.5 + 2.5 * braking
+    elapsed = np.arange(EXTENSION_STEP, slowing + rest * MAX_EXTENSION, EXTENSION_STEP)
+    shown = begins + slowing / 2 * (1 - np.maximum(1 - elapsed / slowing, 0) ** 2)
+    ending = rows[np.searchsorted(rows[:, 0], shown, side="right") - 1]
+    for column in range(1, 5):
+        ending[:, column] = np.interp(shown, rows[:, 0], rows[:, column])
+    ending[:, 0] = begins + elapsed
+    return np.vstack([rows[rows[:, 0] <= begins], ending])
+
+
 def annotate(rows: np.ndarray, interval: float) -> None:
     """Join the person's positions at key frames by straight lines, as annotation tools do."""
     keys = np.append(np.arange(rows[0, 0], rows[-1, 0], interval), rows[-1, 0])

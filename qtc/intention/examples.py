@@ -18,7 +18,7 @@ MAX_STRETCH = 1.3  # of time, either way
 MAX_NOISE = 0.03  # m added to the person's positions
 MAX_ROBOT_NOISE = 0.01  # m
 LONGER_SHARE, LATE_SHARE, BENT_SHARE, YAWLESS_SHARE = 0.3, 0.4, 0.25, 0.5
-WAITING_SHARE, GOALLESS_SHARE, ANNOTATED_SHARE = 0.05, 0.55, 0.25
+WAITING_SHARE, HALTING_SHARE, GOALLESS_SHARE, ANNOTATED_SHARE = 0.05, 0.1, 0.55, 0.25
 KEY_FRAMES = 0.3, 1.2  # s between the positions that an annotator marks
 BLOCK_LEAD = 4.0  # s before the closest approach that a late start shows, if the person blocked
 POINTS = [1, 2, 3, 4, 6, 7]  # the columns that hold positions
@@ -70,7 +70,7 @@ class Example:
         return replace(self, rows=rows[first : first + count])
 
     def varied(self, random: np.random.Generator) -> "Example":
-        """A little faster or slower and noisier; perhaps longer, bent, annotated or begun late."""
+        """A little faster or slower and noisier; perhaps bent, annotated, or cut otherwise."""
         longer, late, start, bent, yawless, stretch, noise, robot_noise = random.random(8).tolist()
         rows = self.rows
         if longer < LONGER_SHARE:
@@ -81,6 +81,8 @@ class Example:
             rows = rows[np.searchsorted(rows[:, 0], first) :]
         elif late > 1 - WAITING_SHARE:
             rows = distortions.wait(rows, start)
+        if random.random() < HALTING_SHARE:
+            rows = distortions.halt(rows, max(self.closest_time, rows[0, 0]), *random.random(3))
         rows = rows.copy()
         if bent < BENT_SHARE:
             distortions.bend(rows, *random.random(3))
