@@ -114,4 +114,5 @@ def _recalls(model: qtc.EncounterClassifier, data: qtc.Dataset) -> pd.Series:
     return right.groupby([*map(kind_of, data.labels)]).mean()
 
 
-app()
+if __name__ == "__main__":
+    app()

@@ -42,7 +42,8 @@ def street_pairs(data: Path, part: str) -> qtc.Dataset:
         rows = pd.read_csv(data / f"eth-ucy/{scene}.csv")
         rows["tick"] = (rows["t"] * 100).round().astype(int)
         tracks = {
-            id: (own["x"] + 1j * own["y"]).set_axis(own["tick"]) for id, own in rows.groupby("id")
+            id: (own["tick"].to_numpy(), own[["x", "y"]].to_numpy() @ (1, 1j))
+            for id, own in rows.groupby("id")
         }
         listing = data / f"eth-ucy/{scene}_groups.txt"
         groups = (
@@ -50,13 +51,13 @@ def street_pairs(data: Path, part: str) -> qtc.Dataset:
             if listing.exists()
             else []
         )
-        spans = {id: (track.index[0], track.index[-1]) for id, track in tracks.items()}
+        spans = {id: (ticks[0], ticks[-1]) for id, (ticks, _) in tracks.items()}
         for robot, human in permutations(tracks, 2):
             overlap = min(spans[robot][1], spans[human][1]) - max(spans[robot][0], spans[human][0])
             if overlap < 200 * AROUND or any({robot, human} <= group for group in groups):
                 continue
-            both = pd.concat([tracks[human], tracks[robot]], axis=1, join="inner")
-            times, (walked, driven) = both.index.to_numpy() / 100, both.to_numpy().T
+            both, own, its = np.intersect1d(tracks[human][0], tracks[robot][0], return_indices=True)
+            times, walked, driven = both / 100, tracks[human][1][own], tracks[robot][1][its]
             if len(both) > 2 and (label := _label(times, walked, driven)):
                 points = (np.column_stack([each.real, each.imag]) for each in (walked, driven))
                 encounters.append(qtc.Encounter(times, *points))

@@ -24,6 +24,7 @@ class Lesson(NamedTuple):
     target: int  # the class
     weights: np.ndarray  # of each frame in the loss
     trust: np.ndarray  # single-precision factors on the streams; 0 hides one
+    anchor: np.ndarray | None = None  # (frames, classes): a share of the target, given otherwise
 
 
 @dataclass(eq=False)
@@ -110,6 +111,12 @@ class JointChain:
         _filter(symbols, self._offsets, self._trust, self._moves, self.emissions, belief, beliefs)
         return beliefs
 
+    def answers(self, symbols: np.ndarray, trust: np.ndarray) -> np.ndarray:
+        """The (frames, classes) probabilities for a lesson, unsharpened and with the background."""
+        beliefs, first = np.empty((len(symbols), len(self.start)), np.float32), self.first_belief()
+        _filter(symbols, self._offsets, trust, self._moves, self.emissions, first, beliefs)
+        return beliefs.reshape(len(symbols), self.n_classes, -1).sum(-1, dtype=float)
+
     def gradient(self, lessons: Sequence[Lesson], doubt: float) -> tuple[float, list[np.ndarray]]:
         """The weighted cross-entropy over all frames, and its gradient for each table.
 
@@ -119,7 +126,9 @@ class JointChain:
         first, loss = self.first_belief(), 0.0
         arrivals = self._moves.T.copy()
         targets = np.eye(self.n_classes) * (1 - doubt) + doubt / self.n_classes
-        for symbols, target, weights, trust in lessons:
+        for symbols, target, weights, trust, anchor in lessons:
+            given = np.zeros((len(symbols), self.n_classes)) if anchor is None else anchor
+            wanted = given + (1 - given.sum(axis=1, keepdims=True)) * targets[target]
             beliefs = np.empty((len(symbols) + 1, len(first)), dtype=np.float32)
             beliefs[0], after = first, beliefs[1:]
             _filter(symbols, self._offsets, trust, self._moves, self.emissions, first.copy(), after)
@@ -130,7 +139,7 @@ class JointChain:
                 trust,
                 arrivals,
                 after,
-                targets[target],
+                wanted,
                 weights,
                 pulls,
                 emissions,
@@ -189,12 +198,12 @@ def _propagate_back(
 
     `pulls` comes in as each frame's predicted belief, and goes out as the slope of that.
     """
-    states, each, loss = len(arrivals), len(arrivals) // len(targets), 0.0
+    states, each, loss = len(arrivals), len(arrivals) // targets.shape[1], 0.0
     slope, change = np.zeros(states, dtype=np.float32), np.empty(states, dtype=np.float32)
     for frame in range(len(symbols) - 1, -1, -1):
         belief, pull = beliefs[frame], pulls[frame]
-        for index in range(len(targets) if weights[frame] else 0):
-            chance, weight = 1e-12, weights[frame] * targets[index]
+        for index in range(targets.shape[1] if weights[frame] else 0):
+            chance, weight = 1e-12, weights[frame] * targets[frame, index]
             for state in range(index * each, (index + 1) * each):
                 chance += belief[state]
             loss -= weight * math.log(chance)

@@ -30,6 +30,7 @@ LEAST_EXAMPLES = 100  # in an epoch, so that a handful of encounters is refined 
 SAMPLE_SIZE = 2000  # examples for the background's HMM, and for the threshold of "unknown"
 REMEMBERED = 24  # examples of each class
 LEEWAY = (0.25, 0.5, 1.5)  # m/s, m/s and m beyond the training data, for which it still answers
+LEAST_NEW_SHARE = 0.12  # of the lessons of an update
 UPDATE_RATE = 0.3  # of the learning rate, when an earlier model is carried on
 
 
@@ -79,11 +80,10 @@ def learn(
     classes = [*sorted(names, key=lambda name: (numbers.get(name, math.inf), name)), UNKNOWN]
     n_states = earlier.n_states if earlier else plan.n_states
     check_size(len(classes) - 1, n_states)
-    teacher = _Teacher(plan, quantiser, classes, n_states)
+    teacher = _Teacher(plan, quantiser, classes, n_states, earlier)
 
     fresh, models = teacher.with_mirrors(examples), {}
     remembered = teacher.with_mirrors(_usable([e for old in known.values() for e in old.memory]))
-    pools = [fresh, remembered] if remembered else [fresh]
     for done, label in enumerate(classes, 1):
         own = [each for each in fresh if each.label == label]
         if label == UNKNOWN or not (own or label in known):  # a promised class looks like nothing
@@ -106,7 +106,7 @@ def learn(
             chain.adopt(earlier.chain, [*map(list(known).index, kept)], [*map(classes.index, kept)])
         training.refine(
             chain,
-            lambda count: teacher.draw(pools, count),
+            lambda count: teacher.draw(fresh, remembered, count),
             plan.epochs * max(len(examples), LEAST_EXAMPLES),
             lambda done: report(0.05 + 0.95 * done),
             training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
@@ -138,8 +138,15 @@ def _usable(examples: list[Example]) -> list[Example]:
 class _Teacher:
     """Turns examples into lessons, a little different each time."""
 
-    def __init__(self, plan: Plan, quantiser: Quantiser, classes: list[str], n_states: int) -> None:
-        self._plan, self._quantiser = plan, quantiser
+    def __init__(
+        self,
+        plan: Plan,
+        quantiser: Quantiser,
+        classes: list[str],
+        n_states: int,
+        earlier: Model | None,
+    ) -> None:
+        self._plan, self._quantiser, self._earlier = plan, quantiser, earlier
         self._classes, self._n_states = classes, n_states
         self._random = np.random.default_rng(plan.seed)
 
@@ -156,18 +163,18 @@ class _Teacher:
     def background(self, examples: list[Example]) -> list[Example]:
         return [each.scrambled(self._random) for each in self._some(examples, SAMPLE_SIZE)]
 
-    def draw(self, pools: list[list[Example]], count: int) -> list[Lesson]:
-        """As many lessons from each pool, some of them scrambled into background."""
-        random = self._random
-        drawn = [
-            pool[index]
-            for pool in pools
-            for index in random.integers(len(pool), size=count // len(pools))
-        ]
-        return [
-            self._lesson(each.scrambled(random) if random.random() < BACKGROUND_SHARE else each)
-            for each in drawn
-        ]
+    def draw(self, fresh: list[Example], remembered: list[Example], count: int) -> list[Lesson]:
+        """Lessons on new examples and rehearsals of old ones, some scrambled into background.
+
+        New examples of a few classes get few lessons, or those classes would crowd out the rest.
+        """
+        covered = (
+            len({each.label for each in fresh}) / (len(self._classes) - 1) if remembered else 1
+        )
+        new = round(count * max(covered / 2, LEAST_NEW_SHARE)) if remembered else count
+        lessons = [self._any_lesson(fresh) for _ in range(new)]
+        rehearsals = (self._any_lesson(remembered) for _ in range(count - new))
+        return lessons + [self._anchored(each, len(fresh)) for each in rehearsals]
 
     def fit_class(self, examples: list[Example], earlier: ClassModel | None) -> ClassModel:
         if earlier and not examples:
@@ -195,6 +202,23 @@ class _Teacher:
         sequences = (self._quantiser.symbols(each.frames()) for each in sample)
         strangeness = [chain.strangeness(chain.filter(s, chain.first_belief())) for s in sequences]
         return np.quantile(strangeness, 1 - TAIL_SHARES)
+
+    def _any_lesson(self, pool: list[Example]) -> Lesson:
+        random = self._random
+        example = pool[random.integers(len(pool))]
+        scrambled = random.random() < BACKGROUND_SHARE
+        return self._lesson(example.scrambled(random) if scrambled else example)
+
+    def _anchored(self, lesson: Lesson, new_examples: int) -> Lesson:
+        """Ask for the earlier model's own answers, the more so the more it had learnt from."""
+        assert self._earlier is not None
+        known = self._earlier.class_models
+        learnt = sum(each.count for label, each in known.items() if label != UNKNOWN)
+        anchor = np.zeros((len(lesson.symbols), len(self._classes)))
+        anchor[:, [*map(self._classes.index, known)]] = self._earlier.chain.answers(
+            lesson.symbols, lesson.trust
+        )
+        return lesson._replace(anchor=anchor * learnt / (learnt + new_examples))
 
     def _lesson(self, example: Example) -> Lesson:
         random, streams = self._random, len(self._quantiser.sizes)

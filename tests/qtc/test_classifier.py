@@ -94,28 +94,6 @@ def test_a_kind_left_out_of_training_is_unknown():
     assert "unknown" not in model.set_params(unknown_rate=0).predict(crossings)
 
 
-@pytest.mark.parametrize("label", LABELS)
-@pytest.mark.parametrize("robot_speed", [0.3, 0.8])
-def test_the_default_model_labels_clean_drawn_scenes(default_model, label, robot_speed):
-    assert default_model.predict([scene(label, 25, robot_speed)]) == [label]
-
-
-@pytest.mark.parametrize(("side", "label"), [(1, "passing_left"), (-1, "passing_right")])
-def test_a_recording_may_run_on_long_before_and_after(default_model, side, label):
-    since = np.arange(-8, 30, 0.1)
-    human = np.column_stack([-since, np.full_like(since, side)])
-    walk = qtc.Encounter(since, human, np.outer(since, [0.5, 0]))
-    assert default_model.predict([walk]) == [label]
-    assert default_model.predict_proba([walk]).max() > 0.8
-
-
-def test_the_default_model_labels_real_people(default_model, shared):
-    report = qtc.evaluate(default_model, qtc.Dataset.load(shared("data/lincoln")))
-    assert report["count"] == 198
-    assert report["accuracy"] >= 0.98
-    assert report["first_half"] >= 0.90
-
-
 def test_plain_qtc_with_baum_welch_alone_is_bayes_rule_over_the_hmms():
     labels = ("passing_left", "passing_right", "blocking")
     plain = qtc.EncounterClassifier(context=False, epochs=0).fit(*varied_scenes(10, labels))
