@@ -5,6 +5,7 @@ python -m benchmarks.default_model SETS --out qtc/intention/default_model.json
 The data sets are simulated into the folder SETS, unless they are there already.
 """
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,14 +54,18 @@ def options_for(sets: Path, name: str, workers: int | None) -> dict[str, Any]:
     return {"busy": True, "scenarios": [*built_in, *restless]}
 
 
+@cache
 def staged(sets: Path, name: str, workers: int | None) -> qtc.Dataset:
-    if not (sets / name).exists():
-        (count, seed), options = SETS[name], options_for(sets, name, workers)
-        with progress_bar(f"Simulating {name}") as progress:
-            hrsi_sim.make_dataset(
-                count, seed=seed, out=sets / name, workers=workers, progress=progress, **options
-            )
-    return qtc.Dataset.load(sets / name)
+    if (sets / name).exists():
+        return qtc.Dataset.load(sets / name)
+    (count, seed), options = SETS[name], options_for(sets, name, workers)
+    with progress_bar(f"Simulating {name}") as progress:
+        data = hrsi_sim.make_dataset(
+            count, seed=seed, workers=workers, progress=progress, **options
+        )
+    data.truths = None  # training does not read them
+    data.save(sets / name)
+    return data
 
 
 def train(data: qtc.Dataset, epochs: int) -> qtc.EncounterClassifier:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from qtc.files.listings import Listing, write_index
@@ -46,6 +47,8 @@ def write_folder(folder: Path, listing: Listing, force: bool) -> None:
             for path in sorted({folder / name for name in names} - set(earlier)):
                 if os.path.lexists(path) or path.parent.is_file():
                     raise in_the_way(path if os.path.lexists(path) else path.parent)
+            if earlier and sys.platform != "win32":
+                os.sync()
             for path in earlier[:-1]:
                 path.unlink(missing_ok=True)
             # In this order, a stop at any point leaves only files that the folder lists as ours.

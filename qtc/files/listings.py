@@ -56,11 +56,12 @@ def write_index(path: Path, listing: Listing) -> list[str]:
 
 
 def _write_encounters(root: Path, folder: str, encounters: list[Encounter | None]) -> list[str]:
+    (root / folder).mkdir(parents=True, exist_ok=True)
     files = []
     for number, encounter in enumerate(encounters):
         files.append(f"{folder}/{number:06d}.csv" if encounter else "")
-        if encounter:
-            encounter.save(root / files[-1])
+        if encounter:  # into a draft; to wait for the disk after each would take five times as long
+            (root / files[-1]).write_bytes(encounter.to_csv().encode())
     return files
 
 
