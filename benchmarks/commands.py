@@ -71,25 +71,24 @@ def _classifier(data: Path, out: Path) -> list[Command]:
     def stage(folder: Path, count: int, seed: int, maps: tuple[str, ...]) -> list[Command]:
         # A missing map is named all the same, so that the command says that it is missing.
         files = (min(data.glob(f"maps/{m}/*.yaml"), default=data / "maps" / m) for m in maps)
-        options = (f"--count={count}", f"--seed={seed}", *(f"--map={file}" for file in files))
-        return [] if folder.exists() else [("hrsi_sim", "dataset", *options, "--out", folder)]
+        options = f"--count={count}", f"--seed={seed}"
+        return [] if folder.exists() else [(accuracy, "test-set", folder, *files, *options)]
 
     accuracy, test, validation = "benchmarks.qtc_accuracy", out / "test", out / "validation"
-    sets = [out / name for name in SETS]
+    real, sets = "benchmarks.real_people", [out / name for name in SETS]
+    on_maps = out / "varied", out / "generated"
     return [
         *stage(test, 600, 1000, TEST_MAPS),
-        *stage(validation, 1200, 500, VALIDATION_MAPS),
+        *stage(validation, 600, 50, VALIDATION_MAPS),
         ("benchmarks.default_model", out, "--out", out / "rebuilt.json"),
-        ("benchmarks.default_model", out, "--no-generated", "--out", out / "before.json"),
-        *(
-            ("hrsi_sim", "evaluate", each, *model)
-            for each in (test, validation, data / "lincoln")
-            for model in ((), ("--model", out / "rebuilt.json"), ("--model", out / "before.json"))
-        ),
+        (real, "accuracy", data, *(f"--trees={each}" for each in sets)),
+        (real, "replay", data, "--out", out / "replay.png"),
+        (real, "update", data),
+        (accuracy, "lincoln", data / "lincoln"),
+        *(("hrsi_sim", "evaluate", each) for each in (test, validation, data / "navwareset")),
         (accuracy, "simulated", test),
         (accuracy, "boosting", test, *sets),
-        (accuracy, "unknown", test, sets[0]),
-        (accuracy, "ablation", validation, sets[0]),
-        (accuracy, "false-alarms"),
-        (accuracy, "lincoln", data / "lincoln"),
+        *((accuracy, name) for name in ("continuous", "false-alarms", "robots")),
+        (accuracy, "unknown", test, *on_maps),
+        (accuracy, "ablation", validation, *on_maps),
     ]

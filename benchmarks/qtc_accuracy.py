@@ -1,6 +1,7 @@
 """The accuracy of the default model, beside baselines and ablations.
 
-python -m benchmarks.qtc_accuracy simulated TEST            # TEST and TRAIN from `hrsi dataset`
+python -m benchmarks.qtc_accuracy test-set TEST MAP...
+python -m benchmarks.qtc_accuracy simulated TEST
 python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
 python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
 python -m benchmarks.qtc_accuracy unknown TEST TRAIN...
@@ -58,6 +59,14 @@ LOST_KNOWN = 0.05
 
 app = typer.Typer(add_completion=False, help=__doc__)
 Epochs = Annotated[int, typer.Option(help="Of refinement, for each model that is trained.")]
+
+
+@app.command()
+def test_set(out: Path, maps: list[Path], count: int = 600, seed: int = 1000) -> None:
+    """Simulate encounters with a robot that finds its own pose on these maps."""
+    office = hrsi_sim.Scenario.load("office")
+    scenarios = [office.on_map(each).changed({"robot.localisation": {}}) for each in maps]
+    hrsi_sim.make_dataset(count, scenarios, seed, out)
 
 
 @app.command()
