@@ -8,6 +8,7 @@ from numba import njit
 
 from tracking.belief import LONGEST_COAST
 from tracking.evidence import AGE, ARRIVED, RANGE
+from tracking.pairing import LONGEST_STRIDE
 from tracking.records import Row
 from tracking.scan import Beams, Pose
 
@@ -98,14 +99,29 @@ def _assign(
         if track.id:
             _note_whereabouts(track, hidden)
     for track in tracks:
-        proven = track.hits > 1 or track.cues[ARRIVED] > NEWCOMER or track.belief > CERTAIN
-        if track.id == 0 and track.belief > max(CONFIRM - HASTE * track.motion, DOUBT) and proven:
+        if track.id or track.belief <= max(CONFIRM - HASTE * track.motion, DOUBT):
+            continue
+        if track.hits > 1 or _is_plainly_new(track, tracks):
             returning = _predecessor(track, tracks, hidden) or _likeliest(track, hidden)
             for old in tracks:
                 if returning and old.id == returning:
                     old.id, old.belief, old.existence = 0, DOUBT, 1e-9  # to be dropped
             issued[1] += returning == 0
             track.id = returning or issued[1]
+
+
+@njit(cache=True)
+def _is_plainly_new(track: Row, tracks: np.ndarray) -> bool:
+    """Whether one sighting will do. Beside a known person, it may be of that person."""
+    for old in tracks:
+        if old.id and _apart(old, track) < LONGEST_STRIDE:
+            return False
+    return track.cues[ARRIVED] > NEWCOMER or track.belief > CERTAIN
+
+
+@njit(cache=True)
+def _apart(one: Row, other: Row) -> float:
+    return math.hypot(one.state[0] - other.state[0], one.state[1] - other.state[1])
 
 
 @njit(cache=True)
@@ -117,7 +133,7 @@ def _predecessor(track: Row, tracks: np.ndarray, hidden: np.ndarray) -> int:
     least, found = JOLT, 0
     for old in tracks:
         if old.id and max(track.cues[AGE] - OVERLAP, 0.0) < old.unseen < 2 * LONGEST_COAST:
-            apart = math.hypot(old.state[0] - track.state[0], old.state[1] - track.state[1])
+            apart = _apart(old, track)
             if apart < least:
                 least, found = apart, old.id
     for person in hidden:

@@ -29,6 +29,15 @@ def test_someone_who_could_not_have_got_there_is_someone_else():
     assert (identities(before), identities(after)) == ({1}, {2})
 
 
+def test_a_jolt_that_throws_someone_out_of_their_track_does_not_rename_them():
+    tracker, frames = LegTracker(correct_poses=False), []
+    for time in np.arange(50) / 12.5:
+        legs = legs_of((2.0, -2.0 + 0.6 * (time > 2)), (0.0, 0.9), time)
+        frames.append(tracker.update(scan_of(legs, time)))
+    assert frames[-1]
+    assert identities(frames) == {1}
+
+
 def test_a_hidden_person_survives_a_snapshot():
     scans, first, second = list(walk([WALKER], 8.5, SCREEN)), LegTracker(), LegTracker()
     follow(first, scans[:58])
