@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from tracking.belief import LONGEST_COAST, PersonNetwork
-from tracking.evidence import Outlook, gather, note_circumstances, weigh
+from tracking.evidence import MAPPED, Outlook, gather, note_circumstances, weigh
 from tracking.filters import Filter
 from tracking.identities import DOUBT, Identities
 from tracking.records import DETECTION, TRACK, Row
@@ -22,6 +22,7 @@ LEAST_CLAIM = 0.3  # association weight under which a track is unseen, or a dete
 LIFETIME = 4.0  # s; the time constant with which an unseen track fades
 LONGEST_UNSEEN = 3.0  # s for which a confirmed person's track goes on
 LONGEST_TENTATIVE = 0.5  # s for which an unconfirmed track may go unseen
+COASTING_DOUBT = 10.0  # log-odds a second; without a map, what flickers is often a scrap of wall
 ONE_BODY = 0.25  # m; two centres this close are the same person
 ONE_STRIDE = 0.55  # m; and so are two one-legged tracks that move together this close
 TOGETHER = 1.0  # m/s between the velocities of two tracks that move together
@@ -210,7 +211,8 @@ def _report(tracks: np.ndarray, report: np.ndarray) -> int:
     the id, probability and time unseen."""
     count = 0
     for track in tracks:
-        if track.id and track.belief > DOUBT and track.unseen < LONGEST_COAST:
+        doubt = DOUBT + COASTING_DOUBT * track.unseen * (1 - track.cues[MAPPED])
+        if track.id and track.belief > doubt and track.unseen < LONGEST_COAST:
             block = report[count]
             for row in range(4):
                 block[0, row] = track.state[row]
