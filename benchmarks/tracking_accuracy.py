@@ -49,15 +49,31 @@ def _following(frames: Labelled, detector: LegDetector) -> str:
 
 
 def moving_robot(data: Path, detector: LegDetector) -> str:
-    def counts(xy: np.ndarray) -> bool:
-        return -80 <= math.degrees(math.atan2(xy[1], xy[0])) <= 12
-
-    s = _score_recording(
-        corpus.labelled_tracks(data, "general_tracking_moving_1"), detector, counts
-    )
+    frames = corpus.labelled_tracks(data, "general_tracking_moving_1")
+    s = _score_recording(frames, detector, _in_labelled_sector)
     return (
-        f"MOTA {s.mota:.2f} ({s.misses} misses, {s.false_positives} false, {s.switches} switches)"
+        f"MOTA {s.mota:.3f} ({s.misses} misses, {s.false_positives} false, {s.switches} switches)"
     )
+
+
+def _in_labelled_sector(xy: np.ndarray) -> bool:
+    return -80 <= math.degrees(math.atan2(xy[1], xy[0])) <= 12
+
+
+def moving_robot_cap(data: Path) -> float:
+    """The MOTA of a faultless tracker that also reports people between their labels."""
+    labels = [people for _, people in corpus.labelled_tracks(data, "general_tracking_moving_1")]
+    unbroken: list[dict] = [{} for _ in labels]
+    for id_ in set().union(*labels):
+        ticks = [tick for tick, people in enumerate(labels) if id_ in people]
+        path = np.transpose([labels[tick][id_] for tick in ticks])
+        for tick in range(ticks[0], ticks[-1] + 1):
+            unbroken[tick][id_] = [np.interp(tick, ticks, axis) for axis in path]
+    truth, found = (
+        [{id_: xy for id_, xy in people.items() if _in_labelled_sector(xy)} for people in frames]
+        for frames in (labels, unbroken)
+    )
+    return score_tracks(truth, found, radius=0.75).mota
 
 
 def _score_recording(
@@ -194,6 +210,8 @@ def main() -> None:
         [test.__name__.replace("_", " "), *(test(data, LegDetector(scorer=s)) for s in scorers)]
         for test in (tests if data else ())
     ]
+    if data:
+        rows.append(["moving robot, the labels with gaps filled", f"{moving_robot_cap(data):.2f}"])
     offices = [office_scans(seed, OFFICE_SECONDS) for seed in OFFICE_SEEDS]
     for name, mapped, strict in (
         ("office, map of walls", True, False),

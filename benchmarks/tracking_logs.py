@@ -30,21 +30,21 @@ SLIPS = ("drift", "spin", "jolts")
 
 def pieces_with_people(
     scans: Sequence[Scan], real_legs: Sequence[Cutout], seed: int = 0
-) -> Iterator[list[planting.Frame]]:
+) -> Iterator[list[planting.LabelledScan]]:
     """One person stands throughout each piece and one walks. Every other piece has real legs."""
     random = np.random.default_rng(seed)
     for number in range(len(scans) // PIECE):
         piece = scans[number * PIECE :][:PIECE]
-        floor, times = planting.Floor(piece), planting.path_times(piece)
+        floor, times = planting.FreeFloor(piece), planting.path_times(piece)
         paths = [
             way(floor, times, random) for way in (planting.standing_path, planting.walking_path)
         ]
         legs = real_legs if number % 2 else ()
-        figures = [planting.Figure(times, path, legs, random) for path in paths if len(path)]
+        figures = [planting.PlantedPerson(times, path, legs, random) for path in paths if len(path)]
         yield list(planting.planted(piece, figures, 0.01, random))
 
 
-def recall(pieces: Sequence[Sequence[planting.Frame]]) -> list[str]:
+def recall(pieces: Sequence[Sequence[planting.LabelledScan]]) -> list[str]:
     """Of people within sight who give three returns: from the first such scan, and after 1 s."""
     rows, others = [], []
     for frames in pieces:

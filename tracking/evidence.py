@@ -35,8 +35,8 @@ REPORTED_SCORE, REPORTS = range(SEEN_CUES, CUES)
 REPORTS_FADE = 3.0  # s
 
 
-class Outlook(NamedTuple):
-    """The circumstances of one scan."""
+class Circumstances(NamedTuple):
+    """How one scan was taken."""
 
     seconds: float  # since the last
     trust: float  # how well the laser's pose is known, from 0 to 1
@@ -78,19 +78,19 @@ def weigh(
 @njit(cache=True, error_model="numpy")
 def note_circumstances(
     tracks: np.ndarray,
-    circumstances: tuple[float, float, float, float, float],
+    values: tuple[float, float, float, float, float],
     directions: np.ndarray,
     ranges: np.ndarray,
     pose: Pose,
 ) -> None:
-    """`circumstances` is an `Outlook` as a plain tuple, which numba takes in far more quickly."""
-    outlook, count, silent = Outlook(*circumstances), len(ranges), 0
+    """`values` are the `Circumstances` as a plain tuple, which numba takes in far more quickly."""
+    circumstances, count, silent = Circumstances(*values), len(ranges), 0
     for beam in range(count):
         silent += not ranges[beam] < np.inf
     for track in tracks:
-        _note_movement(track, outlook)
+        _note_movement(track, circumstances)
         cues = track.cues
-        cues[TRUST], cues[MAPPED] = outlook.trust, outlook.mapped
+        cues[TRUST], cues[MAPPED] = circumstances.trust, circumstances.mapped
         if count > 1:
             step = (directions[0, count - 1] - directions[0, 0]) / (count - 1)
             distance = math.sqrt((track.state[0] - pose[0]) ** 2 + (track.state[1] - pose[1]) ** 2)
@@ -181,8 +181,8 @@ def gather(track: Row, seen: Row) -> None:
 
 
 @njit(cache=True, error_model="numpy")
-def _note_movement(track: Row, outlook: Outlook) -> None:
-    cues, state, seconds = track.cues, track.state, max(outlook.seconds, 0.0)
+def _note_movement(track: Row, circumstances: Circumstances) -> None:
+    cues, state, seconds = track.cues, track.state, max(circumstances.seconds, 0.0)
     cues[AGE] = min(cues[AGE] + seconds, 10.0)
     cues[REPORTS] *= max(1 - seconds / REPORTS_FADE, 0.0)
     cues[UNSEEN], cues[FLICKER] = track.unseen, track.flicker
@@ -197,6 +197,8 @@ def _note_movement(track: Row, outlook: Outlook) -> None:
     travel = math.sqrt((state[0] - track.born_x) ** 2 + (state[1] - track.born_y) ** 2)
     cues[TRAVEL] = max(cues[TRAVEL], min(travel, 3.0))
     # A glint on a shiny wall keeps up with the laser, as a companion does.
-    lag = (track.pace_x - outlook.laser_vx) ** 2 + (track.pace_y - outlook.laser_vy) ** 2
+    lag = (track.pace_x - circumstances.laser_vx) ** 2 + (
+        track.pace_y - circumstances.laser_vy
+    ) ** 2
     cues[KEEPING_UP] = math.sqrt(lag)
-    cues[LASER_SPEED] = math.sqrt(outlook.laser_vx**2 + outlook.laser_vy**2)
+    cues[LASER_SPEED] = math.sqrt(circumstances.laser_vx**2 + circumstances.laser_vy**2)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tracking.association import Associator, NearestNeighbour
 from tracking.detections import Detections
-from tracking.evidence import Outlook
+from tracking.evidence import Circumstances
 from tracking.filters import CompiledKalman, Filter
 from tracking.legs import Detector, LegDetector, find_legs
 from tracking.maps import LocalMap, StaticMap
@@ -153,8 +153,8 @@ class LegTracker:
     def _absorb(self, seconds: float, people: np.ndarray, beams: Beams) -> list[Track]:
         weights = self._associator.match(self._tracks.rows, people)
         vx, vy, _ = self._motion.velocity.tolist()
-        outlook = Outlook(seconds, self._trust(), float(self._map is not None), vx, vy)
-        self._tracks.absorb(people, weights, beams, outlook)
+        circumstances = Circumstances(seconds, self._trust(), float(self._map is not None), vx, vy)
+        self._tracks.absorb(people, weights, beams, circumstances)
         return self._tracks.confirmed()
 
     def _trust(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from tracking.belief import LONGEST_COAST, PersonNetwork
-from tracking.evidence import MAPPED, Outlook, gather, note_circumstances, weigh
+from tracking.evidence import MAPPED, Circumstances, gather, note_circumstances, weigh
 from tracking.filters import Filter
 from tracking.identities import DOUBT, Identities
 from tracking.records import DETECTION, TRACK, Row
@@ -67,7 +67,11 @@ class Tracks:
         _age(self.rows, seconds)
 
     def absorb(
-        self, detections: np.ndarray, weights: np.ndarray, beams: Beams, outlook: Outlook
+        self,
+        detections: np.ndarray,
+        weights: np.ndarray,
+        beams: Beams,
+        circumstances: Circumstances,
     ) -> None:
         """Update each track with its share of the detections, or count a miss against it.
 
@@ -77,11 +81,11 @@ class Tracks:
         _observe(self.rows, detections, weights, observations)
         self._filter.correct(self.rows, observations, beams.pose[:2])
         view = beams.directions, beams.ranges, beams.pose
-        weigh(self.rows, observations, outlook.trust, *view)
+        weigh(self.rows, observations, circumstances.trust, *view)
         self.rows = self._table[: _renew(self._table, detections, weights, self._issued)]
-        note_circumstances(self.rows, outlook[:], *view)
+        note_circumstances(self.rows, circumstances[:], *view)
         self._network.believe(self.rows)
-        self._identities.assign(self.rows, self._issued, outlook.seconds, beams)
+        self._identities.assign(self.rows, self._issued, circumstances.seconds, beams)
 
     def clear(self) -> None:
         self._identities.forget()

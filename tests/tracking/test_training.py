@@ -19,7 +19,7 @@ def test_a_planted_person_hides_the_wall_and_is_hidden_by_a_pillar():
     scans, random = list(walk([], 1.0, [PILLAR])), np.random.default_rng(0)
     times = planting.path_times(scans)
     paths = [np.tile(place, (len(times), 1)) for place in ((0.0, 2.0), (4.0, 0.0))]
-    figures = [planting.Figure(times, path, (), random) for path in paths]
+    figures = [planting.PlantedPerson(times, path, (), random) for path in paths]
     frame = next(planting.planted(scans, figures, 0.0, random))
     changed = frame.scan.ranges != scans[0].ranges
     assert frame.returns().tolist() == [changed.sum(), 0]
@@ -29,7 +29,7 @@ def test_a_planted_person_hides_the_wall_and_is_hidden_by_a_pillar():
 
 def test_planted_people_keep_to_the_free_floor():
     scans, random = list(walk([], 8.0, [PILLAR])), np.random.default_rng(0)
-    floor, times = planting.Floor(scans), planting.path_times(scans)
+    floor, times = planting.FreeFloor(scans), planting.path_times(scans)
     for way in 5 * [planting.standing_path, planting.walking_path]:
         path = way(floor, times, random)
         assert np.hypot(*(path - PILLAR[:2]).T).min() > PILLAR[2]

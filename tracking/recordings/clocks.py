@@ -20,7 +20,7 @@ Note = Callable[[str], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Series:
+class Messages:
     """The messages of one source, in the order in which they arrived."""
 
     numbers: np.ndarray  # their places in the file
@@ -30,7 +30,7 @@ class Series:
     values: np.ndarray  # (n, k)
 
     @classmethod
-    def of(cls, rows: np.ndarray, recorder_restarted: bool) -> "Series":
+    def of(cls, rows: np.ndarray, recorder_restarted: bool) -> "Messages":
         """From rows of number, time of recording, stamp and values, in the file's order."""
         numbers, recorded, stamps = rows[:, :3].T
         if (np.diff(stamps) > 0).all() and not recorder_restarted:
@@ -42,8 +42,8 @@ class Series:
     def __len__(self) -> int:
         return len(self.stamps)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Series":
-        return Series(*(getattr(self, name)[chosen] for name in self.__slots__))
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Messages":
+        return Messages(*(getattr(self, name)[chosen] for name in self.__slots__))
 
     def runs(self) -> list[slice]:
         """The stretches between restarts of the clock. A stray old stamp is no restart."""
@@ -62,8 +62,8 @@ def restarted(recorded: np.ndarray) -> bool:
 
 
 def matched(
-    scans: Series, other: Series, name: str, note: Note, leeway: float = 1.0
-) -> Iterator[tuple[np.ndarray, Series, np.ndarray]]:
+    scans: Messages, other: Messages, name: str, note: Note, leeway: float = 1.0
+) -> Iterator[tuple[np.ndarray, Messages, np.ndarray]]:
     """Some scans' indices, the other source's run that they belong to, and their times in it."""
     scan_runs, runs = scans.runs(), other.runs()
     starts, ends = other.arrivals[[(run.start, run.stop - 1) for run in runs]].T
@@ -79,7 +79,9 @@ def matched(
                 yield indices, run, _on_its_clock(scans[indices], run, name, note, leeway)
 
 
-def _on_its_clock(scans: Series, other: Series, name: str, note: Note, leeway: float) -> np.ndarray:
+def _on_its_clock(
+    scans: Messages, other: Messages, name: str, note: Note, leeway: float
+) -> np.ndarray:
     during = (scans.recorded > other.recorded[0]) & (scans.recorded < other.recorded[-1])
     if not during.any():
         return scans.stamps

@@ -12,12 +12,12 @@ from tracking.recordings import sources
 from tracking.recordings.bags import Bag
 from tracking.recordings.clocks import Note, matched
 from tracking.recordings.scans import LASER_SCAN, PoseReport, Progress, Topics, choose_lasers
-from tracking.recordings.survey import Laser, Survey, survey
+from tracking.recordings.survey import LaserTopic, Survey, survey
 from tracking.recordings.transforms import (
     LONG_GAP,
     LONGEST_HOLD,
     Fit,
-    Placement,
+    FramePoses,
     Tree,
     is_robot_frame,
     is_world_frame,
@@ -30,9 +30,9 @@ FIRST_PASS = 0.3  # of the progress
 
 
 class _Located(NamedTuple):
-    laser: Laser
+    laser: LaserTopic
     tree: Tree
-    placement: Placement
+    placement: FramePoses
 
 
 def bag_scans(
@@ -93,7 +93,7 @@ def _locate_all(bag: Bag, heard: Survey, frame: str | None) -> list[_Located]:
     for laser in heard.lasers:
         doubts: list[str] = []
         tree = sources.tf_tree(bag.topics, laser, heard.links, doubts.append)
-        best = _Located(laser, tree, Placement.nowhere(frame or "", len(laser.scans)))
+        best = _Located(laser, tree, FramePoses.nowhere(frame or "", len(laser.scans)))
         if world := frame or _world(tree, laser.frame):
             best = _Located(laser, tree, tree.place(laser.scans, laser.frame, world))
         for joined, link, notes in sources.odometry_trees(bag.topics, laser, heard.links, tree):
@@ -169,7 +169,7 @@ def _check_placed(path: Path, located: list[_Located]) -> None:
     )
 
 
-def _plan(located: _Located, first: Laser, note: Note) -> np.ndarray:
+def _plan(located: _Located, first: LaserTopic, note: Note) -> np.ndarray:
     """For each scan: its count in the file, arrival, time, fit, mirror, and the two poses."""
     laser, tree, placement = located
     scans, times = laser.scans, laser.scans.stamps.copy()

@@ -14,9 +14,9 @@ import numpy as np
 
 from tracking.recordings.clocks import Note
 from tracking.recordings.scans import LASER_SCAN, ODOMETRY, TRANSFORMS
-from tracking.recordings.survey import Laser
+from tracking.recordings.survey import LaserTopic
 from tracking.recordings.transforms import (
-    Link,
+    Transform,
     Tree,
     is_odometry_frame,
     is_robot_frame,
@@ -44,7 +44,7 @@ def odometry_topics(types: Types, laser: str) -> set[str]:
     return {topic for topic in topics if not _of_another_robot(types, topic, laser)}
 
 
-def tf_tree(types: Types, laser: Laser, links: list[Link], note: Note) -> Tree:
+def tf_tree(types: Types, laser: LaserTopic, links: list[Transform], note: Note) -> Tree:
     """The nearest namespace has the say on each frame."""
     topics = tf_topics(types, laser.topic)
     links = [link for link in links if link.topic in topics]
@@ -58,7 +58,7 @@ def tf_tree(types: Types, laser: Laser, links: list[Link], note: Note) -> Tree:
     elif others:
         names = ", ".join(f"{space}tf" for space in sorted(others))
         note(f"any of {names} may belong to {laser.topic}. Using none")
-    chosen: list[Link] = []
+    chosen: list[Transform] = []
     for space in sorted(spaces, key=len, reverse=True):
         layer = [link for link in links if _namespace(link.topic) == space]
         if not _moving(layer) & _moving(chosen):  # or it is another robot, with the same frames
@@ -68,11 +68,11 @@ def tf_tree(types: Types, laser: Laser, links: list[Link], note: Note) -> Tree:
 
 
 def odometry_trees(
-    types: Types, laser: Laser, links: list[Link], tf: Tree
-) -> Iterator[tuple[Tree, Link, list[str]]]:
+    types: Types, laser: LaserTopic, links: list[Transform], tf: Tree
+) -> Iterator[tuple[Tree, Transform, list[str]]]:
     """The tree with each odometry that may be the laser's, the likeliest first, and any doubts."""
 
-    def rank(link: Link) -> tuple[int, bool, bool, bool]:
+    def rank(link: Transform) -> tuple[int, bool, bool, bool]:
         return (
             -_shared(link.topic, laser.topic),
             not tf.connects(laser.frame, link.child),
@@ -101,17 +101,17 @@ def odometry_trees(
                 "Taking it to be at the centre, facing forwards"
             )
             centre = replace(link.poses[:1], values=np.array([[0.0, 0, 0, 0, 0, 0, 1]]))
-            tree.links.append(Link(link.topic, link.child, top, centre, static=True))
+            tree.links.append(Transform(link.topic, link.child, top, centre, static=True))
         yield tree, link, notes
 
 
-def _with_mounts_fixed(links: list[Link]) -> list[Link]:
+def _with_mounts_fixed(links: list[Transform]) -> list[Transform]:
     """ROS 1 repeats a mount on /tf, stamped in the future. One that never changes always holds."""
     repeated = {(link.parent, link.child) for link in links if not link.static}
     links = [link for link in links if not link.static or (link.parent, link.child) not in repeated]
     parents = Counter(link.child for link in links)
 
-    def is_mount(link: Link) -> bool:
+    def is_mount(link: Transform) -> bool:
         carries_robot = is_robot_frame(link.child) and not is_robot_frame(link.parent)
         moves = is_odometry_frame(link.parent) or is_world_frame(link.child) or carries_robot
         return not moves and parents[link.child] == 1 and not link.changes
@@ -119,11 +119,11 @@ def _with_mounts_fixed(links: list[Link]) -> list[Link]:
     return [replace(link, static=True) if is_mount(link) else link for link in links]
 
 
-def _moving(links: list[Link]) -> set[str]:
+def _moving(links: list[Transform]) -> set[str]:
     return {link.child for link in links if not link.static}
 
 
-def _may_carry(odometry: Link, laser: Laser, tf: Tree) -> bool:
+def _may_carry(odometry: Transform, laser: LaserTopic, tf: Tree) -> bool:
     prefixes = _prefix(odometry.child), _prefix(laser.frame)
     differ = all(prefixes) and prefixes[0] != prefixes[1]
     return not differ or tf.connects(laser.frame, odometry.child)

@@ -8,24 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tracking.recordings.bags import Bag
-from tracking.recordings.clocks import Series, restarted
+from tracking.recordings.clocks import Messages, restarted
 from tracking.recordings.scans import ODOMETRY
-from tracking.recordings.transforms import Link
+from tracking.recordings.transforms import Transform
 
 ROW = 10  # numbers: the place in the file, the time of recording, the stamp and the pose
 THINNED = 0.25  # s between the poses that are kept of a link at rest
 FARTHEST = 1e9  # m
 
 
-class Laser(NamedTuple):
+class LaserTopic(NamedTuple):
     topic: str
     frame: str
-    scans: Series  # whose one value is the count of the scans that the file has before it
+    scans: Messages  # whose one value is the count of the scans that the file has before it
 
 
 class Survey(NamedTuple):
-    lasers: list[Laser]  # the busiest first
-    links: list[Link]
+    lasers: list[LaserTopic]  # the busiest first
+    links: list[Transform]
 
 
 def survey(
@@ -51,7 +51,7 @@ def survey(
                 _append(links[topic, *frames], times, pose.translation, pose.rotation)
     tables = {key: np.reshape(rows, (-1, 4)) for key, rows in scans.items()}
     by_place = any(restarted(rows[:, 1]) for rows in tables.values())
-    found = [Laser(*key, Series.of(rows, by_place)) for key, rows in tables.items()]
+    found = [LaserTopic(*key, Messages.of(rows, by_place)) for key, rows in tables.items()]
     found.sort(key=lambda laser: -len(laser.scans))
     return Survey(found, _links(bag, links, by_place))
 
@@ -66,7 +66,7 @@ def _append(rows: array, times: tuple[float, float, float], shift: Any, turn: An
     rows.extend(pose)
 
 
-def _links(bag: Bag, heard: dict[tuple[str, str, str], array], by_place: bool) -> list[Link]:
+def _links(bag: Bag, heard: dict[tuple[str, str, str], array], by_place: bool) -> list[Transform]:
     tables = {}
     for (topic, parent, child), numbers in heard.items():
         rows = np.reshape(numbers, (-1, ROW))
@@ -83,7 +83,7 @@ def _links(bag: Bag, heard: dict[tuple[str, str, str], array], by_place: bool) -
             rows = np.vstack([rows, *(tables[key] * blank for key in rivals)])
             rows = rows[np.argsort(rows[:, 0], kind="stable")]
         odometry = bag.topics[topic] == ODOMETRY
-        links.append(Link(topic, parent, child, Series.of(rows, by_place), static, odometry))
+        links.append(Transform(topic, parent, child, Messages.of(rows, by_place), static, odometry))
     return links
 
 

@@ -14,7 +14,7 @@ from itertools import islice
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from tracking.recordings.clocks import Note, Series, matched
+from tracking.recordings.clocks import Messages, Note, matched
 
 LONGEST_GAP = 10.0  # s; the length of tf2's buffer
 LONG_GAP = 1.0  # s
@@ -46,13 +46,13 @@ def is_robot_frame(frame: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Link:
+class Transform:
     """A frame's poses in its parent: x, y, z and a quaternion, or NaN while it has another."""
 
     topic: str
     parent: str
     child: str
-    poses: Series
+    poses: Messages
     static: bool = False
     odometry: bool = False
 
@@ -60,7 +60,7 @@ class Link:
     def changes(self) -> bool:
         return not np.allclose(self.poses.values, self.poses.values[0], rtol=0, atol=1e-9)
 
-    def at(self, scans: Series, note: Note) -> tuple[np.ndarray, np.ndarray]:
+    def at(self, scans: Messages, note: Note) -> tuple[np.ndarray, np.ndarray]:
         """Its 4x4 pose and its `Fit` for each scan."""
         poses, fits = identities(len(scans)), np.full(len(scans), Fit.NONE)
         name = f"{self.parent!r} to {self.child!r} on {self.topic}"
@@ -81,17 +81,17 @@ class Link:
 
 
 @dataclass(slots=True)
-class Placement:
+class FramePoses:
     """Where a frame was for each scan, and what that rests on."""
 
     within: str
     poses: np.ndarray  # (n, 4, 4)
     fits: np.ndarray
-    links: list[Link] = field(default_factory=list)
+    links: list[Transform] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def nowhere(cls, within: str, count: int) -> "Placement":
+    def nowhere(cls, within: str, count: int) -> "FramePoses":
         return cls(within, identities(count), np.full(count, Fit.NONE))
 
     @property
@@ -103,7 +103,7 @@ class Placement:
 class Tree:
     """Links between frames. tf2 allows a frame one parent at a time, but bags hold more."""
 
-    def __init__(self, links: list[Link]) -> None:
+    def __init__(self, links: list[Transform]) -> None:
         self.links = links
 
     def frames(self) -> set[str]:
@@ -120,9 +120,9 @@ class Tree:
     def connects(self, frame: str, other: str) -> bool:
         return next(self._routes(frame, other), None) is not None
 
-    def place(self, scans: Series, frame: str, within: str) -> Placement:
+    def place(self, scans: Messages, frame: str, within: str) -> FramePoses:
         """Each scan takes the shortest of the routes that cover it best."""
-        best = Placement.nowhere(within, len(scans))
+        best = FramePoses.nowhere(within, len(scans))
         for route in islice(self._routes(frame, within), MOST_ROUTES):
             notes: list[str] = []
             poses, fits = identities(len(scans)), np.full(len(scans), Fit.COVERED)
@@ -137,9 +137,9 @@ class Tree:
                 best.notes += notes
         return best
 
-    def _routes(self, frame: str, goal: str) -> Iterator[list[tuple[Link, bool]]]:
+    def _routes(self, frame: str, goal: str) -> Iterator[list[tuple[Transform, bool]]]:
         """Chains of links, the shortest first, each with whether it is followed upward."""
-        queue: deque[tuple[list[str], list[tuple[Link, bool]]]] = deque([([frame], [])])
+        queue: deque[tuple[list[str], list[tuple[Transform, bool]]]] = deque([([frame], [])])
         for _ in range(MOST_STEPS):
             if not queue:
                 return
@@ -153,7 +153,7 @@ class Tree:
                 elif link.parent == frames[-1] and link.child not in frames:
                     queue.append(([*frames, link.child], [*route, (link, False)]))
 
-    def _rivalry(self, link: Link) -> list[str]:
+    def _rivalry(self, link: Transform) -> list[str]:
         parents = {
             each.parent for each in self.links if each.child == link.child and not each.odometry
         }
@@ -174,7 +174,7 @@ def planar(poses: np.ndarray) -> np.ndarray:
     return np.column_stack([poses[:, :2, 3], np.arctan2(poses[:, 1, 0], poses[:, 0, 0])])
 
 
-def _interpolated(run: Series, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _interpolated(run: Messages, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     stamps, firsts = np.unique(run.stamps, return_index=True)
     within = np.clip(times, stamps[0], stamps[-1])
     before = np.searchsorted(stamps, within, "right") - 1
@@ -205,7 +205,7 @@ def _between(one: np.ndarray, other: np.ndarray, shares: np.ndarray | float) -> 
     return poses
 
 
-def _leaps(run: Series) -> bool:
+def _leaps(run: Messages) -> bool:
     """Whether many a pose is far from the last one, and back near the one before that."""
     places = run.values[:, :3]
     steps = np.linalg.norm(places[2:] - places[1:-1], axis=1)

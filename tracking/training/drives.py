@@ -11,7 +11,7 @@ from tracking.maps import StaticMap
 from tracking.poses import compose, inverse
 from tracking.scan import ORIGIN, Scan
 from tracking.training.outlines import THING, box, moved, oval, polyline, strike
-from tracking.training.planting import Floor, Frame
+from tracking.training.planting import FreeFloor, LabelledScan
 from tracking.training.scenes import STEPS, Studio, Viewport
 
 CLEAR_WAY = 0.55  # m to each side of the laser's path
@@ -77,7 +77,7 @@ def _surroundings(studio: Studio, path: np.ndarray, outdoors: bool) -> np.ndarra
     return np.vstack(pieces)
 
 
-def with_decoys(scans: Sequence[Scan], floor: Floor, studio: Studio) -> list[Scan]:
+def with_decoys(scans: Sequence[Scan], floor: FreeFloor, studio: Studio) -> list[Scan]:
     """With things on the open floor, lest everything that stands there be taken for a person."""
     random, decoys = studio.random, []
     for _ in range(studio.pick((0, 1, 2, 3))):
@@ -103,7 +103,7 @@ def with_decoys(scans: Sequence[Scan], floor: Floor, studio: Studio) -> list[Sca
 
 
 def _glints(
-    frames: Sequence[Frame], count: int, random: np.random.Generator
+    frames: Sequence[LabelledScan], count: int, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """For each frame, the number of the glint that each beam is in, or -1.
 
@@ -121,7 +121,7 @@ def _glints(
         yield glints
 
 
-def darkened(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+def darkened(frames: Sequence[LabelledScan], random: np.random.Generator) -> Iterator[LabelledScan]:
     """Dark things echo only from nearby, and shiny ones where they glint or face the beam."""
     walls = np.exp(random.uniform(1.2, 2.8) + random.normal(0, random.uniform(0.1, 0.6), (64, 64)))
     if random.random() < 0.5:  # long stretches of glass
@@ -147,7 +147,9 @@ def darkened(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[F
         yield frame._replace(scan=view.in_place_of(frame.scan))
 
 
-def behind_glass(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+def behind_glass(
+    frames: Sequence[LabelledScan], random: np.random.Generator
+) -> Iterator[LabelledScan]:
     """One side echoes only at a few bearings, so that its glints travel along with the laser."""
     side, count = random.choice((1, -1)), random.integers(2, 6)
     bearings, rates = side * random.uniform(0.2, 2.0, count), random.uniform(0.3, 0.9, count)
@@ -162,7 +164,7 @@ def behind_glass(frames: Sequence[Frame], random: np.random.Generator) -> Iterat
         yield frame._replace(scan=view.in_place_of(frame.scan))
 
 
-def in_black(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+def in_black(frames: Sequence[LabelledScan], random: np.random.Generator) -> Iterator[LabelledScan]:
     """Of black trousers only a strip echoes, and often that of one leg only."""
     legs = 2 * len(frames[0].people) + 2
     strips = np.repeat(random.uniform(0.05, 0.12, legs // 2), 2)  # m
@@ -178,7 +180,9 @@ def in_black(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[F
         yield frame._replace(scan=view.in_place_of(frame.scan))
 
 
-def with_grass(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+def with_grass(
+    frames: Sequence[LabelledScan], random: np.random.Generator
+) -> Iterator[LabelledScan]:
     """A laser that pitches on rough ground meets tufts, always at about the same distance."""
     count = random.choice((3, 8, 16))
     usual = random.uniform(1.8, 5.5, count)
@@ -192,7 +196,9 @@ def with_grass(frames: Sequence[Frame], random: np.random.Generator) -> Iterator
         yield frame._replace(scan=view.in_place_of(frame.scan))
 
 
-def roughened(frames: Sequence[Frame], studio: Studio, sunlit: bool) -> Iterator[Frame]:
+def roughened(
+    frames: Sequence[LabelledScan], studio: Studio, sunlit: bool
+) -> Iterator[LabelledScan]:
     """With the noise, the mixed readings and the lost beams that made-up scans lack."""
     random = studio.random
     noise, lost = random.uniform(0.002, 0.02), studio.pick((0, 0.01, 0.01, 0.03))
@@ -206,7 +212,9 @@ def roughened(frames: Sequence[Frame], studio: Studio, sunlit: bool) -> Iterator
         yield frame._replace(scan=replace(frame.scan, ranges=view.ranges))
 
 
-def with_odometry(frames: Sequence[Frame], random: np.random.Generator) -> Iterator[Frame]:
+def with_odometry(
+    frames: Sequence[LabelledScan], random: np.random.Generator
+) -> Iterator[LabelledScan]:
     """With poses that drift, and that may slip for a while."""
     pose = before = frames[0].scan.pose or ORIGIN
     noise, slips = random.choice((0.01, 0.03, 0.08)), random.random() < 0.3

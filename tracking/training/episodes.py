@@ -14,7 +14,7 @@ from tracking.scan import ORIGIN, Scan
 from tracking.tracker import LegTracker
 from tracking.training import corpus, drives, planting
 from tracking.training.outlines import FIRST_LEG
-from tracking.training.planting import Figure, Floor, Frame
+from tracking.training.planting import FreeFloor, LabelledScan, PlantedPerson
 from tracking.training.scenes import Cutout, Studio, Viewport
 
 LOGS = ("intel", "fr-clinic")  # the third, aces, is kept out of all fitting and choosing
@@ -31,9 +31,9 @@ HARD_KINDS = ("glass", "black")  # which only the model of tracks can learn from
 LENGTHS = (60, 120, 200)  # scans
 
 
-class Episode(NamedTuple):
+class LabelledDrive(NamedTuple):
     kind: str
-    frames: list[Frame]
+    frames: list[LabelledScan]
     static_map: StaticMap | None
 
 
@@ -41,7 +41,7 @@ class Recordings(NamedTuple):
     """The real material of episodes."""
 
     drives: dict[str, list[list[Scan]]]  # by kind, with corrected poses
-    walks: list[list[Frame]]  # before a laser that stands still
+    walks: list[list[LabelledScan]]  # before a laser that stands still
     legs: list[Cutout]
 
     @classmethod
@@ -77,7 +77,7 @@ def _corrected(scans: list[Scan]) -> list[Scan]:
     return corrected
 
 
-def _moving_things(scans: list[Scan]) -> list[Frame]:
+def _moving_things(scans: list[Scan]) -> list[LabelledScan]:
     """Before a still laser, whatever stands well in front of the usual range may be a person."""
     views = [Viewport.of(scan) for scan in scans]
     ranges = np.nan_to_num([view.ranges for view in views], nan=99.0, posinf=99.0)
@@ -94,13 +94,13 @@ def _moving_things(scans: list[Scan]) -> list[Frame]:
                 x, y = view.points()[beams[groups == group]].mean(axis=0)
                 people.append((x, y, np.nan))
         still = replace(scan, pose=ORIGIN, time_increment=0.0)
-        frames.append(Frame(still, view.owners, np.reshape(people, (-1, 3))))
+        frames.append(LabelledScan(still, view.owners, np.reshape(people, (-1, 3))))
     return frames
 
 
 def episodes(
     recordings: Recordings, studio: Studio, mixture: Mapping[str, float] = MIXTURE
-) -> Iterator[Episode]:
+) -> Iterator[LabelledDrive]:
     """An endless supply, with these shares of each kind."""
     random = studio.random
     while True:
@@ -118,7 +118,7 @@ def episodes(
                 scans = drives.made_up_drive(studio, count, kind)
             else:
                 scans = _piece(studio.pick(recordings.drives[kind]), count, studio)
-            floor = Floor(scans)
+            floor = FreeFloor(scans)
             scans = drives.with_decoys(scans, floor, studio)
             figures = _figures(scans, floor, recordings.legs, studio, kind == "outdoors")
             noise = 0.0 if made_up else random.uniform(0.002, 0.012)
@@ -141,7 +141,7 @@ def episodes(
             frames = [frame._replace(scan=replace(frame.scan, pose=None)) for frame in frames]
         elif not static_map:
             frames = list(drives.with_odometry(frames, random))
-        yield Episode(kind, frames, static_map)
+        yield LabelledDrive(kind, frames, static_map)
 
 
 def _piece(scans: list[Scan], count: int, studio: Studio) -> list[Scan]:
@@ -164,8 +164,8 @@ def _piece(scans: list[Scan], count: int, studio: Studio) -> list[Scan]:
 
 
 def _figures(
-    scans: list[Scan], floor: Floor, legs: list[Cutout], studio: Studio, led: bool
-) -> list[Figure]:
+    scans: list[Scan], floor: FreeFloor, legs: list[Cutout], studio: Studio, led: bool
+) -> list[PlantedPerson]:
     random, pick = studio.random, studio.pick
     times = planting.path_times(scans)
     paths = [planting.standing_path(floor, times, random) for _ in range(pick((0, 0, 1, 1, 2)))]
@@ -173,4 +173,4 @@ def _figures(
         paths.append(planting.leading_path(floor, times, random))
     for _ in range(pick((0, 0, 1, 1, 2, 3))):
         paths.append(planting.walking_path(floor, times, random, pick((0, 0, 0.4))))
-    return [Figure(times, path, pick((legs, [])), random) for path in paths if len(path)]
+    return [PlantedPerson(times, path, pick((legs, [])), random) for path in paths if len(path)]

@@ -11,7 +11,7 @@ from tracking.clusters import find_clusters
 from tracking.scan import Beams
 from tracking.scorers import DEPTH, SPLITS, TREE, BoostedTrees, sum_leaves
 from tracking.training import corpus
-from tracking.training.episodes import HARD_KINDS, LOG_SHARE, Episode, Recordings, episodes
+from tracking.training.episodes import HARD_KINDS, LOG_SHARE, LabelledDrive, Recordings, episodes
 from tracking.training.outlines import BOTH_LEGS, THING, UNKNOWN
 from tracking.training.planting import single_legs
 from tracking.training.scenes import Studio, Viewport, mark_legs
@@ -132,7 +132,7 @@ def boost(
     return trees
 
 
-def training_episodes(data: Path, seed: int = 0, hard: int = 0) -> Iterator[Episode]:
+def training_episodes(data: Path, seed: int = 0, hard: int = 0) -> Iterator[LabelledDrive]:
     """The usual mixture, and then `hard` episodes of each hard kind."""
     legs = single_legs([view for n in EPISODE_WALKS for view in walk_views(data, n)])
     recordings = Recordings.read(data, EPISODE_WALKS, legs, (0, LOG_SHARE), (0, EMPTY_SHARE))

@@ -9,8 +9,8 @@ import numpy as np
 from tracking.belief import LONGEST_COAST, UNITS, PersonNetwork
 from tracking.evidence import DARKNESS, KEEPING_UP, LASER_SPEED, PEAK_SCORE, SCORE, SEEN_CUES
 from tracking.tracker import LegTracker
-from tracking.training.episodes import Episode
-from tracking.training.planting import Frame
+from tracking.training.episodes import LabelledDrive
+from tracking.training.planting import LabelledScan
 
 RIGHT, WRONG = 0.4, 0.7  # m from a person, within which a track is theirs, and beyond which not
 FEWEST_RETURNS, FADING = 2.1, 0.93  # that a person has lately given, and how fast that fades
@@ -24,7 +24,7 @@ FAMILIARITY = 2.0
 WALKWAY = math.radians(15), 5.0  # the bearing and the range within which real walks are labelled
 
 
-def examples(episodes: Iterable[Episode]) -> tuple[np.ndarray, np.ndarray]:
+def examples(episodes: Iterable[LabelledDrive]) -> tuple[np.ndarray, np.ndarray]:
     """The cues of every track that could be reported after each scan, and which are people."""
     cues, truth, random = [], [], np.random.default_rng(0)
     for episode in episodes:
@@ -51,7 +51,9 @@ def examples(episodes: Iterable[Episode]) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack(cues), np.concatenate(truth)
 
 
-def _labels(places: np.ndarray, frame: Frame, sure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _labels(
+    places: np.ndarray, frame: LabelledScan, sure: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     apart = np.abs(places[:, None] - frame.people[:, :2] @ (1, 1j))
     nearest = apart.min(axis=0, initial=np.inf)
     is_person = ((apart == nearest) & (apart < RIGHT) & sure).any(axis=1)

@@ -20,7 +20,7 @@ ROBOT_ROOM = 0.5  # m from a person's centre to the laser
 STRIDE = 1.25  # m of a full gait cycle at 1 m/s; it grows as the root of the speed
 
 
-class Floor:
+class FreeFloor:
     """The places near a laser's path that its beams crossed, and where they never met anything."""
 
     def __init__(self, scans: Sequence[Scan]) -> None:
@@ -58,7 +58,7 @@ def _seen_through(scan: Scan, places: np.ndarray) -> np.ndarray:
     return np.abs(offsets) < ranges[np.searchsorted(angles, bearings)]
 
 
-def standing_path(floor: Floor, times: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def standing_path(floor: FreeFloor, times: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Someone who is there from first to last, and sways a little. Empty if there is no room."""
     for place in floor.near_laser(random.choice(times), 20, random):
         if np.hypot(*(floor.poses[:, :2] - place).T).min() > ROBOT_ROOM:
@@ -69,7 +69,7 @@ def standing_path(floor: Floor, times: np.ndarray, random: np.random.Generator) 
 
 
 def walking_path(
-    floor: Floor, times: np.ndarray, random: np.random.Generator, pauses: float = 0.0
+    floor: FreeFloor, times: np.ndarray, random: np.random.Generator, pauses: float = 0.0
 ) -> np.ndarray:
     """Someone who walks from place to place, and stops at the share `pauses` of them."""
     stops, when = list(floor.near_laser(times[0], 1, random)), [times[0]]
@@ -93,7 +93,7 @@ def walking_path(
     return _round_the_robot(path, floor.laser_at(times))
 
 
-def leading_path(floor: Floor, times: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def leading_path(floor: FreeFloor, times: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Someone whom the robot follows."""
     wander = gaussian_filter1d(random.normal(size=(len(times), 2)), 1.5 / TICK, axis=0)
     yaws = np.interp(times, floor.times, np.unwrap(floor.poses[:, 2]))
@@ -110,7 +110,7 @@ def _round_the_robot(path: np.ndarray, laser: np.ndarray) -> np.ndarray:
     return path
 
 
-class Figure:
+class PlantedPerson:
     """Two legs that follow a path: ovals, or outlines that were cut from real scans."""
 
     def __init__(
@@ -167,7 +167,7 @@ class Figure:
         return np.vstack(pieces)
 
 
-class Frame(NamedTuple):
+class LabelledScan(NamedTuple):
     """A scan with people in it."""
 
     scan: Scan
@@ -189,8 +189,11 @@ def path_times(scans: Sequence[Scan]) -> np.ndarray:
 
 
 def planted(
-    scans: Sequence[Scan], figures: Sequence[Figure], noise: float, random: np.random.Generator
-) -> Iterator[Frame]:
+    scans: Sequence[Scan],
+    figures: Sequence[PlantedPerson],
+    noise: float,
+    random: np.random.Generator,
+) -> Iterator[LabelledScan]:
     """The figures hide what is behind them, and are hidden. `noise` is on their ranges, in m."""
     for scan in scans:
         view = Viewport.of(scan)
@@ -203,7 +206,7 @@ def planted(
         x, y, yaw = np.array(scan.pose)
         places = (people[:, :2] @ (1, 1j) - complex(x, y)) * np.exp(-1j * yaw)
         people[:, 0], people[:, 1] = places.real, places.imag
-        yield Frame(view.in_place_of(scan), view.owners, people)
+        yield LabelledScan(view.in_place_of(scan), view.owners, people)
 
 
 def single_legs(views: Sequence[Viewport]) -> list[Cutout]:
