@@ -81,7 +81,7 @@ class Onboard:
     def _endings(self, step: Step) -> list[FinishedEncounter]:
         if step.scan is not None:
             return self.perceiver.follow(step.scan.time, step.believed, step.tracks, step.route)
-        return [] if step.awake else self.perceiver.monitor.finish()
+        return [] if step.awake else self.perceiver.finish()
 
 
 class Pipeline:
@@ -122,5 +122,5 @@ class Pipeline:
         return [
             found
             for each in self.robots
-            for found in each.judge(each.perceiver.monitor.finish(), self.world.time)
+            for found in each.judge(each.perceiver.finish(), self.world.time)
         ]

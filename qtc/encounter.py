@@ -14,6 +14,7 @@ from qtc.storage import PathLike, write_whole
 
 CONTACT_DISTANCE = 0.5  # m between centres: a person's radius and a small robot's
 MAX_COORDINATE = 1e9  # m
+GAP_STEPS, SHORTEST_GAP = 1.8, 0.25  # usual steps, and s, that a gap between frames must exceed
 MIRROR = (1, 1, -1, 1, -1, -1, 1, -1)  # factors on the columns of `rows`
 TITLES = (
     *("time_s", "human_x_m", "human_y_m", "robot_x_m", "robot_y_m", "robot_yaw_rad"),
@@ -133,6 +134,25 @@ class Encounter:
     @property
     def least_distance(self) -> float:
         return float(np.nanmin(self.distances))
+
+    @property
+    def unobserved(self) -> np.ndarray:
+        """(n, 2): the times of the frames before and after each gap, of NaN or of missing rows."""
+        known = np.isfinite(self.distances)
+        known[[0, -1]] = True
+        times = self.times[known]
+        gaps = np.flatnonzero(np.diff(times) > max(GAP_STEPS * self._usual_step, SHORTEST_GAP))
+        return np.column_stack([times[gaps], times[gaps + 1]])
+
+    @property
+    def observed(self) -> float:
+        """The share of its duration for which both positions are known, from 0 to 1."""
+        return 1 - float((np.diff(self.unobserved) - self._usual_step).sum()) / self.duration
+
+    @property
+    def _usual_step(self) -> float:
+        steps = np.sort(np.diff(self.times))
+        return float(steps[(len(steps) - 1) // 2])
 
     @property
     def closest_time(self) -> float:

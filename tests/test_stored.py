@@ -41,6 +41,7 @@ def test_the_first_run_format_opens_whole():
     rows = {"truth": 120, "robot": 60, "tracks": 70, "scans": 4, "states": 1055, "encounters": 16}
     assert {name: len(run.table(name)) for name in rows} == rows
     assert len(run.scan_at(60).ranges) == 271
+    assert run.table("encounters")["observed"].isna().all()
     assert run.grid.is_free(run.table("truth")[["x", "y"]].to_numpy()).all()
 
 
@@ -52,6 +53,7 @@ def test_its_checkpoint_carries_on_where_it_stopped(tmp_path):
     assert reported[0] == 120 / 150
     assert run.simulated_seconds == 150
     assert run.table("truth", end=120).equals(stopped.table("truth"))
+    assert run.table("encounters")["observed"].iloc[16:].between(0, 1).all()
     robot = run.table("robot")
     assert robot["x"].diff().abs().max() <= 2 * run.scenario.robot.body.max_speed + 1e-6
 

@@ -88,7 +88,7 @@ def note_circumstances(
     for beam in range(count):
         silent += not ranges[beam] < np.inf
     for track in tracks:
-        _note_movement(track, circumstances)
+        _note_travel(track, circumstances)
         cues = track.cues
         cues[TRUST], cues[MAPPED] = circumstances.trust, circumstances.mapped
         if count > 1:
@@ -181,7 +181,7 @@ def gather(track: Row, seen: Row) -> None:
 
 
 @njit(cache=True, error_model="numpy")
-def _note_movement(track: Row, circumstances: Circumstances) -> None:
+def _note_travel(track: Row, circumstances: Circumstances) -> None:
     cues, state, seconds = track.cues, track.state, max(circumstances.seconds, 0.0)
     cues[AGE] = min(cues[AGE] + seconds, 10.0)
     cues[REPORTS] *= max(1 - seconds / REPORTS_FADE, 0.0)
@@ -197,8 +197,6 @@ def _note_movement(track: Row, circumstances: Circumstances) -> None:
     travel = math.sqrt((state[0] - track.born_x) ** 2 + (state[1] - track.born_y) ** 2)
     cues[TRAVEL] = max(cues[TRAVEL], min(travel, 3.0))
     # A glint on a shiny wall keeps up with the laser, as a companion does.
-    lag = (track.pace_x - circumstances.laser_vx) ** 2 + (
-        track.pace_y - circumstances.laser_vy
-    ) ** 2
-    cues[KEEPING_UP] = math.sqrt(lag)
-    cues[LASER_SPEED] = math.sqrt(circumstances.laser_vx**2 + circumstances.laser_vy**2)
+    vx, vy = circumstances.laser_vx, circumstances.laser_vy
+    cues[KEEPING_UP] = math.sqrt((track.pace_x - vx) ** 2 + (track.pace_y - vy) ** 2)
+    cues[LASER_SPEED] = math.sqrt(vx**2 + vy**2)

@@ -47,7 +47,8 @@ def classify(
     for file in files:
         try:
             results += [
-                {"file": str(file), "encounter": name or None, **_describe(classifier, encounter)}
+                {"file": str(file), "encounter": name or None}
+                | _describe(classifier, encounter, tracked=_is_recording(file))
                 for name, encounter in encounters(file).items()
             ]
         except (ValueError, OSError) as error:
@@ -64,7 +65,8 @@ def _print(results: list[dict[str, Any]], explain: bool, as_json: bool) -> None:
         print_json(results)
         return
     headings = ["file", "label", "probability", "duration, s", "least distance, m", "least TTC, s"]
-    print_table(headings + ["because of"] * explain, [_row(each, explain) for each in results])
+    headings += ["observed"] + ["because of"] * explain
+    print_table(headings, [_row(each, explain) for each in results])
 
 
 def _is_recording(file: Path) -> bool:
@@ -75,15 +77,23 @@ def _is_recording(file: Path) -> bool:
     return is_recording(file)
 
 
-def _describe(classifier: "qtc.Predictor", encounter: "qtc.Encounter") -> dict[str, Any]:
+def _describe(
+    classifier: "qtc.Predictor", encounter: "qtc.Encounter", tracked: bool
+) -> dict[str, Any]:
     from qtc.intention.predictors import timeline_of
 
     timeline = timeline_of(classifier, encounter)
+    probability = timeline.probability
+    if tracked:
+        from hrsi_sim.perception.perceiver import confidence
+
+        probability = confidence(probability, encounter.observed, len(timeline.classes))
     return {
         "label": timeline.label,
-        "probability": timeline.probability,
+        "probability": probability,
         "probabilities": dict(zip(timeline.classes, timeline.at(), strict=True)),
         **encounter.measures(),
+        "observed": round(encounter.observed, 3),
         "evidence": [
             {"state": each.state.label, "start": each.start, "end": each.end, "weight": each.weight}
             for each in timeline.evidence()[:STATES_EXPLAINED]
@@ -94,6 +104,6 @@ def _describe(classifier: "qtc.Predictor", encounter: "qtc.Encounter") -> dict[s
 
 def _row(result: dict[str, Any], explain: bool) -> list[str]:
     name = result["file"] + (f" ({result['encounter']})" if result["encounter"] else "")
-    numbers = ("probability", "duration", "least_distance", "least_time_to_collision")
+    numbers = ("probability", "duration", "least_distance", "least_time_to_collision", "observed")
     reasons = ", ".join(f"{each['state']} at {each['start']:.1f} s" for each in result["evidence"])
     return [name, result["label"], *(f"{result[key]:.2f}" for key in numbers), *[reasons] * explain]

@@ -90,13 +90,14 @@ def _print_encounters(result: "hrsi_sim.Run") -> None:
 
     first = with_intention(result.table("encounters")).sort_values("start").head(DEMO_ROWS)
     print_table(
-        ["start", "true label", "predicted", "p", "right", "closest", "robot"],
+        ["start", "true label", "predicted", "p", "seen", "right", "closest", "robot"],
         (
             (
                 f"{row.start:.0f} s",
                 row.true_label,
                 row.label,
                 f"{row.probability:.2f}",
+                f"{row.observed:.0%}",
                 "yes" if row.label == row.true_label else "NO",
                 f"{row.least_distance:.1f} m",
                 row.outcome.replace("_", " "),

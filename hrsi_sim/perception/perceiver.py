@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from tracking import LegTracker, Scan, StaticMap, Track
 from tracking.tracks import LONGEST_UNSEEN
 
 ROBOT_MARGIN = 0.12  # m round another robot, within which a track is that robot; nobody fits there
+
+
+def confidence(probability: float, observed: float, classes: int) -> float:
+    """A predictor's probability, drawn towards chance by the share that was not observed."""
+    chance = 1 / max(classes, 1)
+    return probability - (1 - observed) * max(probability - chance, 0.0)
 
 
 class Perceiver:
@@ -50,15 +57,27 @@ class Perceiver:
         """Take in the people of one scan, and give the encounters that have just ended."""
         ended = []
         if abs(time - self.latest) > LONGEST_UNSEEN:  # a pause, or a clock that was set back
-            ended, self.latest = self.monitor.finish(), -math.inf
+            ended, self.latest = self.finish(), -math.inf
         if time <= self.latest:  # a second laser, or a stamp that came late
             return []
         self.latest = time
         ids, positions = [one.id for one in tracks], [one.position.tolist() for one in tracks]
-        return ended + self.monitor.update(time, pose[:2], pose[2], ids, positions, route)
+        found = self.monitor.update(time, pose[:2], pose[2], ids, positions, route)
+        return ended + self._discounted(found) if found else ended
+
+    def finish(self) -> list[FinishedEncounter]:
+        """End the encounters that are still open."""
+        return self._discounted(self.monitor.finish())
 
     def intentions(self) -> dict[int, dict[str, float]]:
         """By track, the probability of each class as the encounters stand now."""
         classes = self.monitor.classes
         active = self.monitor.active if classes else {}
         return {track: dict(zip(classes, p.tolist(), strict=True)) for track, p in active.items()}
+
+    def _discounted(self, found: list[FinishedEncounter]) -> list[FinishedEncounter]:
+        count = len(self.monitor.classes)
+        return [
+            replace(one, probability=confidence(one.probability, one.encounter.observed, count))
+            for one in found
+        ]

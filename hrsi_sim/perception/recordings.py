@@ -50,7 +50,7 @@ def recorded_encounters(
     scans = read_scans_with_robot(path, topic, frame=frame, progress=progress)
     for percept in replay(perceiver, scans):
         yield from percept.ended
-    yield from perceiver.monitor.finish()
+    yield from perceiver.finish()
 
 
 def perceiver_for(

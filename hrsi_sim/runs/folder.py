@@ -113,6 +113,7 @@ class RunFolder:
                 "or choose another folder."
             )
         self.manifest = Manifest.read(self.path)
+        self.manifest.version = tables.VERSION  # of the chunks to come
         if self.manifest.packages != _package_versions() and not run.finished:
             warnings.warn(
                 f"{self.path} was begun with {self.manifest.packages}. Other versions may carry "
@@ -146,7 +147,7 @@ def _map_files(path: Path) -> list[Path]:
 
 def _is_chunk(path: Path, table: str) -> bool:
     try:
-        return set(pq.read_schema(path).names) >= set(tables.COLUMNS[table])
+        return {*pq.read_schema(path).names, tables.ADDED.get(table)} >= set(tables.COLUMNS[table])
     except (pa.ArrowException, OSError):
         return False
 

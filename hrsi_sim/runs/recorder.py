@@ -175,7 +175,7 @@ def _encounters(encounters: Judged) -> Columns:
             *(found.id, truth.robot, found.track, truth.person, found.start, found.end),
             *(found.label, found.probability),
             *(truth.label, truth.variant, truth.intention_start, truth.outcome),
-            found.least_distance,
+            *(found.least_distance, found.encounter.observed),
         )
         for found, truth in encounters
     )

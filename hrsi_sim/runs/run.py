@@ -212,7 +212,10 @@ class Run:
             with path.open("rb") as file:
                 try:
                     stored = pq.ParquetFile(file, page_checksum_verification=True)
-                    rows = stored.read(use_threads=False).cast(self._schema(name))
+                    rows = stored.read(use_threads=False)
+                    if (added := tables.ADDED.get(name)) and added not in rows.column_names:
+                        rows = rows.append_column(added, pa.nulls(len(rows), pa.float64()))
+                    rows = rows.cast(self._schema(name))
                 except (pa.ArrowException, ValueError, OSError) as error:
                     raise ValueError(
                         f"{path} is damaged ({str(error).strip()}). Restore it, or run again."

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 MAP = "map.yaml"
@@ -30,7 +30,7 @@ _NAMES = {
     "scans": "time robot x y yaw ranges",
     "states": "time encounter state human_x human_y robot_x robot_y robot_yaw",
     "encounters": "id robot track person start end label probability "
-    "true_label variant intention_start outcome least_distance",
+    "true_label variant intention_start outcome least_distance observed",
     "events": "time kind subject value x y",
     "readings": "time robot sensor label values",
 }
@@ -38,6 +38,7 @@ COLUMNS = {
     table: {name: TYPES.get(name, pa.float64()) for name in names.split()}
     for table, names in _NAMES.items()
 }
+ADDED = {"encounters": "observed"}  # since version 1, whose chunks are read with NaN in it
 SPARSE = ("readings",)  # a chunk without rows has no file
 # Encounters are written when they end, and decisions just after their time: perhaps a chunk late.
 WRITTEN_LATE = ("states", "encounters", "events")

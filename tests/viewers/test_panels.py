@@ -42,6 +42,24 @@ def test_the_chosen_person_stands_out_in_either_theme(user):
         user.press("T")
 
 
+def test_a_stretch_in_which_the_person_was_not_seen_is_not_drawn_solid(opened):
+    whole = head_on()
+    seen = qtc.Encounter.from_rows(whole.rows()[(whole.times < 3.05) | (whole.times > 4.05)])
+    colours = []
+    for paths in whole, seen:
+        user = opened(paths)
+        timeline = user.viewer.timeline
+        lane = timeline._lanes.top() + 3
+        colours.append(
+            [user.colour(timeline.canvas, QPointF(timeline.x_of(t), lane)) for t in (2.7, 3.6)]
+        )
+    solid = user.session.theme.human
+    assert colours[0] == [solid, solid]
+    assert colours[1][0] == solid != colours[1][1]
+    assert user.listed(6) == ["83%"]  # 1 s of 6 s is missing
+    assert user.session.episode.positions_at(3.6) is None
+
+
 def test_a_time_axis_that_was_under_a_second_long_still_counts_seconds(user):
     canvas = user.viewer.timeline.canvas
     canvas.view.setXRange(0, 0.6, padding=0)

@@ -23,7 +23,9 @@ TITLES = {
     "probability": "p",
     "true_label": "true label",
     "least_distance": "closest",
+    "observed": "seen",
 }
+FORMATS = {"probability": "{:.2f}", "least_distance": "{:.1f} m", "observed": "{:.0%}"}
 TEXT_COLUMNS = ("name", "label", "true_label")
 SEARCHED = (*TEXT_COLUMNS, "variant", "outcome")
 ROW_HEIGHT = 21
@@ -115,7 +117,7 @@ class EncounterRows(QAbstractTableModel):
             return ""
         if name == "start":
             return clock(value, tenths=False)
-        return f"{value:.2f}" if name == "probability" else f"{value:.1f} m"
+        return FORMATS[name].format(value)
 
 
 def _alignment(name: str) -> Qt.AlignmentFlag:
@@ -226,6 +228,7 @@ class EncounterPanel(Panel):
             "start": clock(np.nan_to_num(table["start"].max()), tenths=False).rjust(5, "0"),
             "probability": "0.00",
             "least_distance": "closest",
+            "observed": "100%",
         }
         for name, sample in samples.items():
             width = min(text_width(sample, 12) + 10, WIDEST_NAME)

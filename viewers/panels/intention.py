@@ -98,6 +98,7 @@ class IntentionPanel(TimePlot):
             else:
                 paint.draw_curve(painter, curve, pen(theme.line))
         painter.restore()
+        self.veil_unobserved(painter, box.adjusted(0, FLAG_HEIGHT - 2, 0, 0))
 
     def draw_present(self, painter: QPainter) -> None:
         episode, box = self.session.episode, self.canvas.projection.box

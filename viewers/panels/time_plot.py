@@ -6,13 +6,14 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from viewers.painting import draw_text, pen
+from viewers.painting import brush, draw_box, draw_text, pen
 from viewers.panels.canvas import Canvas
 from viewers.panels.panel import Panel
 from viewers.session import Session
 
 GUTTER = 74  # px left of the plot, the same in every panel so that their times line up
 SHORTEST_VIEW = 0.5  # s
+VEIL = 0.75  # opacity
 
 
 class TimePlot(Panel):
@@ -79,6 +80,16 @@ class TimePlot(Panel):
                     painter.drawLine(QLineF(x, top, x, gap.top()))
                     top = gap.bottom()
             painter.drawLine(QLineF(x, top, x, box.bottom()))
+
+    def veil_unobserved(self, painter: QPainter, area: QRectF) -> list[QRectF]:
+        """Fade what is drawn in this area while the person was not seen, and say where that is."""
+        episode, theme, veils = self.session.episode, self.session.theme, []
+        for start, end in self.x_of(episode.unobserved) if episode else ():
+            veil = QRectF(start, area.top(), end - start, area.height()).intersected(area)
+            if not veil.isEmpty():
+                draw_box(painter, veil, brush(theme.card, VEIL), pen(theme.muted, dashed=True), 0)
+                veils.append(veil)
+        return veils
 
     def _draw_still(self, painter: QPainter) -> None:
         if reason := self.absence():

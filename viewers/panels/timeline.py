@@ -23,6 +23,7 @@ MEANINGS = {"distance": {"-": "towards", "+": "away"}, "side": {"-": "left", "+"
 PLUS_OPACITY = 0.3
 FUNNEL_HEIGHT = 16  # px between a glyph and the time that it stands for
 TILE_GAP = 3
+NOT_SEEN = "not seen"
 
 
 class TimelinePanel(TimePlot):
@@ -77,6 +78,10 @@ class TimelinePanel(TimePlot):
         for lane in range(self._lane_count):
             self._draw_lane(painter, lane)
         self._draw_distance(painter)
+        for veil in self.veil_unobserved(painter, self._lanes.adjusted(0, 0, 0, -3)):
+            if veil.width() > paint.text_width(NOT_SEEN, 10):
+                below = QRectF(veil.left(), self._distance.top(), veil.width(), 12)
+                paint.draw_text(painter, below, NOT_SEEN, self.session.theme.muted, size=10)
 
     def draw_present(self, painter: QPainter) -> None:
         theme, episode, place = self.session.theme, self.session.episode, self._present()
@@ -206,7 +211,7 @@ class TimelinePanel(TimePlot):
 
     def _draw_distance(self, painter: QPainter) -> None:
         theme, box, episode = self.session.theme, self._distance, self.session.episode
-        if not (episode and episode.paths):
+        if not (episode and (paths := episode.seen_paths)):
             return
         for metres in (0, self._farthest):
             y = float(self._distance_y(metres))
@@ -217,7 +222,6 @@ class TimelinePanel(TimePlot):
                 paint.draw_text(painter, tick, f"{metres:g} m", theme.muted, paint.RIGHT, 10)
         heading = QRectF(0, box.center().y() - 13, GUTTER - 8, 12)
         paint.draw_text(painter, heading, "apart", theme.text, paint.RIGHT)
-        paths = episode.paths
         curve = np.column_stack([self.x_of(paths.times), self._distance_y(paths.distances)])
         painter.save()
         painter.setClipRect(box.adjusted(0, -2, 0, 0), Qt.ClipOperation.IntersectClip)

@@ -216,8 +216,9 @@ class WorldPanel(Panel):
 
     def _draw_ground(self, painter: QPainter) -> None:
         self._draw_floor(painter)
-        if (episode := self.session.episode) and episode.paths and "trails" in self.parts:
-            WorldPainter(painter, self.canvas.projection, self.session.theme).paths(episode.paths)
+        episode = self.session.episode
+        if episode and (paths := episode.seen_paths) and "trails" in self.parts:
+            WorldPainter(painter, self.canvas.projection, self.session.theme).paths(paths)
 
     def _draw_moving(self, painter: QPainter) -> None:
         session, parts, theme = self.session, self.parts, self.session.theme
@@ -242,8 +243,8 @@ class WorldPanel(Panel):
                 draw.trails(frame.people, theme.bystander, skipped=person)
             elif "tracks" in parts:
                 draw.trails(frame.tracks, theme.track, skipped=track)
-            if going_on and episode and episode.paths:
-                draw.paths(episode.paths, session.time)
+            if going_on and episode and episode.seen_paths:
+                draw.paths(episode.seen_paths, session.time)
         if both:
             draw.link(*both)
         if has_truth:

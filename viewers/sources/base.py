@@ -30,6 +30,7 @@ BLANK_ROW: dict[str, Any] = {
     "true_label": "",
     "intention_start": np.nan,
     "least_distance": np.nan,
+    "observed": np.nan,
     "variant": "",
     "outcome": "",
     "track": -1,
@@ -108,7 +109,25 @@ class Episode:
             "label": self.label,
             "probability": float(self.probabilities[-1].max()) if judged else np.nan,
             "least_distance": self.paths.least_distance if self.paths else np.nan,
+            "observed": self.paths.observed if self.paths else np.nan,
         }
+
+    @cached_property
+    def unobserved(self) -> np.ndarray:
+        """(n, 2): when each stretch without a sighting starts and ends."""
+        return self.paths.unobserved if self.paths else np.empty((0, 2))
+
+    @cached_property
+    def seen_paths(self) -> Encounter | None:
+        """The paths with NaN for the human in each gap, so that no line is drawn across it."""
+        if self.paths is None:
+            return None
+        rows = self.paths.rows()
+        before = np.searchsorted(rows[:, 0], self.unobserved[:, 0])
+        breaks = rows[before]
+        breaks[:, 0], breaks[:, 1:3] = (rows[before, 0] + rows[before + 1, 0]) / 2, np.nan
+        breaks[:, 3:5] = (rows[before, 3:5] + rows[before + 1, 3:5]) / 2
+        return Encounter.from_rows(np.insert(rows, before + 1, breaks, axis=0))
 
     @property
     def span(self) -> tuple[float, float]:
@@ -135,7 +154,7 @@ class Episode:
 
     def positions_at(self, time: float) -> tuple[np.ndarray, np.ndarray] | None:
         """Where the human and the robot are, if both are seen."""
-        paths = self.paths
+        paths = self.seen_paths
         if paths is None or not paths.times[0] - TOLERANCE <= time <= paths.times[-1] + TOLERANCE:
             return None
         human, robot = (

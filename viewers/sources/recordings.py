@@ -61,7 +61,7 @@ class TrackedRecording:
                 ]
         if not self._scans:
             raise ValueError(f"{self.name} holds no scans. Choose another topic or recording.")
-        encounters += [_shifted(each, shift) for each in perceiver.monitor.finish()]
+        encounters += [_shifted(each, shift) for each in perceiver.finish()]
         self.paths = {each.id: each.encounter for each in encounters}
         self._times = np.array([scan.time for scan in self._scans])
         robot = pd.DataFrame(np.tile(poses, 2), columns=["x", "y", "yaw", *BELIEVED_POSE])
@@ -74,7 +74,9 @@ class TrackedRecording:
             "tracks": tracks.assign(robot=0),
             "truth": tracks[:0],
             "states": pd.DataFrame(states, columns=columns).astype({"state": int}),
-            "encounters": pd.DataFrame(listed, columns=ENCOUNTER_COLUMNS).assign(robot=0),
+            "encounters": pd.DataFrame(listed, columns=ENCOUNTER_COLUMNS).assign(
+                robot=0, observed=[each.encounter.observed for each in encounters]
+            ),
         }
 
     def table(
