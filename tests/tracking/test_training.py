@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.tracking.scenes import scan_of, walk
-from tracking.evidence import SEEN_CUES
+from tracking.belief import NEAR
+from tracking.evidence import MAPPED, RANGE, SEEN_CUES
 from tracking.records import TRACK
 from tracking.training import people, planting
 from tracking.training.episodes import Recordings, episodes
@@ -50,7 +51,9 @@ def test_a_network_trained_afresh_tells_people_in_other_episodes():
     rows["cues"][:, :SEEN_CUES] = cues
     network.believe(rows)
     hidden = np.maximum(cues.clip(*network.limits) @ network.hidden[:-1] + network.hidden[-1], 0)
-    assert rows["belief"] == pytest.approx(
-        hidden @ network.output[:-1] + network.output[-1], abs=1e-3
+    plain = (cues[:, RANGE] < NEAR) & (cues[:, MAPPED] == 0)  # elsewhere the output is adjusted
+    assert plain.sum() > 100
+    assert rows["belief"][plain] == pytest.approx(
+        hidden[plain] @ network.output[:-1] + network.output[-1], abs=1e-3
     )
     assert (rows["belief"][truth] > 0).mean() > 0.6 > 0.15 > (rows["belief"][~truth] > 0).mean()
