@@ -13,7 +13,7 @@ from hrsi_sim.comparison.cases import CASES, EAST, WEST, Passerby, Setup
 from hrsi_sim.comparison.episode import ControllerEpisode
 from hrsi_sim.controllers import Situation
 from hrsi_sim.controllers.choice import ControllerChoice
-from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Person, Wish
+from hrsi_sim.controllers.wishes import Courtesy, Etiquette, Neighbour, Wish
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs.checkpoint import Checkpoints
 
@@ -151,5 +151,5 @@ def test_the_wanted_state_follows_from_the_intention(room, position, velocity, i
         time=0, pose=RobotState(1, 3, 0), scan=None, route=route, along=0, tracks=[], intentions={}
     )
     courtesy = Courtesy(RobotModel(), Etiquette(prompt_distance=7, belief=0.6, blocker_gap=0.7))
-    wishes = courtesy.wishes(situation, [Person(1, position, complex(velocity), intention)])
+    wishes = courtesy.wishes(situation, [Neighbour(1, position, complex(velocity), intention)])
     assert [(wish.radial, wish.lateral) for wish in wishes] == ([symbols] if symbols else [])
