@@ -46,7 +46,7 @@ def _foresee(
     cruise: float,
 ) -> Meeting | None:
     walked, driven = walked_so_far + speed * TIMES, driven_so_far + cruise * TIMES
-    count = np.count_nonzero((walked <= way.length) & (driven <= route.length))
+    count = int(np.count_nonzero((walked <= way.length) & (driven <= route.length)))
     if count < 3:
         return None
     own, its = way.lane(walked[:count]), route.lane(driven[:count])

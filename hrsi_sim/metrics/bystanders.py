@@ -11,6 +11,7 @@ from hrsi_sim.intentions.blocking import LANE_MARGIN, blocking_reach
 from hrsi_sim.intentions.meetings import ALIGNED, CLOSE_BEHIND, SLANTING, sided
 from hrsi_sim.intentions.seen_robot import reach_of
 
+AROUND = 4  # samples
 NEW_ROUTE = 0.6  # rad; a planned heading that jumps by more belongs to another route
 STANDING_SAMPLES = 2  # in the way, that make a block
 
@@ -41,15 +42,15 @@ def label_from_plans(samples: Sequence[Sample], radius: float) -> str:
     turn, reach = np.exp(-1j * np.array(headings)), reach_of(max(speeds))
     place, course = turn * offsets, turn * directions
     ahead, left, distance = place.real, place.imag, np.abs(place)
-    near = (distance < reach) & (np.abs(course) > 0.5)
-    comparable = near[1:] & (np.abs(np.angle(turn[1:] / turn[:-1])) < NEW_ROUTE)
+    comparable = (np.abs(course[1:]) > 0.5) & (np.abs(np.angle(turn[1:] / turn[:-1])) < NEW_ROUTE)
 
     def alignment(sample: int) -> float:
         """Over a second or two, because a route bends at every door."""
         return math.cos(cmath.phase(course[max(sample - 2, 0) : sample + 2].sum()))
 
     meetings: list[tuple[float, str]] = []
-    for level in np.flatnonzero(comparable & (ahead[:-1] * ahead[1:] <= 0)).tolist():
+    levels = comparable & (ahead[:-1] * ahead[1:] <= 0) & (distance[1:] < reach)
+    for level in np.flatnonzero(levels).tolist():
         falls_back = ahead[level] > ahead[level + 1]
         if alignment(level) < -SLANTING and falls_back:
             meetings.append((distance[level], sided("passing", left[level])))
@@ -58,6 +59,8 @@ def label_from_plans(samples: Sequence[Sample], radius: float) -> str:
             meetings.append((distance[level], sided(kind, left[level])))
     crossings = comparable & (left[:-1] * left[1:] < 0) & (ahead[1:] > -CLOSE_BEHIND * reach)
     for across in np.flatnonzero(crossings).tolist():
-        if abs(alignment(across)) < ALIGNED:
+        # On a slant, they come closest a little before or after they cross.
+        closest = distance[max(across - AROUND, 0) : across + AROUND + 2].min()
+        if closest < reach and abs(alignment(across)) < ALIGNED:
             meetings.append((distance[across], sided("crossing", left[across])))
     return min(meetings)[1] if meetings else "none"

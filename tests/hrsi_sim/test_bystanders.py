@@ -16,6 +16,9 @@ from hrsi_sim.metrics.bystanders import Sample, label_from_plans
         (4 + 3.2j, -1j, "crossing_left"),
         (4 - 3.2j, 1j, "crossing_right"),
         (0.5 + 3.2j, -1j, "crossing_left"),  # behind the robot
+        (4.4 - 2j, -0.5 + 1j, "crossing_right"),
+        (1.9 - 2.2j, 1 + 1.05j, "crossing_right"),  # nearest before they cross
+        (6 - 2j, 1j, "none"),
         (-2.1 + 1j, 1.2, "human_overtaking_left"),
         (1.4 - 1j, 0.15, "robot_overtaking_right"),
         (2 + 1j, 0, "none"),
