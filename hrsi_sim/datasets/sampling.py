@@ -146,7 +146,7 @@ class EncounterSampler:
         if world.time > self._last_admitted + LONGEST_DROUGHT:
             raise ValueError(
                 f"{world.scenario.map or world.scenario.name}: no encounter can be simulated. "
-                "The robot needs a route at least 7 m long, with room for a person beside it."
+                "The robot needs a route of several metres, with room for a person beside it."
             )
 
     def _invite(self) -> tuple[Request, Pursuit] | None:

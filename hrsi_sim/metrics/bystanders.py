@@ -57,7 +57,7 @@ def label_from_plans(samples: Sequence[Sample], radius: float) -> str:
         elif alignment(level) > SLANTING:
             kind = "robot_overtaking" if falls_back else "human_overtaking"
             meetings.append((distance[level], sided(kind, left[level])))
-    crossings = comparable & (left[:-1] * left[1:] < 0) & (ahead[1:] > -CLOSE_BEHIND * reach)
+    crossings = comparable & np.diff(left > 0) & (ahead[1:] > -CLOSE_BEHIND * reach)
     for across in np.flatnonzero(crossings).tolist():
         # On a slant, they come closest a little before or after they cross.
         closest = distance[max(across - AROUND, 0) : across + AROUND + 2].min()

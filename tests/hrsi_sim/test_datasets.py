@@ -91,9 +91,15 @@ def test_an_encounter_that_perception_closes_late_is_not_missed():
 
 
 def test_a_map_with_no_room_is_refused():
-    cupboard = Scenario(floor={"rooms": [[0, 0, 5, 1.6]]})
+    with pytest.raises(ValueError, match="no stretch of free space"):
+        make_dataset(1, Scenario(floor={"rooms": [[0, 0, 3, 1.6]]}))
+
+
+def test_a_scenario_in_which_nobody_meets_the_robot_is_given_up(monkeypatch):
+    monkeypatch.setattr("hrsi_sim.datasets.sampling.LONGEST_DROUGHT", 120.0)
+    nobody_is_near = Perception(monitor={"start_distance": 0.1})
     with pytest.raises(ValueError, match="no encounter can be simulated"):
-        make_dataset(1, [cupboard])
+        make_dataset(1, "hall", perception=nobody_is_near)
 
 
 def test_varied_robots_differ_in_speed():

@@ -27,6 +27,7 @@ from hrsi_sim.runs.migrations import migrated
 from tests.test_stored import STORED
 
 CORRIDOR = Scenario.load("corridor").changed({"duration": 40})
+NEAR = 0.85  # m
 MODULE = """
 import numpy as np
 
@@ -47,7 +48,7 @@ class Near:
     classes_ = ("far", "near")
 
     def predict_proba(self, encounters):
-        return np.eye(2)[[int(each.least_distance < 1.0) for each in encounters]]
+        return np.eye(2)[[int(each.least_distance < NEAR) for each in encounters]]
 
 
 class QuickNear(Near):
@@ -56,7 +57,7 @@ class QuickNear(Near):
 
         def update(time, human_xy, robot_xy, robot_yaw):
             least[0] = min(least[0], np.hypot(*(human_xy - robot_xy)))
-            return np.eye(2)[int(least[0] < 1.0)]
+            return np.eye(2)[int(least[0] < NEAR)]
 
         return SimpleNamespace(update=update)
 
@@ -144,16 +145,16 @@ def test_a_predictor_needs_only_classes_and_probabilities(model):
     run = simulate(CORRIDOR, model=model)
     found, states = run.table("encounters"), run.table("states")
     assert set(found.label) == {"far", "near"}
-    assert ((found.least_distance < 1.0) == (found.label == "near")).all()
+    assert ((found.least_distance < NEAR) == (found.label == "near")).all()
     # What it believes at a moment rests on nothing later.
     gaps = np.hypot(states.human_x - states.robot_x, states.human_y - states.robot_y)
-    assert (gaps.groupby(states.encounter).cummin()[states.near == 1] < 1.1).all()
+    assert (gaps.groupby(states.encounter).cummin()[states.near == 1] < NEAR + 0.1).all()
     assert open_source(run).episode(0).classes == ["far", "near"]
 
 
 def test_a_predictor_of_ones_own_is_evaluated_and_viewed():
     stored = qtc.Dataset.load(STORED / "dataset-1").encounters[:2]
-    labels = ["near" if each.least_distance < 1.0 else "far" for each in stored]
+    labels = ["near" if each.least_distance < NEAR else "far" for each in stored]
     assert qtc.evaluate(Near(), qtc.Dataset(stored, labels))["accuracy"] == 1
     assert viewers.open_source(stored[0], Near()).episode(0).label == labels[0]
 
@@ -209,12 +210,12 @@ def test_a_torch_module_predicts_with_its_gradients_on():
             self.gain = torch.nn.Parameter(torch.tensor([5.0, -5.0]))
 
         def predict_proba(self, encounters):
-            gaps = torch.tensor([[each.least_distance - 1.0] for each in encounters])
+            gaps = torch.tensor([[each.least_distance - NEAR] for each in encounters])
             return (gaps * self.gain).softmax(dim=1)
 
     found = simulate(CORRIDOR, model=Net()).table("encounters")
     assert set(found.label) == {"0", "1"}
-    assert ((found.least_distance < 1.0) == (found.label == "1")).all()
+    assert ((found.least_distance < NEAR) == (found.label == "1")).all()
 
 
 def test_a_part_that_workers_cannot_import_is_named(monkeypatch):

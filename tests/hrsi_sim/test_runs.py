@@ -41,12 +41,12 @@ def test_the_office_scenario_runs_on_a_real_map(shared, name):
 def test_the_robot_keeps_to_the_limits_of_a_scitos(office_run):
     robot = office_run.table("robot")
     speeds = np.hypot(np.diff(robot.x), np.diff(robot.y)) / 0.1
-    assert speeds.max() <= 0.55 + 1e-9
-    # The limit is the drive's. While it touches someone, contact forces act on it too.
+    # The limits are the drive's. While it touches someone, contact forces act on it too.
     both = office_run.table("truth").merge(robot, on="time", suffixes=("", "r"))
     nearest = np.hypot(both.x - both.xr, both.y - both.yr).groupby(both.time).min()
     free = nearest.rolling(3).min().to_numpy()[2:] > office_run.robot_radius + 0.22
     assert free.mean() > 0.95
+    assert speeds[1:][free].max() <= 0.55 + 1e-9
     assert np.abs(np.diff(speeds))[free].max() / 0.1 <= 0.8 + 1e-9
     assert np.abs(np.diff(np.unwrap(robot.yaw))).max() / 0.1 <= 1.0 + 1e-9
     assert speeds.mean() > 0.15
