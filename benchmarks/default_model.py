@@ -26,7 +26,7 @@ SETS = {  # count and seed
 }
 # Most people keep right, which mirrored passes would hide. Real people are plainer to read than
 # the simulated ones, and the sharpness that makes up for this was chosen on development scenes.
-SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0005}
+SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0001}
 EPOCHS, FIRST_EPOCHS = 10, 3
 
 
