@@ -122,9 +122,10 @@ def test_skipping_gives_the_same_tables_as_stepping(morning, monkeypatch):
 def test_a_door_waits_for_people_and_then_keeps_them_out():
     present = [{"start": f"00:0{minute}:00", "end": f"00:0{minute}:30"} for minute in range(1, 6)]
     doors = {"calendar.fixtures": {"door": {"shape": FIRE_DOOR, "present": present}}}
-    run = simulate(Scenario.load("corridor").changed(doors | {"people.count": 12}), duration=345)
+    run = simulate(Scenario.load("corridor").changed(doors | {"people.count": 8}), duration=345)
     switches = times_of(run, "fixture").reshape(-1, 2)
     assert len(switches) == 5
+    assert (switches[:, 0] % 60).any()
     for shut, opened in switches:
         people = run.table("truth", shut, opened)
         assert not shapely.intersects_xy(shapely.box(*FIRE_DOOR), people.x, people.y).any()

@@ -34,9 +34,11 @@ def test_the_robots_stop_does_not_give_the_answer_away(staged):
 
 @pytest.mark.parametrize("kind", ["passing", "robot_overtaking", "human_overtaking"])
 def test_people_go_by_on_the_side_that_they_meant_to(staged, kind):
+    def level(path):
+        return path[(np.abs(path.real) + 0.2 * np.abs(path.imag)).argmin()]
+
     as_meant = [
-        (path[np.abs(path).argmin()].imag > 0) == label.endswith("left")
-        for label, path in staged_as(staged, kind)
+        (level(path).imag > 0) == label.endswith("left") for label, path in staged_as(staged, kind)
     ]
     assert np.mean(as_meant) >= 0.9
 

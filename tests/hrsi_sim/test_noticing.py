@@ -9,7 +9,7 @@ from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.people.noticing import LEGIBLE_TIME, Noticing
 
 
-def sideways(grid, yaw, reaction_time=0.5, speed=0.5, actor=None):
+def sideways(grid, yaw, reaction_time=0.5, speed=0.5, actors=()):
     """How far north of their line someone who walks west at a robot is, at each step of 2 s."""
     crowd, noticing = Crowd(grid), Noticing((reaction_time,) * 2, 0.3, np.random.default_rng(0))
     crowd.layers["noticing"] = noticing
@@ -17,7 +17,7 @@ def sideways(grid, yaw, reaction_time=0.5, speed=0.5, actor=None):
     offsets = []
     for step in range(20):
         x, y, _ = RobotState(2.0, 3.0, yaw).ahead(0.1 * step * speed)
-        noticing.show(RobotState(x, y, yaw, speed), actor)
+        noticing.show(RobotState(x, y, yaw, speed), actors)
         crowd.step(0.1)
         offsets.append(crowd.positions[0, 1] - 3.0)
     return np.array(offsets)
@@ -37,7 +37,7 @@ def test_they_answer_after_their_reaction_time(room, reaction_time):
 
 @pytest.mark.parametrize(
     "robot",
-    [{"yaw": 0.1}, {"yaw": 0.5, "speed": 0.0}, {"yaw": math.pi - 0.5}, {"yaw": 0.5, "actor": 0}],
+    [{"yaw": 0.1}, {"yaw": 0.5, "speed": 0.0}, {"yaw": math.pi - 0.5}, {"yaw": 0.5, "actors": [0]}],
     ids=["slight", "only turned", "driving away", "a blocker"],
 )
 def test_what_is_no_prompt_changes_nothing(room, robot):
