@@ -44,7 +44,8 @@ def test_the_robot_keeps_to_the_limits_of_a_scitos(office_run):
     # The limits are the drive's. While it touches someone, contact forces act on it too.
     both = office_run.table("truth").merge(robot, on="time", suffixes=("", "r"))
     nearest = np.hypot(both.x - both.xr, both.y - both.yr).groupby(both.time).min()
-    free = nearest.rolling(3).min().to_numpy()[2:] > office_run.robot_radius + 0.22
+    touching = office_run.robot_radius + 0.2 + 0.1  # a body, and its stride within one step
+    free = nearest.rolling(3).min().to_numpy()[2:] > touching
     assert free.mean() > 0.95
     assert speeds[1:][free].max() <= 0.55 + 1e-9
     assert np.abs(np.diff(speeds))[free].max() / 0.1 <= 0.8 + 1e-9
