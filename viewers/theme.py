@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _KIND_ORDER = ("passing", "blocking", "crossing", "robot_overtaking", "human_overtaking")
-_KIND_COLOURS = ("#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#b8a800", "#0072b2", "#1b2430")
+_KIND_COLOURS = (
+    "#009e73",
+    "#d55e00",
+    "#cc79a7",
+    "#56b4e9",
+    "#b8a800",
+    "#0072b2",
+    "#1b2430",
+    "#8c5a2b",
+)
 _SIDE = re.compile(r"_(left|right)$")
 
 
@@ -97,7 +106,16 @@ THEMES = {
         scan="#e58fc1",
         bystander="#748094",
         wrong="#ff8438",
-        kinds=("#22c497", "#ff8438", "#e58fc1", "#56b4e9", "#f0e442", "#6f8cff", "#e6ebf2"),
+        kinds=(
+            "#22c497",
+            "#ff8438",
+            "#e58fc1",
+            "#56b4e9",
+            "#f0e442",
+            "#6f8cff",
+            "#e6ebf2",
+            "#c99a6b",
+        ),
     ),
 }
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hrsi_sim.intentions.acting import Pursuit
 from hrsi_sim.intentions.intention import Intention
-from hrsi_sim.intentions.kinds import BUILT_IN, intention_class
+from hrsi_sim.intentions.kinds import intention_class
 from hrsi_sim.metrics.referee import Verdict
 from hrsi_sim.pipeline import Judged, Pipeline
 from hrsi_sim.randomness import choose, stream
@@ -21,7 +21,7 @@ ODDS = {
     "human_overtaking": 12,
     "none": 12,
 }
-OWN_ODDS = 15  # of each intention of a user's that the scenario names
+OTHER_ODDS = 15  # of each further intention that the scenario names
 LEAST_IN_REACH = 1.5  # s that a newcomer must truly be within an encounter's distance
 TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it moving
 QUEUE = 8  # intentions that wait for a place in which they fit
@@ -66,8 +66,8 @@ class _Quota:
 
 
 def odds_for(scenario: Scenario) -> dict[str, int]:
-    own = [name for name in scenario.people.intentions.wanted if name not in BUILT_IN]
-    return ODDS | dict.fromkeys(own, OWN_ODDS)
+    others = [name for name in scenario.people.intentions.wanted if name not in ODDS]
+    return ODDS | dict.fromkeys(others, OTHER_ODDS)
 
 
 class EncounterSampler:

@@ -68,14 +68,14 @@ class Actors:
         near = np.abs(positions - robot.position) < robot.reach + NOTICE_DISTANCE
         for row in np.flatnonzero(near & (np.abs(velocities) > WALKING)).tolist():
             id = int(crowd.ids[row])
-            if len(self.acting) >= self._people.acting:
+            if not (kinds := self._open_kinds()):
                 return
             # Passengers and newcomers have no name, and keep to their own plans.
             if id in self.considered or id in self.acting or id not in self._population.names:
                 continue
             self.considered[id] = time + SECOND_LOOK - REST
             if (person := self._notice(row, robot)) and (
-                chosen := self._choose(id, person, robot, time)
+                chosen := self._choose(kinds, id, person, robot, number, time)
             ):
                 self._errands.excuse(id)
                 self._begin(time, id, *chosen, person, robot, number, guest=False)
@@ -98,7 +98,7 @@ class Actors:
         return self._begin(time, id, kind, variant, person, robot, 0, guest=True)
 
     def act(self, time: float, robots: Sequence[SeenRobot], dt: float) -> None:
-        """Steer each actor for `dt`. They give up if their robot turns off."""
+        """Steer each actor for `dt`. Most give up if their robot turns off."""
         self._revive(robots)
         crowd = self._crowd
         ids, positions, velocities = crowd.ids.tolist(), crowd.positions, crowd.velocities
@@ -109,7 +109,7 @@ class Actors:
                 ids.index(record.person),
             )
             velocity = None
-            if robot.route.ends == actor.ends:
+            if robot.route.ends == actor.ends or not actor.intention.NEEDS_ROUTE:
                 actor.person.see(complex(*positions[row]), complex(*velocities[row]), robot, dt)
                 velocity = act(actor.intention, actor.person, robot, record, time, dt)
             if velocity is None:
@@ -138,11 +138,29 @@ class Actors:
             complex(*xy), complex(*velocity), float(crowd.speeds[row]), way, robot, habits
         )
 
+    def _open_kinds(self) -> dict[str, type[Intention]]:
+        """With enough people acting, only the intentions that gather a crowd are left."""
+        busy = sum(not actor.intention.ATTRACTION for actor in self.acting.values())
+        full = busy >= self._people.acting
+        return {name: kind for name, kind in self.kinds.items() if kind.ATTRACTION or not full}
+
+    def _pull(self, kind: type[Intention], number: int) -> float:
+        """The factor on an intention's odds, from those who act on it towards this robot."""
+        under_way = (each for each in self.pursuits if each.end is None and each.robot == number)
+        alike = sum(type(self.acting[each.person].intention) is kind for each in under_way)
+        return 1 + kind.ATTRACTION * alike
+
     def _choose(
-        self, id: int, person: Person, robot: SeenRobot, time: float
+        self,
+        kinds: dict[str, type[Intention]],
+        id: int,
+        person: Person,
+        robot: SeenRobot,
+        number: int,
+        time: float,
     ) -> tuple[type[Intention], str] | None:
         leaning, options = self._population.leaning(id), {}
-        for name, kind in self.kinds.items():
+        for name, kind in kinds.items():
             variant, favourite = self.draw_variant(kind), leaning.favourite(name)
             if favourite and self.random.random() < leaning.strength:
                 variant = favourite
@@ -155,6 +173,8 @@ class Actors:
         odds = {
             name: leaning.weight(self._people.intentions, name) for name in (*options, "ignore")
         }
+        for name, (kind, _) in options.items():
+            odds[name] *= self._pull(kind, number)
         return options.get(choose(self.random, odds))
 
     def _begin(

@@ -34,13 +34,18 @@ class Intention:
     Attributes:
         label: the true label of the encounter. It may change until the two have met.
         VARIANTS: the ways of acting on it, as often as they should be drawn.
-        variant: one of these.
+        NEEDS_ROUTE: whether they give it up when the robot sets out for another waypoint.
+        ATTRACTION: by how many times its odds grow with each person who is acting on it. Those
+            who gather in this way do not count towards the scenario's `people.acting`.
+        variant: one of the variants.
         committed: False for as long as the person has not yet made up their mind.
         met: set once it has come to the meeting that they had in mind. If the intention ends
             before that, it counts as given up.
     """
 
     VARIANTS: ClassVar[tuple[str, ...]] = ("plain",)
+    NEEDS_ROUTE: ClassVar[bool] = True
+    ATTRACTION: ClassVar[float] = 0.0
 
     label: str
     variant: str = "plain"

@@ -5,6 +5,7 @@ from typing import ClassVar
 from hrsi_sim.intentions.blocking import Blocking
 from hrsi_sim.intentions.intention import Intention
 from hrsi_sim.intentions.keeping_clear import KeepingClear
+from hrsi_sim.intentions.social import Approaching, Following, Watching
 from hrsi_sim.intentions.walking import BeingOvertaken, Crossing, Overtaking, Passing
 from hrsi_sim.settings.parts import Choice
 
@@ -15,6 +16,9 @@ BUILT_IN: dict[str, type[Intention]] = {
     "robot_overtaking": BeingOvertaken,
     "human_overtaking": Overtaking,
     "none": KeepingClear,
+    "approaching": Approaching,
+    "following": Following,
+    "watching": Watching,
 }
 
 

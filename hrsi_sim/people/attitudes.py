@@ -11,6 +11,8 @@ from hrsi_sim.settings import Settings, Weight
 from hrsi_sim.settings.parts import CLASS_NAME, check_keys
 
 INDIFFERENT = "indifferent"
+SOCIAL = ("approaching", "following", "watching")  # the intentions that novelty drives
+LASTING_INTEREST = 0.05  # of their odds, that is left in someone who is used to the robot
 
 
 class Intentions(Settings):
@@ -28,6 +30,9 @@ class Intentions(Settings):
     robot_overtaking: Weight = 0.0
     human_overtaking: Weight = 0.0
     none: Weight = 0.0
+    approaching: Weight = 0.0
+    following: Weight = 0.0
+    watching: Weight = 0.0
     ignore: Weight = 0.0  # they stay on their errand
 
     @property
@@ -68,14 +73,15 @@ class Effect:
 EFFECTS = {
     INDIFFERENT: Effect(),
     "curious": Effect(
-        {"blocking": 6, "robot_overtaking": 4, "ignore": 0.1},
+        {"blocking": 6, "robot_overtaking": 4, "ignore": 0.1} | dict.fromkeys(SOCIAL, 6),
         {"blocking": "mirror", "passing": "close"},
     ),
     "startled": Effect(
         {"blocking": 0.2, "none": 3, "ignore": 0.1}, {"passing": "pausing", "crossing": "pausing"}
     ),
     "wary": Effect(
-        {"blocking": 0.02, "none": 20, "crossing": 0.3, "human_overtaking": 0.2, "ignore": 0.1},
+        {"blocking": 0.02, "none": 20, "crossing": 0.3, "human_overtaking": 0.2, "ignore": 0.1}
+        | {"approaching": 0.02, "following": 0.02},
         {"passing": "plain"},
     ),
     "obstructive": Effect({"blocking": 30, "ignore": 0.1}),
@@ -90,7 +96,8 @@ class Leaning(NamedTuple):
 
     def weight(self, intentions: Intentions, kind: str) -> float:
         factor = EFFECTS[self.attitude].factors.get(kind, 1.0)
-        return getattr(intentions, kind) * factor**self.strength
+        novelty = max(self.strength, LASTING_INTEREST) if kind in SOCIAL else 1.0
+        return getattr(intentions, kind) * novelty * factor**self.strength
 
     def favourite(self, kind: str) -> str | None:
         return EFFECTS[self.attitude].variants.get(kind)

@@ -15,7 +15,7 @@ from hrsi_sim.controllers.stop_and_wait import StopAndWait
 from hrsi_sim.controllers.wayfinder import Wayfinder
 from hrsi_sim.controllers.wishes import Courtesy
 from hrsi_sim.events import Event, Log
-from hrsi_sim.intentions import acting, actors, blocking, keeping_clear, person, walking
+from hrsi_sim.intentions import acting, actors, blocking, keeping_clear, person, social, walking
 from hrsi_sim.metrics.referee import Plans, Referee
 from hrsi_sim.people import errands, noticing, population
 from hrsi_sim.perception.perceiver import Perceiver
@@ -118,6 +118,10 @@ _INTENTIONS: dict[type, str] = {
     blocking.Blocking: "phase post aim stand_off step_in_at gives_way_at backs_away shuffle hold "
     "patience blocked spot since",
     keeping_clear.KeepingClear: "spot turns_at least",
+    **dict.fromkeys(
+        [social.Approaching, social.Following], "side decides_at decided spot stays stayed clock"
+    ),
+    social.Watching: "side decides_at decided spot stays stayed clock post",
 }
 
 PARTS: dict[type, Keys] = {kind: keys(names) for kind, names in _PARTS.items()}
