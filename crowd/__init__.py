@@ -2,7 +2,7 @@
 
 A `GridMap` says where one can walk, a `NavigationField` leads to one goal on it, and a `Crowd`
 moves people by summing flow-field layers. `Go`, `Wait`, `Queue`, `Choose` and `Leave` make up
-itineraries.
+itineraries. A `PedestrianModel`, such as `SocialForce` or `Orca`, replaces their local avoidance.
 
 On these classes, a leading underscore marks what the package's own modules share and users may not
 rely on.

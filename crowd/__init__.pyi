@@ -7,8 +7,12 @@ from .itineraries import Queue as Queue
 from .itineraries import Wait as Wait
 from .layers import Layer as Layer
 from .maps import GridMap as GridMap
+from .models import FlowField as FlowField
+from .models import PedestrianModel as PedestrianModel
 from .navigation import NavigationField as NavigationField
+from .orca import Orca as Orca
 from .people import Crowd as Crowd
 from .recording import Recording as Recording
 from .routing import UnreachableGoalWarning as UnreachableGoalWarning
+from .social_force import SocialForce as SocialForce
 from .walkers import Walkers as Walkers

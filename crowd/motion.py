@@ -7,10 +7,18 @@ import numpy as np
 
 from crowd.compiling import LOOK_AHEAD, inlined, kernel, prefetch, threaded
 from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
-from crowd.state import CLOSEST, MAX_SPEED, OPEN_FLOOR, REPLAYED, STILL, WALL_CLOSEST, WALL_FLOOR
+from crowd.state import (
+    CLOSEST,
+    MAX_SPEED,
+    OPEN_FLOOR,
+    REACTION_TIME,
+    REPLAYED,
+    STILL,
+    WALL_CLOSEST,
+    WALL_FLOOR,
+)
 
 _UNSTICKING = 0.2  # m/s at which anyone closer than WALL_CLOSEST is eased back out
-_REACTION_TIME = 0.15  # s for the velocity to follow a decision
 _SLOW = 0.12  # share of their pace below which people are stalling
 _FREE = 0.3  # share of their pace above which they are under way again
 _BACKING = 0.15  # m/s below which making way is not working
@@ -190,7 +198,7 @@ def move(
     Each row of `limits` is a direction and the most that may be moved along it.
     """
     how = behaviour[0]
-    response = 1 - math.exp(-dt / _REACTION_TIME)
+    response = 1 - math.exp(-dt / REACTION_TIME)
     rate = 1 / dt
     for turn in range(begin, end):  # cell by cell, which keeps neighbours in the cache
         prefetch(people[bodies[min(turn + LOOK_AHEAD, end - 1)].row])

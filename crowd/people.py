@@ -14,6 +14,7 @@ from crowd.dispatcher import Arrival, Dispatcher
 from crowd.itineraries import Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
+from crowd.models import FlowField, ModelLayer, PedestrianModel
 from crowd.navigation import BODY_RADIUS, NavigationField, as_goal
 from crowd.neighbours import Neighbourhood
 from crowd.points import as_finite_points, describe, one_each
@@ -21,10 +22,19 @@ from crowd.recording import Recording
 from crowd.replay import Replay
 from crowd.roster import MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
 from crowd.routing import Router
-from crowd.state import CLOCK_SLACK, CUT_OFF, MAX_SPEED, REPLAYED, ROUTED, pair, put, take
+from crowd.state import (
+    CLOCK_SLACK,
+    CUT_OFF,
+    DECISION_INTERVAL,
+    MAX_SPEED,
+    REPLAYED,
+    ROUTED,
+    pair,
+    put,
+    take,
+)
 from crowd.walkers import Walkers
 
-_DECISION_INTERVAL = 0.1  # s; people decide at this rate, whatever the time step
 _SIDES = {"right": 1.0, "left": -1.0}
 _LARGEST_GROUP = 12
 
@@ -39,10 +49,21 @@ class Crowd:
         *,
         side: str = "right",
         behaviour: Behaviour | None = None,
+        model: PedestrianModel | None = None,
         field_memory: float = 512e6,
         threads: int = 1,
     ) -> None:
-        """`side` is the one that people keep to; `field_memory` is in bytes."""
+        """An empty crowd.
+
+        Args:
+            grid: where people can walk.
+            seed: of their speeds, sizes and choices.
+            side: the one that they keep to.
+            behaviour: their speeds, sizes and limits, and the settings of the default model.
+            model: how they avoid each other and robots. By default, `FlowField`.
+            field_memory: for navigation fields that nobody follows at present, in bytes.
+            threads: that share the work of a large crowd.
+        """
         if not isinstance(grid, GridMap):
             raise ValueError(f"grid is {grid!r:.60}. Give a GridMap, as from GridMap.load(path).")
         if side not in _SIDES:
@@ -52,6 +73,8 @@ class Crowd:
                 f"threads is {threads} and field_memory is {field_memory}. Give positive numbers."
             )
         self.layers = Layers()
+        if model is not None and type(model) is not FlowField:
+            self.layers["occupancy"] = ModelLayer(model)
         self._behaviour = behaviour or Behaviour()
         self._first_grid = grid
         self._roster = Roster(self._behaviour, _SIDES[side], np.random.default_rng(seed))
@@ -119,10 +142,15 @@ class Crowd:
 
     @property
     def route_directions(self) -> np.ndarray:
-        """(n, 2) unit directions in which their routes lead; zero for those without one."""
+        """(n, 2) unit directions in which their routes lead; zero for those without one.
+
+        A replayed person's is the way that they walk, which fades to zero as they stop.
+        """
         records = take(self._roster.records)
         self._router.read(records)
-        return pair(records, "route_x") * (records["status"] == ROUTED).astype(float)[:, None]
+        status = records["status"][:, None]
+        routes = pair(records, "route_x") * (status == ROUTED).astype(float)
+        return np.where(status == REPLAYED, pair(records, "intent_x"), routes)
 
     def add(
         self,
@@ -278,10 +306,10 @@ class Crowd:
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. Steps over 0.1 s are split."""
         dt = float(dt)
-        if not 0 < dt <= _DECISION_INTERVAL + 1e-9:
+        if not 0 < dt <= DECISION_INTERVAL + 1e-9:
             if not 0 < dt < math.inf:
                 raise ValueError(f"dt is {dt}. Give a positive number of seconds.")
-            parts = math.ceil(dt / _DECISION_INTERVAL - 1e-9)
+            parts = math.ceil(dt / DECISION_INTERVAL - 1e-9)
             for _ in range(parts):
                 self.step(dt / parts)
             return
@@ -358,14 +386,14 @@ class Crowd:
             jam.update(self._router.store, roster.records, self._near.robots, held_up, time)
         self._look_around(roster.records)
         self.layers._apply(self._walkers)
-        due = max(self._next_decision, time - _DECISION_INTERVAL / 2)  # keeps the beat unless late
-        self._next_decision = due + _DECISION_INTERVAL
+        due = max(self._next_decision, time - DECISION_INTERVAL / 2)  # keeps the beat unless late
+        self._next_decision = due + DECISION_INTERVAL
 
     def _look_around(self, records: np.ndarray) -> None:
         """Show these records, as the walkers, the crowd and the map as they are now."""
         crowd, walkers = self._roster.records, self._walkers
         self._near.update(crowd)
-        walkers._in_crowd = records is crowd
+        walkers._crowd, walkers._in_crowd = crowd, records is crowd
         walkers._records, walkers.grid, walkers.time = records, self._router.store.grid, self._time
 
     def _inspect(self, records: np.ndarray) -> dict[str, np.ndarray]:

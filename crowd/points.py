@@ -1,5 +1,9 @@
 """Checking the points and numbers that callers pass in."""
 
+import math
+from dataclasses import fields
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -38,3 +42,12 @@ def one_each(values: ArrayLike, count: int, name: str, low: float, high: float) 
 def describe(point: np.ndarray) -> str:
     """Write a point for an error message."""
     return f"({point[0]:.2f}, {point[1]:.2f})"
+
+
+def check_positive(settings: Any, or_zero: tuple[str, ...] = ()) -> None:
+    """Refuse a data class that holds anything but finite numbers above 0."""
+    for name in (field.name for field in fields(settings)):
+        value = getattr(settings, name)
+        if not (0 < value < math.inf or (value == 0 and name in or_zero)):
+            least = "from" if name in or_zero else "above"
+            raise ValueError(f'the setting "{name}" is {value}. Give a number {least} 0')

@@ -16,6 +16,8 @@ WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this 
 OPEN_FLOOR = 1.6  # m from walls beyond which `wall` is only a lower bound
 MAX_SPEED = 3.0  # m/s
 STILL = 0.05  # m/s under which someone means to stand
+DECISION_INTERVAL = 0.1  # s; people decide at this rate, whatever the time step
+REACTION_TIME = 0.15  # s for the velocity to follow a decision
 CLOCK_SLACK = 1e-6  # s; the crowd's clock is a sum of rounded steps
 
 PERSON = np.dtype(

@@ -1,8 +1,9 @@
-"""What a layer is given: the people, and the velocity that the layers before it have summed."""
+"""What a layer or a model is given: the people, and the sum of the layers before it."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from crowd.state import pair
 
 _PEOPLE_PER_THREAD = 1000  # fewer do not repay waking a thread
 _MOST_LIMITS = 96  # above the number of bodies that can be packed within a stride
+
+
+class Robots(NamedTuple):
+    """The discs that people must keep out of."""
+
+    positions: np.ndarray  # (m, 2), m
+    velocities: np.ndarray  # (m, 2), m/s
+    radii: np.ndarray  # m
 
 
 class _Share:
@@ -30,6 +39,7 @@ class Walkers:
     time: float  # s
     grid: GridMap
     _records: np.ndarray
+    _crowd: np.ndarray  # the records of those who are really there
     _in_crowd: bool  # rather than copies or imaginary people
 
     def __init__(self, neighbourhood: Neighbourhood, behaviour: np.ndarray, threads: int) -> None:
@@ -54,6 +64,42 @@ class Walkers:
     def velocities(self) -> np.ndarray:
         """(n, 2), m/s."""
         return pair(self._records, "vx")
+
+    @property
+    def radii(self) -> np.ndarray:
+        """Half of each shoulder width, m."""
+        return self._records["radius"]
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number that companions share; -1 for someone alone."""
+        return self._records["group"]
+
+    @property
+    def sides(self) -> np.ndarray:
+        """1 for those who keep right, -1 for those who keep left."""
+        return self._records["side"]
+
+    @property
+    def wall_distances(self) -> np.ndarray:
+        """From each centre to the nearest wall, m. Beyond 1.6 m it is only a lower bound."""
+        return self._records["wall"]
+
+    @property
+    def wall_normals(self) -> np.ndarray:
+        """(n, 2) directions away from that wall."""
+        return pair(self._records, "wall_x")
+
+    @property
+    def robots(self) -> Robots:
+        """Their `positions`, `velocities` and `radii`."""
+        rows = self._neighbourhood.robots
+        return Robots(rows[:, :2], rows[:, 2:4], rows[:, 4])
+
+    @property
+    def robot_margins(self) -> np.ndarray:
+        """The gap that each wants from robots, m. Those with 0 must not avoid them at all."""
+        return self._records["robot_margin"]
 
     @property
     def wanted(self) -> np.ndarray:
