@@ -52,6 +52,13 @@ def compare(
     seed: Annotated[int, typer.Option(help="Of the first episode; the next has one more.")] = 0,
     by_case: Annotated[bool, typer.Option("--by-case", help="Also a table for each.")] = False,
     out: Annotated[Path | None, typer.Option(help="A folder for the tables as CSV.")] = None,
+    people_model: Annotated[
+        str,
+        typer.Option(
+            help="How people walk: flow-field, social-force, orca or your own module:Class. "
+            "Settings follow commas."
+        ),
+    ] = "flow-field",
     model: reading.ModelFile = None,
     perception: reading.PartsFile = None,
     workers: WorkersOption = None,
@@ -71,6 +78,7 @@ def compare(
             out,
             cases=cases,
             perception=reading.load_parts(perception, model),
+            people_model=people_model,
             workers=workers,
             scheduler=scheduler,
             force=force,

@@ -49,14 +49,14 @@ class Setup:
     blocker: str | None = None  # the variant of one more person, who blocks
     route_open: bool = True
 
-    def scenario(self, name: str, controller: Any) -> Scenario:
+    def scenario(self, name: str, controller: Any, people_model: Any = "flow-field") -> Scenario:
         ends = [(0.0, 0.0), self.goal]
         return Scenario.model_validate(
             {
                 "name": name,
                 "floor": {"rooms": self.rooms},
                 "places": dict(zip(("start", "goal"), ends, strict=True)),
-                "people": {"count": 0, "reaction_time": REACTION_TIMES},
+                "people": {"count": 0, "reaction_time": REACTION_TIMES, "model": people_model},
                 "robot": {"waypoints": ends, "controller": controller},
                 "duration": TIME_LIMIT,
             }

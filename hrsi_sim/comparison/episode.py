@@ -63,10 +63,17 @@ class Traffic:
 
 class ControllerEpisode:
     def __init__(
-        self, case: str, seed: int, controller: ControllerChoice, parts: Perception | None
+        self,
+        case: str,
+        seed: int,
+        controller: ControllerChoice,
+        parts: Perception | None,
+        people_model: Any = "flow-field",
     ) -> None:
         self.setup = CASES[case](stream(seed, case))
-        self.pipeline = Pipeline(as_scenario(self.setup.scenario(case, controller), parts), seed)
+        scenario = self.setup.scenario(case, controller, people_model)
+        self.pipeline = Pipeline(as_scenario(scenario, parts), seed)
+        self._seed = seed
         self.outcome: str | None = None
         world = self._world = self.pipeline.world
         self._traffic = Traffic(world.crowd, self.setup.walkers)
@@ -114,7 +121,8 @@ class ControllerEpisode:
         world, with_robot = self._world, self._traffic.walking_times()
         if not with_robot:
             return 0.0
-        crowd = Crowd(world.crowd.grid)
+        model = world.scenario.people.model.build(random=stream(self._seed, "walking"))
+        crowd = Crowd(world.crowd.grid, model=model)
         entered = [replace(each, time=time) for each, time in self._traffic.entries.items()]
         traffic = Traffic(crowd, entered)
         for _ in range(world.steps):

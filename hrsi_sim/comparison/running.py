@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -13,8 +13,11 @@ from hrsi_sim.comparison import statistics
 from hrsi_sim.comparison.cases import CASES
 from hrsi_sim.comparison.episode import ControllerEpisode
 from hrsi_sim.controllers.choice import ControllerChoice
+from hrsi_sim.people.walking_models import ModelChoice
 from hrsi_sim.perception import Perception
+from hrsi_sim.randomness import stream
 from hrsi_sim.settings.faults import checked
+from hrsi_sim.settings.parts import Choice
 from hrsi_sim.sweeps.tables import to_csv
 from hrsi_sim.workers import Workers
 from qtc import Predictor
@@ -24,6 +27,8 @@ STANDARD = ("stop-and-wait", "dynamic-window", "human-aware")
 MOST_EPISODES = 20_000
 BATCH = 3  # episodes in a task
 TABLES = ("episodes", "summary", "ratios")
+
+AnyChoice = TypeVar("AnyChoice", bound=Choice)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,23 +51,27 @@ def compare(
     force: bool = False,
     progress: Callable[[float], None] | None = None,
     perception: Perception | None = None,
+    people_model: Any = "flow-field",
 ) -> Comparison:
     """Run controllers on the same episodes, which take the cases by turns and seeds from `seed` up.
 
     A controller is a class, or a name with any settings, as in "human-aware,use_intentions=no".
     A mapping gives a label to each, and may hold whatever a scenario's `robot.controller` may.
     The three tables are also written to the folder `out`, as CSV files. The robots perceive
-    with the parts of `perception`, and with `model` as their predictor.
+    with the parts of `perception`, and with `model` as their predictor. People walk by
+    `people_model`, which is named like a controller, or as a scenario's `people.model` is.
     """
     pool, choices, names = Workers(workers, scheduler), _choices(controllers), _cases(cases)
     if not 1 <= episodes <= MOST_EPISODES:
         raise ValueError(f"The number of episodes is {episodes}. Give 1 to {MOST_EPISODES:,}.")
+    walking = _choice(ModelChoice, str(people_model), people_model)
+    walking.build(random=stream(seed, "walking"))  # fails before any folder is made
     paths = {} if out is None else _destinations(Path(out), force)
     parts = Perception().replaced(perception, model)
     parts = parts.replaced(None, parts.predictor.build())  # once, and not for each episode
     plan = [(names[number % len(names)], seed + number) for number in range(episodes)]
     tasks = [
-        partial(_run, choices, plan[first : first + BATCH], parts)
+        partial(_run, choices, plan[first : first + BATCH], parts, walking)
         for first in range(0, episodes, BATCH)
     ]
     table = pd.DataFrame([row for batch in pool.gather(tasks, progress) for row in batch])
@@ -73,12 +82,15 @@ def compare(
 
 
 def _run(
-    choices: dict[str, ControllerChoice], plan: list[tuple[str, int]], parts: Perception
+    choices: dict[str, ControllerChoice],
+    plan: list[tuple[str, int]],
+    parts: Perception,
+    walking: ModelChoice,
 ) -> list[dict[str, Any]]:
     rows = []
     for case, seed in plan:
         for label, choice in choices.items():
-            episode = ControllerEpisode(case, seed, choice, parts)
+            episode = ControllerEpisode(case, seed, choice, parts, walking)
             row = {"controller": label, "case": case, "seed": seed, **episode.run()}
             rows.append(row | {"delay": episode.delay()})
     return rows
@@ -92,17 +104,17 @@ def _choices(controllers: Sequence[str | type] | Mapping[str, Any]) -> dict[str,
             raise ValueError("A controller is named twice. Name each once.")
     if not controllers:
         raise ValueError(f"There is no controller to run. Name some, such as {STANDARD[-1]}.")
-    return {label: _choice(label, each) for label, each in controllers.items()}
+    return {label: _choice(ControllerChoice, label, each) for label, each in controllers.items()}
 
 
-def _choice(label: str, controller: Any) -> ControllerChoice:
-    if isinstance(controller, str):
-        name, *pairs = (part.strip() for part in controller.split(","))
+def _choice(kind: type[AnyChoice], label: str, value: Any) -> AnyChoice:
+    if isinstance(value, str):
+        name, *pairs = (part.strip() for part in value.split(","))
         if not all("=" in pair for pair in pairs):
-            raise ValueError(f'"{controller}": give settings as NAME,KEY=VALUE,KEY=VALUE.')
+            raise ValueError(f'"{value}": give settings as NAME,KEY=VALUE,KEY=VALUE.')
         settings = {key.strip(): value for key, value in (pair.split("=", 1) for pair in pairs)}
-        controller = {"name": name, "settings": settings}
-    return checked(ControllerChoice, controller, f'The controller "{label}": ')
+        value = {"name": name, "settings": settings}
+    return checked(kind, value, f'The {kind.KIND} "{label}": ')
 
 
 def _cases(cases: Sequence[str] | None) -> list[str]:

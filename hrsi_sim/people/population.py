@@ -14,6 +14,8 @@ from hrsi_sim.bodies.spots import spots
 from hrsi_sim.events import Log
 from hrsi_sim.people.attitudes import Attitudes, Intentions, Leaning
 from hrsi_sim.people.errands import Errands
+from hrsi_sim.people.replay import Replay
+from hrsi_sim.people.walking_models import ModelChoice
 from hrsi_sim.randomness import stream
 from hrsi_sim.settings import Settings, Span
 from hrsi_sim.settings.durations import DelaySpan
@@ -41,6 +43,8 @@ class People(Settings):
     attitudes: Attitudes = Attitudes(indifferent=1)
     habituation: Annotated[float, Field(gt=0)] | None = None  # meetings that halve an attitude
     reaction_time: Span | None = None  # s until they answer a legible move; None: they do not
+    model: ModelChoice = ModelChoice()  # of walking
+    replay: Replay | None = None  # recorded people, beside the simulated ones
 
     @model_validator(mode="after")
     def _check_speed(self) -> Self:

@@ -40,6 +40,7 @@ class Checkpoints(Serialiser):
         rovers = pipeline.world.fleet.rovers
         own = [part for each in pipeline.robots for part in each.perceiver.own_parts]
         own += [sensor for rover in rovers for sensor in rover.sensors.values()]
+        own += pipeline.world.own_parts
         super().__init__(_records_beside(own) | RECORDS)
         self._pipeline, self._arrays = pipeline, bytearray()
         self._intentions = BUILT_IN | pipeline.world.people.actors.kinds

@@ -33,7 +33,7 @@ _PARTS = {
     Onboard: "perception=perceiver referee",
     Perceiver: "tracker monitor latest own_parts",
     Referee: "moments plans",
-    World: "steps time last_stir log timetable premises scenery crowd fleet people",
+    World: "steps time last_stir log timetable premises scenery crowd fleet people own_parts",
     Log: "time events",
     timetable.Timetable: "day pending",
     premises.Premises: "present wanted",

@@ -5,12 +5,12 @@ from typing import Any
 
 State = dict[str, Any]
 
-VERSION = 4
+VERSION = 5
 AS_BUILT = {"as built": None}  # stands for a part that the older version did not have
 
 
 def migrated(state: State, version: int) -> State:
-    for step in (_to_2, _to_3, _to_4)[version - 1 :]:
+    for step in (_to_2, _to_3, _to_4, _to_5)[version - 1 :]:
         state = step(state)
     return state
 
@@ -58,6 +58,11 @@ def _to_4(part: Any) -> Any:
     if part.keys() == {"Scan"}:
         return {"Scan": {"time_increment": 0.0} | part["Scan"]}
     return {key: _to_4(value) for key, value in part.items()}
+
+
+def _to_5(state: State) -> State:
+    """Version 5 holds the state of a user's pedestrian model."""
+    return state | {"world": {"own_parts": []} | state["world"]}
 
 
 def _actors_3(director: State) -> State:

@@ -8,7 +8,7 @@ from hrsi_sim.scenarios.hardware import RobotFile
 
 ROBOT_MODEL = re.compile(r"(robot|other_robots\.\d+)\.model")
 LISTED_SECTIONS = ("other_robots", "cameras", "lasers")
-PARTS = ("controller", "detector", "filter", "associator", "predictor")
+PARTS = ("controller", "detector", "filter", "associator", "predictor", "model")
 
 
 def with_model(robot: Any, folder: Path) -> Any:
@@ -54,4 +54,4 @@ def merged(base: Any, own: Any) -> Any:
 
 def _stands_alone(key: str, value: Any) -> bool:
     names_a_part = key in PARTS and isinstance(value, dict) and "name" in value
-    return key in ("intentions", "attitudes") or names_a_part
+    return key in ("intentions", "attitudes", "replay") or names_a_part

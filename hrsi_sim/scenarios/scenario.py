@@ -13,6 +13,7 @@ from hrsi_sim.controllers import Briefing, Controller
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.mocap.sources import NamedGait, relative_to
 from hrsi_sim.people.population import People
+from hrsi_sim.people.replay import replay_beside
 from hrsi_sim.perception import Perception
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
@@ -121,6 +122,8 @@ class Scenario(Settings):
                 values["map"] = beside(path.parent, values["map"]).absolute()
             if "gait" in values:
                 values["gait"] = relative_to(path.parent, values["gait"])
+            if isinstance(people := values.get("people"), dict) and "replay" in people:
+                people["replay"] = replay_beside(path.parent, people["replay"])
             if "robot" in values:
                 values["robot"] = with_model(values["robot"], path.parent)
             if isinstance(others := values.get("other_robots"), list):
@@ -155,6 +158,7 @@ class Scenario(Settings):
         """The classes from outside hrsi-sim that running this scenario would import."""
         names = [each.controller.name for each in self.robots if not each.controller.is_built_in]
         names += [name for name in self.people.intentions.wanted if ":" in name]
+        names += [] if self.people.model.is_built_in else [self.people.model.name]
         return names + [name for each in self.robots for name in each.perception.own_code]
 
     def on_map(self, path: str | os.PathLike[str]) -> Self:
@@ -185,7 +189,7 @@ class Scenario(Settings):
         """The changes that remove all that has a position."""
         robots = [each.model_dump() | {"waypoints": (), "dock": None} for each in self.other_robots]
         return {
-            **dict.fromkeys(["map", "floor", "airport", "robot.dock"]),
+            **dict.fromkeys(["map", "floor", "airport", "robot.dock", "people.replay"]),
             **dict.fromkeys(["furniture", "objects", "robot.waypoints"], ()),
             **{name: {} for name in ("scenes", "places", "calendar.fixtures")},
             "other_robots": robots,

@@ -8,6 +8,7 @@ import numpy as np
 from crowd import Crowd, UnreachableGoalWarning
 from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.events import Log
+from hrsi_sim.people.replay import Playback
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.calendar import LEAVE
 from hrsi_sim.scenarios.scenario import Scenario
@@ -51,7 +52,11 @@ class World:
             self.scenery = Scenery(scenario, site, self.premises.layout()[0], seed, self.log)
         self.furnish()
         crowd_seed = int(stream(seed, "crowd").integers(2**63))
-        self.crowd = Crowd(self.premises.layout()[0], seed=crowd_seed)
+        model = scenario.people.model.build(random=stream(seed, "walking"))
+        self.own_parts = [] if scenario.people.model.is_built_in else [model]
+        self.crowd = Crowd(self.premises.layout()[0], seed=crowd_seed, model=model)
+        replay = scenario.people.replay
+        self._playback = Playback(replay, self.crowd, self.log) if replay else None
         self.fleet = Fleet(scenario, site, self.premises, self.crowd, seed, self.log)
         self.people = Pedestrians(scenario, site, self.crowd, seed, self.log)
         if self.scenery:
@@ -73,6 +78,10 @@ class World:
         idle = self.time > self.last_stir + SETTLING_TIME
         return idle and not (self.fleet.awake or self.fleet.avatars)
 
+    @property
+    def _is_replaying(self) -> bool:
+        return bool(self._playback and self.time <= self._playback.duration + self.scenario.step)
+
     def step(self) -> list[Moment]:
         """Advance by one step, and give the truth for each of the scenario's robots."""
         fleet, dt = self.fleet, self.scenario.step
@@ -91,10 +100,14 @@ class World:
         self.people.act(self.time, self.fleet.rovers, self.scenario.step)
 
     def move_people(self) -> None:
+        playback = self._playback if self._is_replaying else None
+        recorded = playback.present() if playback else {}
         if not self.at_rest:
             self.fleet.update_crowd()
             self.people.move(self.fleet.rovers, self.scenario.step)
         self._set_clock(self.steps + 1)
+        if playback:
+            playback.log_changes(recorded)
 
     def skip(self, furthest: int) -> None:
         """While at rest, leap to just before anything happens, but not past step `furthest`."""
@@ -133,7 +146,7 @@ class World:
         first = self.steps // self._thinking_steps % len(fleet.rovers)  # they take turns
         turns = fleet.rovers[first:] + fleet.rovers[:first]
         people.decide(time, robots, [rover for rover in turns if rover.awake])
-        busy = fleet.avatars or people.departures or fleet.awake
+        busy = fleet.avatars or people.departures or fleet.awake or self._is_replaying
         if busy or not (people.population.settled and premises.settled):
             self.last_stir = time
 
