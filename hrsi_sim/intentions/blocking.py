@@ -84,7 +84,7 @@ class Blocking(Intention):
     @classmethod
     def fits(cls, person: Person, robot: SeenRobot, variant: str) -> bool:
         ahead, left, route = person.ahead, person.left, robot.route
-        course = (person.way.direction(person.along) / robot.direction(ahead)).real
+        course = person.alignment(robot)
         if variant == "from_side":
             lead = ahead - robot.cruise_speed * abs(left) / person.speed
             return foresee(person, robot).kind == "crossing" and lead > robot.radius + 1.0

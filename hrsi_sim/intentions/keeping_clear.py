@@ -69,7 +69,7 @@ class KeepingClear(Intention):
                 abs(person.left) <= robot.route.room(1 if person.left > 0 else -1, at, at) + 0.5
             )
             return in_sight and foresee(person, robot).distance > 1.1 * robot.reach
-        course = (person.way.direction(person.along) / robot.direction(ahead)).real
+        course = person.alignment(robot)
         if variant == "walking_away":
             quicker = person.speed >= robot.cruise_speed and foresee(person, robot).seconds == 0
             return 0.8 < ahead < 4.0 and course > 0.7 and quicker

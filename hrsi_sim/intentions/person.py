@@ -1,6 +1,5 @@
 """One person's body and habits: how they walk their own way, and get round a robot."""
 
-import cmath
 import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,15 +7,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hrsi_sim.bodies.route import LEFT, RIGHT, Route
+from hrsi_sim.intentions.dodging import HORIZON, dodge
 from hrsi_sim.intentions.seen_robot import WALKING_PACE, SeenRobot
 
 # These were fitted to real people who meet robots, with benchmarks/real_people.
-GAP, GAP_SPREAD = 0.1, 0.75  # m between the two bodies: the median, and the spread of its log
-ACROSS = 0.15  # m more, where the robot crosses their way
-ONSET, ONSET_SPREAD = 3.0, 0.25  # m from the robot at which they begin to avoid it, likewise
+GAP, GAP_SPREAD = 0.2, 0.7  # m between the two bodies: the median, and the spread of its log
+ACROSS = 0.08  # m more, where the robot crosses their way
+ONSET, ONSET_SPREAD = 3.2, 0.3  # m from the robot at which they begin to avoid it, likewise
 KEEPING_RIGHT = 0.85  # share of people
-SIDE_BIAS = 0.3  # m of offset to the other side that they will still cross
-DEFERENCE = 0.0, 0.3  # m, the mean and spread of the lead that they give up to go behind a robot
+SIDE_BIAS = 0.18  # m that they will cross to their usual side, for each second left to do it in
+DEFERENCE = 0.0, 0.5  # m, the mean and spread of the lead that they give up to go behind a robot
 
 WARINESS = (0.15, 0.6)  # m more of gap for each m/s by which the robot is faster than a walker
 ONSET_TIME = 2.5  # s more of warning that they take for each such m/s
@@ -25,7 +25,8 @@ HURRY = 1.25  # times their speed, at the most
 DASH = 1.5  # m/s that even a slow walker manages, to get out of harm's way
 LOOK_AHEAD = 1.2  # m along their way
 RETURN = 2.5  # m of walking in which they drift most of the way back to their line
-RETHINK = 1.5  # s after which they choose their side anew
+RETHINK = 0.7  # s after which they choose their side anew
+WAITING_COST = 0.3  # of slowing down, to someone who would rather wait than turn
 CADENCE = 0.9  # Hz of the body's sway from one foot to the other
 
 
@@ -98,6 +99,10 @@ class Person:
         """Whether they are at the end of their own way."""
         return self.along > self.way.length - 0.3
 
+    def alignment(self, robot: SeenRobot) -> float:
+        """The cosine between their own way and the robot's, where they are."""
+        return (self.way.direction(self.along) / robot.direction(self.ahead)).real
+
     def walk_on(self, pace: float = 1.0) -> complex:
         """Along their own way, at this share of their speed."""
         along, left = self.way.locate(self.position.real, self.position.imag, self.along)
@@ -134,18 +139,20 @@ class Person:
         near = distance < onset * (habits.onset + ONSET_TIME * haste) + max(berth - 0.6, 0.0)
         if course.real <= 0 or abs(course.imag) >= berth or not (near or self.side):
             return wanted
-        if not self.side or self.time > self.chose_at + RETHINK:
-            self._choose_side(wanted, course.imag, robot)
-        edge = _unit(offset) * cmath.rect(1.0, -self.side * math.asin(min(berth / distance, 1.0)))
-        own, its = wanted / edge, self.noticed / edge  # along the edge of the berth, and across
-        waits = (habits.waits or haste > 0.5) and across > 0.6
-        if waits and 0 < (pace := its.imag / (own.imag or 1e-9)) < 1:
-            return pace * wanted
-        unslowed = math.sqrt(max(abs(wanted) ** 2 - its.imag**2, 0.0))
-        onward = own.real + habits.briskness * max(unslowed - own.real, 0.0) * (own.real > 0)
-        velocity = complex(max(onward, its.real + 0.3 * abs(closing)), its.imag) * edge
-        most = max(HURRY * self.speed, min(abs(self.noticed), DASH))
-        return velocity * min(most / (abs(velocity) + 1e-9), 1.0)
+        most = max(HURRY * self.speed, min(abs(self.noticed), DASH), abs(wanted))
+        slowing = (WAITING_COST if habits.waits or haste > 0.5 else 1.0) * (
+            1 + 2 * habits.briskness
+        )
+        rethinks = not self.side or self.time > self.chose_at + RETHINK
+        ways = {
+            side: dodge(offset, complex(wanted), self.noticed, side, berth, slowing, most)
+            for side in ((LEFT, RIGHT) if rethinks else (self.side,))
+        }
+        if rethinks:
+            seconds = min(course.real / abs(closing), HORIZON)
+            saving = (ways[RIGHT][1] - ways[LEFT][1]) * seconds / 2
+            self._choose_side(wanted, saving, seconds, robot)
+        return ways[self.side][0]
 
     def see(self, position: complex, velocity: complex, robot: SeenRobot, dt: float) -> None:
         """Take in where they and the robot are now."""
@@ -166,14 +173,17 @@ class Person:
         shifting = 0.03 * wander * max(1 - 3 * speed, 0.0)
         return self.stride * (1 + habits.sway * (0.045 * wander + steps)) + habits.sway * shifting
 
-    def _choose_side(self, wanted: complex, miss: float, robot: SeenRobot) -> None:
-        """By how the two would miss each other, by habit, and by where the walls leave room."""
+    def _choose_side(
+        self, wanted: complex, saving: float, seconds: float, robot: SeenRobot
+    ) -> None:
+        """By the metres of detour that the left saves, by habit, and by where there is room."""
         habits, relative = self.habits, _unit(self.noticed or -wanted) / _unit(wanted)
         deference = (
             habits.deference + habits.wariness * max(abs(self.noticed) - WALKING_PACE, 0) * 3
         )
-        bias = habits.keeps * SIDE_BIAS * max(-relative.real, 0.0) + deference * relative.imag
-        self.side = LEFT if miss + bias + 0.15 * self.side > 0 else RIGHT
+        usual = habits.keeps * SIDE_BIAS * seconds * max(-relative.real, 0.0)
+        bias = usual + deference * relative.imag
+        self.side = LEFT if saving + bias + 0.15 * self.side > 0 else RIGHT
         self.chose_at = self.time
         if abs(relative.imag) < 0.6:
             facing = 1 if (_unit(wanted - self.noticed) / robot.direction()).real > 0 else -1

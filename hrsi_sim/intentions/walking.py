@@ -89,7 +89,7 @@ class GoingOn(Intention):
 
     def is_as_foreseen(self, person: Person, robot: SeenRobot) -> bool:
         """A delay can move the meeting to where the two routes run otherwise."""
-        alignment = _alignment(person, robot)
+        alignment = person.alignment(robot)
         return (-alignment if self.KIND == "passing" else alignment) > SLANTING
 
     def has_met(self, person: Person, robot: SeenRobot) -> bool:
@@ -100,10 +100,6 @@ class GoingOn(Intention):
         if self.KIND != "crossing":
             self.label = sided(self.KIND, person.left - robot.left)
         return True
-
-
-def _alignment(person: Person, robot: SeenRobot) -> float:
-    return (person.way.direction(person.along) / robot.direction(person.ahead)).real
 
 
 def _any_lane(robot: SeenRobot, random: np.random.Generator, in_line: float) -> float:
@@ -148,7 +144,7 @@ class Crossing(GoingOn):
 
     def is_as_foreseen(self, person: Person, robot: SeenRobot) -> bool:
         close = person.ahead > -CLOSE_BEHIND * robot.reach
-        return close and abs(_alignment(person, robot)) < SHALLOWEST_CROSSING
+        return close and abs(person.alignment(robot)) < SHALLOWEST_CROSSING
 
 
 class Overtaking(GoingOn):

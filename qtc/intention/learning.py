@@ -168,9 +168,7 @@ class _Teacher:
 
         New examples of a few classes get few lessons, or those classes would crowd out the rest.
         """
-        covered = (
-            len({each.label for each in fresh}) / (len(self._classes) - 1) if remembered else 1
-        )
+        covered = len({each.label for each in fresh}) / (len(self._classes) - 1)
         new = round(count * max(covered / 2, LEAST_NEW_SHARE)) if remembered else count
         lessons = [self._any_lesson(fresh) for _ in range(new)]
         rehearsals = (self._any_lesson(remembered) for _ in range(count - new))
