@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,7 @@ from tracking import StaticMap
 KEPT_FIELDS = 12
 NEIGHBOURHOOD = 22.0  # m of walking from its centre; in a larger area people would seldom meet
 CANDIDATE_PITCH = 0.4  # m
+FINE_PITCH = 0.1  # m, in a small or cluttered room
 TURNING_ROOM = 0.25  # m beyond the robot's radius, at a chosen waypoint
 PLACE_ROOM = 0.2  # m from walls, at a given place
 WAYPOINT_COUNT = 5
@@ -56,6 +57,22 @@ class Terrain:
         return self.field(waypoint, body.radius + WALL_MARGIN)
 
 
+class PointFault(NamedTuple):
+    """Why a place, a waypoint or a dock cannot be used."""
+
+    robot: int  # 0 for a place
+    subject: str  # as `subject_of` names it
+    text: str  # a sentence about the subject, and the fix
+
+    def within(self, scenario: Scenario) -> str:
+        return f"{scenario.name}{f', robot {self.robot}' if self.robot else ''}: {self.text}"
+
+
+class _Candidates(NamedTuple):
+    points: np.ndarray
+    apart: float  # m that those chosen keep from each other
+
+
 @dataclass(frozen=True, slots=True)
 class Site:
     terrain: Terrain
@@ -78,7 +95,7 @@ class Site:
         terrain = terrain or Terrain(scenario)
         waypoints = np.array(scenario.robot.waypoints).reshape(-1, 2)
         places = dict(scenario.places)
-        if faults := list(_faulty_points(scenario, terrain)):
+        if faults := [fault.within(scenario) for fault in faulty_points(scenario, terrain)]:
             more = [f"And {len(faults) - FAULTS_SHOWN} more."] * (len(faults) > FAULTS_SHOWN)
             raise ValueError("\n".join(faults[:FAULTS_SHOWN] + more))
         if not (len(waypoints) and places):
@@ -126,10 +143,11 @@ def _patrols(
         robot, name = robots[number], f"{scenario.name}, robot {number}"
         alone = scenario.model_copy(update={"robot": robot, "name": name, "places": {}})
         if not len(patrols[number]):
-            points = _neighbourhood(alone, terrain, np.array([robot.dock or first[0]]), random)
+            anchors = np.array([robot.dock or first[0]])
+            points, apart = _neighbourhood(alone, terrain, anchors, random)
             gaps = KDTree(list(taken.values())).query(points)[0]
             clear = gaps >= min(START_APART, np.median(gaps))
-            patrols[number] = _spread_out(points[clear], WAYPOINT_COUNT, random)
+            patrols[number] = _spread_out(_Candidates(points[clear], apart), WAYPOINT_COUNT, random)
         start = np.array(robot.dock or patrols[number][0])
         for other, xy in taken.items():
             if math.dist(start, xy) < (room := robot.body.radius + robots[other].body.radius):
@@ -142,7 +160,7 @@ def _patrols(
 
 
 def _name_places(
-    candidates: np.ndarray, names: list[str], random: np.random.Generator
+    candidates: _Candidates, names: list[str], random: np.random.Generator
 ) -> dict[str, tuple[float, float]]:
     """Choose places, with the names that are needed first. A small map has some twice over."""
     points = _spread_out(candidates, max(PLACE_COUNT, len(names)), random).tolist()
@@ -150,83 +168,111 @@ def _name_places(
     return {name: (x, y) for name, (x, y) in zip(names, itertools.cycle(points))}
 
 
-def _faulty_points(scenario: Scenario, terrain: Terrain) -> Iterator[str]:
-    """A message for each place, waypoint or dock that cannot be used."""
-    places = {f'the place "{name}"': xy for name, xy in scenario.places.items()}
-    yield from _out_of_reach(scenario.name, places, PLACE_ROOM, terrain)
+def subject_of(kind: str, name: str | int = "") -> str:
+    """How messages name a "place", a "waypoint" (by its number from 1) or the "dock"."""
+    return {"place": f'the place "{name}"', "waypoint": f"waypoint {name}"}.get(kind, "the dock")
+
+
+def faulty_points(scenario: Scenario, terrain: Terrain) -> Iterator[PointFault]:
+    places = {subject_of("place", name): xy for name, xy in scenario.places.items()}
+    yield from _out_of_reach(0, places, PLACE_ROOM, terrain)
     for number, robot in enumerate(scenario.robots):
-        owner = f"{scenario.name}, robot {number}" if number else scenario.name
-        stops = {f"waypoint {n}": xy for n, xy in enumerate(robot.waypoints, 1)}
-        stops |= {"the dock": robot.dock} if robot.dock else {}
-        yield from _out_of_reach(owner, stops, robot.body.radius + WALL_MARGIN, terrain)
-        for index, xy in enumerate(robot.waypoints):
+        stops = {subject_of("waypoint", n): xy for n, xy in enumerate(robot.waypoints, 1)}
+        stops |= {subject_of("dock"): robot.dock} if robot.dock else {}
+        yield from _out_of_reach(number, stops, robot.body.radius + WALL_MARGIN, terrain)
+        for index, xy in enumerate(robot.waypoints if len(robot.waypoints) > 1 else ()):
             if (leg := math.dist(xy, robot.waypoints[index - 1])) < SHORTEST_LEG:
-                yield (
-                    f"{owner}: waypoint {index + 1} is {leg:.2f} m from waypoint "
-                    f"{index or len(robot.waypoints)}. Keep them {SHORTEST_LEG} m apart; "
-                    "the patrol returns to the first by itself."
+                subject = subject_of("waypoint", index + 1)
+                yield PointFault(
+                    number,
+                    subject,
+                    f"{subject} is {leg:.2f} m from waypoint {index or len(robot.waypoints)}. "
+                    f"Keep them {SHORTEST_LEG} m apart; the patrol returns to the first by itself.",
                 )
 
 
 def _out_of_reach(
-    owner: str, points: Mapping[str, tuple[float, float]], radius: float, terrain: Terrain
-) -> Iterator[str]:
+    robot: int, points: Mapping[str, tuple[float, float]], radius: float, terrain: Terrain
+) -> Iterator[PointFault]:
     first = None  # on open floor
-    for name, xy in points.items():
-        subject = f"{owner}: {name}, at {list(xy)},"
+    for subject, xy in points.items():
         if not terrain.grid.clearance_at(np.array([xy]))[0] >= radius:
-            yield (
-                f"{subject} is in a wall, within {radius:.2f} m of one, or off the map. "
+            problem = (
+                f"is in a wall, within {radius:.2f} m of one, or off the map. "
                 "Move it onto open floor."
             )
+        elif np.isfinite(terrain.field(points[first := first or subject], radius).distance(xy)):
             continue
-        first = first or name
-        if not np.isfinite(terrain.field(points[first], radius).distance(np.array([xy]))[0]):
-            yield (
-                f"{subject} cannot be reached from {first}. "
+        else:
+            problem = (
+                f"cannot be reached from {first}. "
                 f"Move it, or open a way at least {2 * radius:.2f} m wide."
             )
+        yield PointFault(robot, subject, f"{subject}, at {list(xy)}, {problem}")
 
 
 def _neighbourhood(
     scenario: Scenario, terrain: Terrain, anchors: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
+) -> _Candidates:
     """Open points in one part of the map that the robot can roam."""
     body, grid = scenario.robot.body, terrain.grid
-    roomy = grid.clearance >= body.radius + TURNING_ROOM
-    if not len(anchors):
-        roomy &= grid.largest_region(body.radius + 2 * WALL_MARGIN)
-    points = spots(grid, roomy, CANDIDATE_PITCH).round(3)
-    if len(points):
+
+    def within_reach(room: float, passage: float, pitch: float) -> np.ndarray:
+        roomy = grid.clearance >= body.radius + room
+        if not len(anchors) and roomy.any():
+            roomy &= grid.largest_region(body.radius + passage)
+        points = spots(grid, roomy, pitch).round(3)
+        if not len(points):
+            return points
         centre = anchors[0] if len(anchors) else points[random.integers(len(points))]
-        points = points[terrain.way_to(body, centre).distance(points) < NEIGHBOURHOOD]
-    if len(points) < 2 or np.ptp(points, axis=0).max() < 2 * SHORTEST_LEG:
-        raise ValueError(
-            f"{scenario.map or scenario.name}: there is no stretch of free space in which a robot "
-            f"{2 * body.radius:.2f} m wide can patrol. Check the map's resolution and thresholds."
-        )
-    return points
+        return points[terrain.way_to(body, centre).distance(points) < NEIGHBOURHOOD]
+
+    points = within_reach(TURNING_ROOM, 2 * WALL_MARGIN, CANDIDATE_PITCH)
+    if len(points) > 1 and np.ptp(points, axis=0).max() >= 2 * SHORTEST_LEG:
+        return _Candidates(points, 2 * SHORTEST_LEG)
+    # A small or cluttered room: anywhere that the robot fits, and the roomier half if that will do.
+    points = within_reach(WALL_MARGIN + FINE_PITCH / 10, WALL_MARGIN, FINE_PITCH)
+    if len(points):
+        room = grid.clearance_at(points)
+        for enough in points[room >= np.median(room)], points:
+            if _has_a_leg(enough):
+                return _Candidates(enough, SHORTEST_LEG)
+    raise ValueError(
+        f"{scenario.map or scenario.name}: there is no stretch of free space in which a robot "
+        f"{2 * body.radius:.2f} m wide can patrol. It needs a way {SHORTEST_LEG:g} m long and "
+        f"{2 * (body.radius + WALL_MARGIN):.2f} m wide, and the widest spot has "
+        f"{2 * grid.clearance.max():.2f} m. Give it a smaller body.radius, or look at the map's "
+        "scale and free space with `hrsi view`."
+    )
+
+
+def _has_a_leg(points: np.ndarray) -> bool:
+    """Whether two of the points are far enough apart to patrol between."""
+    end = points[np.hypot(*(points - points[0]).T).argmax()]
+    return bool(np.hypot(*(points - end).T).max() >= SHORTEST_LEG)
 
 
 def _out_of_the_way(
-    scenario: Scenario, terrain: Terrain, candidates: np.ndarray, waypoints: np.ndarray
-) -> np.ndarray:
+    scenario: Scenario, terrain: Terrain, candidates: _Candidates, waypoints: np.ndarray
+) -> _Candidates:
     """The candidates at which someone can stand without blocking the patrol."""
     routes = [
         terrain.way_to(scenario.robot.body, end).path(start)
         for start, end in zip(np.roll(waypoints, 1, axis=0), waypoints, strict=True)
     ]
-    distances = KDTree(np.vstack(routes)).query(candidates)[0]
-    aside = candidates[distances >= min(OUT_OF_THE_WAY, np.quantile(distances, 0.8))]
-    return aside if np.ptp(aside, axis=0).max() > 2 * SHORTEST_LEG else candidates
+    points, apart = candidates
+    distances = KDTree(np.vstack(routes)).query(points)[0]
+    aside = points[distances >= min(OUT_OF_THE_WAY, np.quantile(distances, 0.8))]
+    return _Candidates(aside, apart) if np.ptp(aside, axis=0).max() > apart else candidates
 
 
-def _spread_out(candidates: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def _spread_out(candidates: _Candidates, count: int, random: np.random.Generator) -> np.ndarray:
     """Up to `count` points, each as far as it can be from those before it."""
+    points, apart = candidates
     chosen: list[np.ndarray] = []
-    distances = np.hypot(*(candidates - candidates[random.integers(len(candidates))]).T)
-    while len(chosen) < 2 or (len(chosen) < count and distances.max() > 2 * SHORTEST_LEG):
-        chosen.append(candidates[distances.argmax()])
-        from_latest = np.hypot(*(candidates - chosen[-1]).T)
+    distances = np.hypot(*(points - points[random.integers(len(points))]).T)
+    while len(chosen) < 2 or (len(chosen) < count and distances.max() > apart):
+        chosen.append(points[distances.argmax()])
+        from_latest = np.hypot(*(points - chosen[-1]).T)
         distances = np.minimum(distances, from_latest) if len(chosen) > 1 else from_latest
     return np.array(chosen)
