@@ -44,7 +44,7 @@ def dataset(
 
     chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
     if maps:
-        chosen = [scenario.on_map(path) for scenario in chosen for path in maps]
+        chosen = [scenario.on_map(path, fit_people=False) for scenario in chosen for path in maps]
     model = None
     if hard_for:
         model = reading.load_model(None if hard_for == "default" else Path(hard_for))

@@ -54,7 +54,7 @@ def load_scenario(
     people: Annotated[int | None, typer.Option(help="How many people are present.")] = None,
 ) -> "hrsi_sim.Scenario":
     chosen = hrsi_sim.Scenario.load(scenario)
-    chosen = chosen.on_map(map_file) if map_file else chosen
+    chosen = chosen.on_map(map_file, fit_people=people is None) if map_file else chosen
     return chosen if people is None else chosen.changed({"people.count": people})
 
 

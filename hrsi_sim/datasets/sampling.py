@@ -10,7 +10,9 @@ from hrsi_sim.intentions.kinds import intention_class
 from hrsi_sim.metrics.referee import Verdict
 from hrsi_sim.pipeline import Judged, Pipeline
 from hrsi_sim.randomness import choose, stream
+from hrsi_sim.scenarios.headcount import people_that_fit
 from hrsi_sim.scenarios.scenario import ALWAYS_ON, Scenario
+from hrsi_sim.scenarios.site import Terrain
 from qtc import Encounter
 
 ODDS = {
@@ -74,9 +76,12 @@ class EncounterSampler:
     def __init__(self, scenario: Scenario, seed: int, bystanders: Bystanders) -> None:
         self._random, self._odds = stream(seed, "roles"), odds_for(scenario)
         count = int(self._random.integers(*bystanders.people, endpoint=True))
+        terrain = Terrain(scenario)
+        count = people_that_fit(terrain.grid, count, len(scenario.robots))
         changes: dict[str, object] = {"people.count": count, "calendar": {}}
         changes |= {} if bystanders.have_intentions else {"people.intentions": {}}
-        self._pipeline = Pipeline(scenario.changed(changes | ALWAYS_ON), seed, predict=False)
+        staged = scenario.changed(changes | ALWAYS_ON)
+        self._pipeline = Pipeline(staged, seed, terrain, predict=False)
         self._world, self._referee = self._pipeline.world, self._pipeline.robots[0].referee
         self._queue = [self._draw() for _ in range(QUEUE)]
         self._newcomers: set[int] = set()

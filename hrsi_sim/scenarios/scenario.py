@@ -1,12 +1,14 @@
 """Everything that defines an experiment, apart from its seed."""
 
 import os
+import warnings
 from collections.abc import Callable, Sized
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from crowd import GridMap
 from hrsi_sim.bodies.furniture import Piece
 from hrsi_sim.bodies.physics import ContactModel
 from hrsi_sim.controllers import Briefing, Controller
@@ -22,6 +24,7 @@ from hrsi_sim.scenarios.arrangements import Arrangements
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware
+from hrsi_sim.scenarios.headcount import people_that_fit
 from hrsi_sim.scenarios.landmarks import MOST_PLACES, Landmarks, with_names_looked_up
 from hrsi_sim.scenarios.overrides import merged, overridden, with_model
 from hrsi_sim.settings import Chance, Settings, readable_up_to
@@ -161,11 +164,15 @@ class Scenario(Settings):
         names += [] if self.people.model.is_built_in else [self.people.model.name]
         return names + [name for each in self.robots for name in each.perception.own_code]
 
-    def on_map(self, path: str | os.PathLike[str]) -> Self:
-        """The same people and robot on another map, with that map's places or with chosen ones."""
+    def on_map(self, path: str | os.PathLike[str], *, fit_people: bool = True) -> Self:
+        """The same people and robot on another map, with that map's places or with chosen ones.
+
+        With `fit_people`, a map that is too small for the people gets fewer, and a warning.
+        """
         if self.map and self.map.resolve() == Path(path).resolve():
             return self
-        return self.changed(self._off_its_map() | {"map": Path(path).absolute()})._with_landmarks()
+        moved = self.changed(self._off_its_map() | {"map": Path(path).absolute()})._with_landmarks()
+        return moved._with_people_that_fit() if fit_people else moved
 
     def changed(self, settings: dict[str, Any]) -> Self:
         """A copy with other values, such as `{"people.count": 5}`."""
@@ -184,6 +191,21 @@ class Scenario(Settings):
         places = self.places or listed.places_for(self.calendar.places)
         waypoints = self.robot.waypoints or listed.waypoints
         return self.changed({"places": places, "robot.waypoints": waypoints})
+
+    def _with_people_that_fit(self) -> Self:
+        try:
+            grid = GridMap.load(str(self.map))
+        except (ValueError, OSError):  # reported when the map is used
+            return self
+        wanted = self.people.count
+        if (count := people_that_fit(grid, wanted, len(self.robots))) == wanted:
+            return self
+        warnings.warn(
+            f"{self.map} is too small for the {wanted} people of {self.name}, so it gets {count}. "
+            "Choose the number with --people.",
+            stacklevel=3,
+        )
+        return self.changed({"people.count": count})
 
     def _off_its_map(self) -> dict[str, Any]:
         """The changes that remove all that has a position."""

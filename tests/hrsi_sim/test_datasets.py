@@ -94,7 +94,7 @@ def test_an_encounter_that_perception_closes_late_is_not_missed():
 
 def test_a_map_with_no_room_is_refused():
     with pytest.raises(ValueError, match="no stretch of free space"):
-        make_dataset(1, Scenario(floor={"rooms": [[0, 0, 3, 1.6]]}))
+        make_dataset(1, Scenario(floor={"rooms": [[0, 0, 3, 0.6]]}))
 
 
 def test_a_scenario_in_which_nobody_meets_the_robot_is_given_up(monkeypatch):
