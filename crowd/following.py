@@ -10,6 +10,7 @@ from crowd.marching import COST, DIRECTION_X, DIRECTION_Y
 from crowd.state import HELD_UP, NO_FIELD, OPEN_FLOOR, REPLAYED, ROUTED, STANDING
 
 _RIDGE = 0.85  # neighbouring directions whose mean is shorter than this part ways
+_REVERSAL = -0.99  # cosine of the turn at which a path would only go to and fro
 _FRINGE = 0.21  # m from a node; less than the way to one behind the thinnest wall
 _PRESSED = 0.17  # m from a wall within which routes peel away from it
 _PEELING = 0.3  # least slope at which they do
@@ -97,12 +98,14 @@ def trace(
     tables: np.ndarray, index: np.ndarray, frame: np.ndarray, until: float, path: np.ndarray
 ) -> int:
     """Follow the first table from `path[0]` until the cost is `until`; count the points."""
-    x, y = path[0, 0], path[0, 1]
+    x, y, last_dx, last_dy = path[0, 0], path[0, 1], 0.0, 0.0
     for count in range(1, len(path)):
         cost, dx, dy = _look_up(tables, 0, index, frame, x, y, True)
         if cost <= until:
             return count
-        x, y = x + 0.5 * frame[4] * dx, y + 0.5 * frame[4] * dy
+        if dx * last_dx + dy * last_dy < _REVERSAL:  # midway between two ways round a pillar
+            dx, dy = -last_dy, last_dx
+        x, y, last_dx, last_dy = x + 0.5 * frame[4] * dx, y + 0.5 * frame[4] * dy, dx, dy
         path[count, 0], path[count, 1] = x, y
     return len(path)
 

@@ -24,6 +24,7 @@ MOST_PEOPLE = 100_000
 ELBOW_ROOM = 0.6  # m between people when they first appear
 STANDING_ROOM = 0.3  # m from walls, likewise
 ROBOT_ROOM = 1.5  # m from the robot's centre, likewise
+LEAST_ROBOT_ROOM = 0.8  # m, on a map that has no room for more
 
 
 class People(Settings):
@@ -189,7 +190,10 @@ class Population:
         crowd, grid = self._crowd, self._crowd.grid
         pitch = math.ceil(ELBOW_ROOM / grid.resolution) * grid.resolution
         points = spots(grid, grid.clearance >= STANDING_ROOM, pitch)
-        points = points[_clear_of(robots, points, ROBOT_ROOM)]
+        clear = _clear_of(robots, points, ROBOT_ROOM)
+        if clear.sum() < count:
+            clear = _clear_of(robots, points, LEAST_ROBOT_ROOM)
+        points = points[clear]
         points = points[(cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)]
         ways = np.min([crowd.field(goal).distance(points) for goal in self._errands.goals], axis=0)
         if (reachable := int(np.isfinite(ways).sum())) < count:

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from crowd import GridMap
 from hrsi_sim.bodies.spots import spots
-from hrsi_sim.people.population import ELBOW_ROOM, ROBOT_ROOM, STANDING_ROOM
+from hrsi_sim.people.population import ELBOW_ROOM, LEAST_ROBOT_ROOM, ROBOT_ROOM, STANDING_ROOM
 
 FLOOR_EACH = 3.0  # m² a person, at which a robot still gets about
 AMPLE_FLOOR = 100.0  # m² beyond that, on which there is no need to count
@@ -23,9 +23,12 @@ def people_that_fit(grid: GridMap, wanted: int, robots: int = 1) -> int:
     standing = region & (grid.clearance >= STANDING_ROOM)
     points = spots(grid, standing, math.ceil(ELBOW_ROOM / grid.resolution) * grid.resolution)
     starts = spots(grid, standing, START_PITCH)
-    taken = KDTree(points).query_ball_point(starts, ROBOT_ROOM, return_length=True).max(initial=0)
-    room = max(len(points) - robots * int(taken), 0)
-    if wanted <= room:
+
+    def room(gap: float) -> int:
+        taken = KDTree(points).query_ball_point(starts, gap, return_length=True).max(initial=0)
+        return max(len(points) - robots * int(taken), 0)
+
+    if wanted <= room(ROBOT_ROOM):
         return wanted
     floor = grid.largest_region(0.0).sum() * cell
-    return min(room, math.ceil(floor / FLOOR_EACH))
+    return min(wanted, room(LEAST_ROBOT_ROOM), math.ceil(floor / FLOOR_EACH))
