@@ -97,6 +97,31 @@ def write_map(path: Path, occupancy: np.ndarray, resolution: float, origin: Orig
             raise OSError(error.errno, error.strerror, str(target)) from None
 
 
+def is_map(path: Path) -> bool:
+    """Whether a YAML file is meant as a map, even if it lacks a key."""
+    try:
+        return bool({"image", "resolution", "origin"} & set(map_keys(path)))
+    except (ValueError, OSError):
+        return False
+
+
+def map_keys(path: Path) -> list[str]:
+    """All those of a map's YAML file, in lower case."""
+    return [_name_of(key) for key, _ in _parse_yaml(path).value]
+
+
+def image_of_map(path: Path) -> Path:
+    return _Settings(path).image()
+
+
+def tidied(text: str) -> str:
+    """A map's text as YAML allows it, with every character at its index.
+
+    OpenCV writes a directive of its own, and people type tabs and paste no-break spaces.
+    """
+    return re.sub(r"\A%(?=YAML:)", "#", text).replace("\t", " ").replace("\xa0", " ")
+
+
 class _Settings:
     """The keys of a map's YAML file, read as text so that `1e-2` and `no` keep their meaning."""
 
@@ -105,7 +130,7 @@ class _Settings:
         self._values: dict[str, Any] = {"mode": "trinary"}
         self._lines: dict[str, int] = {}
         for key, node in _parse_yaml(path).value:
-            name, line = str(key.value).strip().lower(), key.start_mark.line + 1
+            name, line = _name_of(key), key.start_mark.line + 1
             if name in self._lines:
                 raise ValueError(f"{path}, line {line}: {name!r} is given twice. Keep one.")
             is_list = isinstance(node, yaml.SequenceNode)
@@ -152,6 +177,10 @@ class _Settings:
         raise FileNotFoundError(str(self.error("image", fix)))
 
 
+def _name_of(key: yaml.Node) -> str:
+    return str(key.value).strip().lower()
+
+
 def _to_number(text: Any) -> float:
     try:
         return float(text.replace(",", "."))
@@ -171,8 +200,7 @@ def _parse_yaml(path: Path) -> yaml.MappingNode:
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
     ranked = sorted(readings, key=lambda reading: _ENCODINGS.index(reading.encoding))
     text = max(map(str, ranked), key=lambda text: text.count(": "), default="").lstrip("\ufeff")
-    # OpenCV writes a directive that YAML itself does not allow.
-    text = re.sub(r"\A%YAML:.*", "", text).replace("\t", " ").replace("\xa0", " ")
+    text = tidied(text)
     try:
         depth = 0
         for event in yaml.parse(text, yaml.BaseLoader):

@@ -8,6 +8,7 @@ import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from crowd.map_files import is_map
 from hrsi_sim.perception import Perception
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs import tables
@@ -61,6 +62,10 @@ def open_source(
         path = Path(what)  # its `exists` raises on written states too long for a file's name
         if path.name == tables.MANIFEST or os.path.lexists(path / tables.MANIFEST):
             what = Run.open(path if path.is_dir() else path.parent)
+        elif names_a_map(path):
+            raise ValueError(f"{path} is a map, which has a window of its own: hrsi view {path}")
+        elif path.suffix.lower() in (".pgm", ".png") and path.is_file():
+            raise ValueError(f"{path} is an image. To view a map, name its YAML file.")
         elif _is_scenario(path):
             what = Scenario.load(what)
     if isinstance(what, Scenario):
@@ -72,6 +77,10 @@ def open_source(
         what = LiveRun(as_scenario(what, perception, model), seed)
         model = what.predictor
     return viewers.open_source(what, model, perception=perception, **reading)
+
+
+def names_a_map(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml") and is_map(path)
 
 
 def _is_scenario(path: Path) -> bool:

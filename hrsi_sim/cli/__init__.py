@@ -6,13 +6,15 @@ Commands import the library inside their bodies, so that `hrsi --help` loads nei
 import io
 import sys
 import warnings
+from importlib import metadata
 from pkgutil import resolve_name
+from typing import Annotated
 
 import typer
 
 from hrsi_sim.cli.kernel_cache import kernel_cache
 from hrsi_sim.cli.options import with_option_groups
-from hrsi_sim.cli.output import describe_error, note
+from hrsi_sim.cli.output import describe_error, note, say
 
 __all__ = ["main"]
 
@@ -29,8 +31,19 @@ COMMANDS = (
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"hrsi-sim {metadata.version('hrsi-sim')}")
+        raise typer.Exit
+
+
 @app.callback()
-def hrsi() -> None:
+def hrsi(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """Simulate, track and classify encounters between people and a robot."""
 
 

@@ -11,7 +11,7 @@ import typer
 import hrsi_sim
 from hrsi_sim.cli import reading
 from hrsi_sim.cli.options import ForceFlag, JsonFlag
-from hrsi_sim.cli.output import answer, progress_bar
+from hrsi_sim.cli.output import answer, note, progress_bar
 
 
 def _look(help_text: str, *names: str, **settings: Any) -> Any:
@@ -29,13 +29,19 @@ def view(
         typer.Argument(
             metavar="[SOURCE]...",
             help="A run, trajectory files, a laser recording, a data set or a model; a scenario "
-            "to follow live; a gait, or BVH or AMC walks; or QTC states, "
+            "to follow live; a map; a gait, or BVH or AMC walks; or QTC states, "
             "after --, as in: -- '-0-0 -++0 +0+0'.",
         ),
     ] = None,
     save: Annotated[
         Path | None, typer.Option(help="Write a .png, .svg, .pdf, .mp4 or .gif, with no display.")
     ] = None,
+    places: Annotated[
+        bool,
+        typer.Option(
+            "--places", help="Show a scenario's map, to set its places, waypoints and dock."
+        ),
+    ] = False,
     encounter: Annotated[str | None, _look("Its number or name in the list.")] = None,
     time: Annotated[float | None, _look("Seconds from the start, as on the time bar.")] = None,
     theme: Annotated[str, _look("light or dark.")] = "light",
@@ -62,7 +68,7 @@ def view(
     fps: Annotated[float | None, _export("Frames a second; 30 for MP4 and 10 for GIF.")] = None,
     model: reading.ModelFile = None,
     perception: reading.PartsFile = None,
-    seed: Annotated[int, typer.Option(help="Of a scenario that is followed live.")] = 0,
+    seed: Annotated[int, typer.Option(help="Of a live scenario, or of chosen places.")] = 0,
     run_code: Annotated[
         bool, typer.Option("--run-code", help="Let a file import the classes that it names.")
     ] = False,
@@ -72,10 +78,10 @@ def view(
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
-    """Replay encounters and their QTC states in a window, or save a picture or a video."""
+    """Replay encounters or set the places on a map, in a window or as a picture or a video."""
     import viewers
     from hrsi_sim.mocap.sources import names_a_gait, open_gait
-    from hrsi_sim.rendering import open_source
+    from hrsi_sim.rendering import names_a_map, open_source
     from viewers import gait
     from viewers.exports import SUFFIXES
     from viewers.pictures import check_destination
@@ -89,6 +95,13 @@ def view(
         else:
             gait.show_gait(walker, theme)
         answer(json, {"saved": save}, *saved)
+        return
+    if places or any(names_a_map(Path(name)) for name in sources or ()):
+        replay = {"--encounter": encounter, "--time": time, "--hide": hide, "--flow": flow}
+        replay |= {"--goal": goal, "--class": classes, "--panel": panel, "--duration": duration}
+        if unused := [flag for flag, value in replay.items() if value not in (None, [])]:
+            raise ValueError(f"{unused[0]} is for a replay, and not for a map. Leave it out.")
+        _view_map(sources or [], save, theme, pixels, scale, seed, force, json)
         return
     source = sources[0] if sources and len(sources) == 1 else sources or None
     look = viewers.View(
@@ -136,6 +149,34 @@ def view(
     if save is None:
         viewers.show(opened, look, opener=opener)
     answer(json, {"saved": save}, *saved)
+
+
+def _view_map(
+    sources: list[str],
+    save: Path | None,
+    theme: str,
+    size: tuple[int, int] | None,
+    scale: float,
+    seed: int,
+    force: bool,
+    json: bool,
+) -> None:
+    from hrsi_sim.scenarios.point_editor import PointEditor
+    from viewers.maps.window import save_map, show_map
+
+    if len(sources) != 1:
+        raise ValueError("Name one map or one scenario, as in: hrsi view office --places")
+    if size and not save:
+        raise ValueError("--size is for a file. Add --save FILE.")
+    editor = PointEditor(sources[0], seed)
+    if save:
+        save_map(editor, save, theme, size, scale, force)
+        for fault in editor.faults:
+            note(f"Warning: {fault}")
+    else:
+        show_map(editor, theme)
+    points = [mark._asdict() for mark in editor.marks]
+    answer(json, {"saved": save, "points": points}, *[f"Saved {save}"] * bool(save))
 
 
 def _seconds(duration: str | None) -> float | None:

@@ -1,4 +1,4 @@
-"""Named places and a patrol, kept in a map's own YAML file under keys that ROS ignores."""
+"""Named places, a patrol and a dock, kept in a map's own YAML file under keys that ROS ignores."""
 
 import difflib
 import itertools
@@ -9,14 +9,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, field_validator
 
-from crowd.map_files import MAX_YAML_BYTES
+from crowd.map_files import MAX_YAML_BYTES, tidied
 from hrsi_sim.scenarios.floor import Point
 from hrsi_sim.settings import Settings, readable_up_to
 from hrsi_sim.settings.yaml_file import read_settings
 
 VERSION = 1
 MOST_PLACES = 500
-MARKER = b"places_version"  # other tools' maps may use "places" in a way of their own
+MARKER = "places_version"  # other tools' maps may use "places" in a way of their own
 
 
 class Landmarks(Settings):
@@ -25,6 +25,13 @@ class Landmarks(Settings):
     places_version: Annotated[int, readable_up_to(VERSION)] = VERSION
     places: dict[str, Point] = Field(default_factory=dict)
     waypoints: tuple[Point, ...] = ()
+    dock: Point | None = Field(None, exclude=True)  # a generated map has none
+
+    @field_validator("dock", mode="before")
+    @classmethod
+    def _only_a_point(cls, dock: Any) -> Any:
+        """Any other "dock", such as a pose, is another program's."""
+        return dock if isinstance(dock, list | tuple) and len(dock) == 2 else None
 
     @field_validator("places", "waypoints")
     @classmethod
@@ -41,8 +48,8 @@ class Landmarks(Settings):
                 start = file.read(MAX_YAML_BYTES)
         except (OSError, ValueError):
             return cls()
-        marked = MARKER in start.replace(b"\0", b"")  # UTF-16 pads each letter
-        return read_settings(path, cls) if marked else cls()
+        marked = MARKER.encode() in start.replace(b"\0", b"")  # UTF-16 pads each letter
+        return read_settings(path, cls, tidy=tidied) if marked else cls()
 
     def places_for(self, needed: Sequence[str]) -> dict[str, Point]:
         """The places, with each needed name that the map lacks given to one of the others."""
@@ -50,6 +57,13 @@ class Landmarks(Settings):
         missing = [name for name in needed if name not in self.places]
         points = itertools.cycle(spare or self.places.values())
         return self.places | dict(zip(missing, points, strict=False))
+
+
+def without_dropped(places: Any, inherited: dict[str, Point]) -> Any:
+    """A scenario drops a place that it inherits by giving it as null."""
+    if not isinstance(places, dict):
+        return places
+    return {name: xy for name, xy in places.items() if xy is not None or name not in inherited}
 
 
 def with_names_looked_up(values: Any) -> Any:

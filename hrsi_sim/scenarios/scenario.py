@@ -25,7 +25,12 @@ from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.scenarios.floor import Floor, Point
 from hrsi_sim.scenarios.hardware import Hardware
 from hrsi_sim.scenarios.headcount import people_that_fit
-from hrsi_sim.scenarios.landmarks import MOST_PLACES, Landmarks, with_names_looked_up
+from hrsi_sim.scenarios.landmarks import (
+    MOST_PLACES,
+    Landmarks,
+    with_names_looked_up,
+    without_dropped,
+)
 from hrsi_sim.scenarios.overrides import merged, overridden, with_model
 from hrsi_sim.settings import Chance, Settings, readable_up_to
 from hrsi_sim.settings.clock import DAY, Period
@@ -142,6 +147,7 @@ class Scenario(Settings):
                 )
                 ground = base._off_its_map() if values.keys() & {"map", "floor"} else {}
                 values = merged(overridden(base.model_dump(exclude={"name"}), ground), values)
+                values["places"] = without_dropped(values["places"], base.places)
             return {"name": path.stem} | values
 
         return read_settings(path, cls, complete)._with_landmarks()
@@ -182,15 +188,16 @@ class Scenario(Settings):
         return as_yaml(self)
 
     def _with_landmarks(self) -> Self:
-        """Places and waypoints that are left out come from the map, if it lists any."""
+        """Places and waypoints that are left out come from the map, the latter with its dock."""
         if self.map is None or (self.places and self.robot.waypoints):
             return self
         listed = Landmarks.of_map(self.map)
-        if not (listed.places or listed.waypoints):
+        if not (listed.places or listed.waypoints or listed.dock):
             return self
         places = self.places or listed.places_for(self.calendar.places)
         waypoints = self.robot.waypoints or listed.waypoints
-        return self.changed({"places": places, "robot.waypoints": waypoints})
+        dock = self.robot.dock or (None if self.robot.waypoints else listed.dock)
+        return self.changed({"places": places, "robot.waypoints": waypoints, "robot.dock": dock})
 
     def _with_people_that_fit(self) -> Self:
         try:

@@ -24,11 +24,14 @@ LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_settings(
-    path: Path, model: type[Model], complete: Callable[[Any], Any] = lambda values: values
+    path: Path,
+    model: type[Model],
+    complete: Callable[[Any], Any] = lambda values: values,
+    tidy: Callable[[str], str] = str,
 ) -> Model:
-    """`complete` can add to the file's plain values before they are checked."""
+    """`tidy` can change the file's text, and `complete` its plain values, before the check."""
     with _without_collection():
-        document = _Document(path)
+        document = _Document(path, tidy)
         try:
             return model.model_validate(complete(document.values))
         except ValidationError as error:
@@ -60,11 +63,11 @@ class _Document:
     `1e-2`, 510 of `8:30` and False of a place called `no`.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tidy: Callable[[str], str]) -> None:
         self._path = path
         self._lines: dict[Place, int] = {}
         self._count = self._characters = 0
-        text = PASTED_SPACES.sub(lambda found: " " * len(found[0]), self._read_text())
+        text = PASTED_SPACES.sub(lambda found: " " * len(found[0]), tidy(self._read_text()))
         try:
             self._check_shape(text)
             root = yaml.compose(text, LOADER)
