@@ -1,4 +1,4 @@
-"""Draws the pictures of generated buildings and of the gait viewer.
+"""Draws the pictures of a map's points, of generated buildings and of the gait viewer.
 
 python -m docs.images.draw_worlds
 """
@@ -10,10 +10,16 @@ from matplotlib.figure import Figure
 
 from hrsi_sim import generate_map
 from hrsi_sim.cli import main
+from hrsi_sim.scenarios.point_editor import PointEditor
+from viewers.maps.window import save_map
 
 HERE = Path(__file__).parent
 
 if __name__ == "__main__":
+    office = PointEditor("office")
+    office.add("dock", (29.2, 9.2))
+    office.rename("place", office.add("place", (26.5, 9.0)), "pillar")
+    save_map(office, HERE / "map.png", size=(760, 520), force=True)
     figure = Figure((11, 5), layout="constrained")
     for axes, difficulty in zip(figure.subplots(2, 3).flat, (1, 3, 5, 6, 8, 9), strict=True):
         building = generate_map(difficulty, seed=2)

@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -74,6 +76,11 @@ def test_a_data_set_can_be_trained_on_and_evaluated(hrsi, tmp_path):
     assert json.loads(hrsi("dataset", "--count", 40, "--out", data, "--json")[1])["count"] == 40
     assert "blocking" in json.loads(hrsi("train", data, "--out", model, "--json")[1])["classes"]
     assert json.loads(hrsi("evaluate", data, "--model", model, "--json")[1])["accuracy"] > 0.7
+
+
+def test_the_version_is_the_projects(hrsi):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert hrsi("--version")[:2] == (0, f"hrsi-sim {project['version']}\n")
 
 
 def test_help_loads_neither_numba_nor_qt():

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout
 
+from crowd import GridMap
 from viewers import painting as paint
 from viewers.layouts import fill
 from viewers.maps import drawing, editing
@@ -20,7 +21,7 @@ from viewers.theme import Theme
 
 REACH = 11.0  # px within which the pointer is on a point
 LEAST_DRAG = 5  # px; the canvas takes anything shorter for a click
-MARGIN = 0.03  # of the map's size, round it
+MARGIN = 0.04  # of the map's size, round it
 ZOOM_LIMITS = 0.5, 1e6  # m across
 SYMBOLS = {PLACE: "disc", WAYPOINT: "square", DOCK: "star"}
 
@@ -41,6 +42,7 @@ class PlanCanvas(Canvas):
         self.pointer: Point | None = None
         self._held: tuple[ShownPoint, QPointF] | None = None  # with where it was pressed
         self._dragging = False
+        self.plotItem.layout.setContentsMargins(0, 6, 14, 0)  # for the axes' last numbers
         self.view.setAspectLocked(True)
         self.view.setLimits(minXRange=ZOOM_LIMITS[0], maxXRange=ZOOM_LIMITS[1])
         self.view.sigRangeChangedManually.connect(self._let_go_of_frame)
@@ -66,7 +68,8 @@ class PlanCanvas(Canvas):
         return self._held[0].kind if self._held else self.tool
 
     def show_everything(self) -> None:
-        corners = self._floor.corners
+        grid = self.editor.grid
+        corners = _outermost(grid) if grid.free.any() else self._floor.corners
         low, high = corners.min(axis=0), corners.max(axis=0)
         points = np.reshape([mark.xy for mark in self.editor.marks], (-1, 2))
         # A point a little off the map is worth seeing, and one far off would shrink the map.
@@ -205,7 +208,7 @@ class FloorPlan(QFrame):
         self.title.setObjectName("title")
         self.title.setMinimumWidth(1)
         column = fill(QVBoxLayout(self), {self.title: 0, self.canvas: 1, self.legend: 0})
-        column.setContentsMargins(10, 8, 12, 7)
+        column.setContentsMargins(10, 8, 2, 7)
         self.set_theme(theme)
 
     def set_theme(self, theme: Theme) -> None:
@@ -237,7 +240,14 @@ class FloorPlan(QFrame):
         return keys
 
 
+def _outermost(grid: GridMap) -> np.ndarray:
+    """The first and last free cell of each row. A turned map's corners lie far outside these."""
+    rows = np.flatnonzero(grid.free.any(axis=1))
+    firsts, lasts = grid.free.argmax(axis=1), grid.free.shape[1] - grid.free[:, ::-1].argmax(axis=1)
+    return grid.to_world(np.column_stack([np.append(firsts[rows], lasts[rows]), np.tile(rows, 2)]))
+
+
 def _in_full(values: list[float], scale: float, spacing: float) -> list[str]:
     """pyqtgraph would write all of a map's UTM coordinates as 5.9e+06."""
     decimals = max(math.ceil(-math.log10(spacing)), 0)
-    return [f"{value + 0.0:.{decimals}f}" for value in values]
+    return [f"{round(value, decimals) + 0.0:.{decimals}f}" for value in values]

@@ -14,7 +14,6 @@ from viewers.panels.canvas import Projection
 from viewers.theme import Theme
 
 WALL_THICKNESS = 0.1  # m of an obstacle that is drawn dark; the rest is its inside
-LEAST_REACH = 2  # cells; a coarse scanned map has an unknown one between wall and floor
 OCCUPIED = 100
 MOST_SHAPED_CELLS = 500_000
 
@@ -23,7 +22,7 @@ class FloorImage:
     """A map as a picture, cut down to the part around its free space."""
 
     def __init__(self, grid: GridMap, theme: Theme) -> None:
-        reach = max(round(WALL_THICKNESS / grid.resolution), LEAST_REACH)
+        reach = max(round(WALL_THICKNESS / grid.resolution), 1)
         rows, columns = (_used(np.flatnonzero(grid.free.any(axis=axis)), reach) for axis in (1, 0))
         free, occupied = grid.free[rows, columns], grid.occupancy[rows, columns] == OCCUPIED
         walls = occupied & ndimage.maximum_filter(free, 2 * reach + 1)
