@@ -97,8 +97,9 @@ def view(
         answer(json, {"saved": save}, *saved)
         return
     if places or any(names_a_map(Path(name)) for name in sources or ()):
-        replay = {"--encounter": encounter, "--time": time, "--hide": hide, "--flow": flow}
-        replay |= {"--goal": goal, "--class": classes, "--panel": panel, "--duration": duration}
+        replay: dict[str, Any] = {"--encounter": encounter, "--time": time, "--hide": hide}
+        replay |= {"--flow": flow, "--goal": goal, "--class": classes}
+        replay |= {"--panel": panel, "--duration": duration}
         if unused := [flag for flag, value in replay.items() if value not in (None, [])]:
             raise ValueError(f"{unused[0]} is for a replay, and not for a map. Leave it out.")
         _view_map(sources or [], save, theme, pixels, scale, seed, force, json)

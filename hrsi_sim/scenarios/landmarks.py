@@ -25,7 +25,7 @@ class Landmarks(Settings):
     places_version: Annotated[int, readable_up_to(VERSION)] = VERSION
     places: dict[str, Point] = Field(default_factory=dict)
     waypoints: tuple[Point, ...] = ()
-    dock: Point | None = Field(None, exclude=True)  # a generated map has none
+    dock: Point | None = Field(default=None, exclude=True)  # a generated map has none
 
     @field_validator("dock", mode="before")
     @classmethod

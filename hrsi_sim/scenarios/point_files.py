@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -78,9 +79,7 @@ class PointFile:
 
     def _in_map(self, points: Points) -> dict[str, Any]:
         values = dict(self._text.values)
-        own = {"places": points.places, "waypoints": points.waypoints, "dock": points.dock}
-        held = {"places": self.points.places, "waypoints": self.points.waypoints}
-        held |= {"dock": self.points.dock or ()}
+        own, held = asdict(points), asdict(self.points)
         marked = landmarks.MARKER in values
         # Unless it is marked, a map's keys are another program's, and marking it would claim them.
         for key in sorted(own.keys() & set(map_keys(self.path))):

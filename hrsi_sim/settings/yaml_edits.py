@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -101,7 +101,7 @@ class _Editor:
         if not (alike and (pairs := _pairs(node, new))):
             yield self._replacement(node, new, key)
             return
-        names = list(new) if node.keys else range(len(new))
+        names: Any = list(new) if node.keys else range(len(new))
         for old, index in pairs.items():
             own_key = node.keys[old] if node.keys else None
             if own_key and own_key.value != tidied(names[index]):
@@ -190,7 +190,7 @@ def _read(event: Any, events: Iterator[Any], anchored: dict[str, Any]) -> _Node:
         while not isinstance(last := next(events), yaml.CollectionEndEvent):
             node.items.append(_read(last, events, anchored))
         node.is_block = not event.flow_style
-        node.end = node.items[-1].end if node.is_block else last.end_mark.index
+        node.end = node.items[-1].end if node.is_block else cast(Any, last).end_mark.index
         if isinstance(event, yaml.MappingStartEvent):
             node.keys, node.items = node.items[::2], node.items[1::2]
             node.value = {str(k.value): v.value for k, v in zip(node.keys, node.items, strict=True)}

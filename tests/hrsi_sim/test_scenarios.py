@@ -113,7 +113,10 @@ def test_points_that_are_left_out_are_chosen_in_one_piece_of_free_space(load, ra
         ("places: {a: [1, 1], b: [8, 1]}", '"b".* cannot be reached from the place "a"'),
         ("robot: {waypoints: [[1, 1], [40, 1]]}", "waypoint 2.*off the map"),
         ("robot: {waypoints: [[1, 1], [3, 3], [1, 1]]}", "waypoint 1 is 0.00 m from waypoint 3"),
-        ("robot: {body: {radius: 2}}\nplaces: {a: [1, 1], b: [2, 2]}", "no stretch of free space"),
+        (
+            "robot: {body: {radius: 2}}\nfurniture: [{at: [2.5, 3]}, {at: [9, 3]}]",
+            "no stretch of free space",
+        ),
     ],
 )
 def test_unusable_points_are_refused(load, random, text, message):

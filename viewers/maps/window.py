@@ -212,7 +212,7 @@ class MapWindow(QtWidgets.QMainWindow):
         editor, faults = self.editor, self.editor.faults
         self.plan.refresh()
         self.list.show_points(editor, self.plan.theme)
-        keys = map(key_of, editor.marks)
+        keys = [key_of(mark) for mark in editor.marks]
         self.select(self.canvas.selected if self.canvas.selected in keys else None)
         more = len(faults) - FAULTS_SHOWN
         lines = faults[:FAULTS_SHOWN] + [f"And {counted(more, 'more fault')}."] * (more > 0)
