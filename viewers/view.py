@@ -16,7 +16,7 @@ from viewers.viewer import Viewer
 class View:
     """With neither an encounter nor a time, a telling moment is chosen."""
 
-    encounter: str | int | None = None  # as named in the list of encounters
+    encounter: str | int | None = None  # as named in the list, or its row from 0 among names
     time: float | None = None  # s as on the time bar: into a run, or into an encounter's own file
     theme: str = "light"
     whole_map: bool = False
@@ -63,6 +63,8 @@ class View:
     def _row(self, session: Session) -> int:
         names = session.table["name"]
         rows = np.flatnonzero(names == str(self.encounter))
+        if not len(rows) and not names.astype(str).str.isdecimal().any():
+            rows = np.flatnonzero(np.arange(len(names)).astype(str) == str(self.encounter))
         if not len(rows):
             known = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
             raise ValueError(

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 
 import qtc
+import viewers
 from tests.viewers.scenes import DOOR, PILLAR, head_on, person_xy
 from viewers import painting
 from viewers.panels.glyphs import motion
@@ -194,3 +195,31 @@ def test_the_two_sides_of_a_kind_share_a_colour_that_no_other_kind_has(theme):
     colours = theme.class_colours(["passing_left", "waving", "passing_right", "blocking", "none"])
     assert colours["passing_left"] == colours["passing_right"]
     assert len(set(colours.values())) == 4
+
+
+def test_a_folders_table_names_files_that_share_a_stem_or_hold_several_encounters(opened, walks):
+    lines = [line for line in (walks / "right.csv").read_text().splitlines() if line[0] != "#"]
+    (walks / "right.txt").write_text("\n".join(lines))
+    assert opened(walks).listed() == ["left.csv", "right.csv", "right.txt"]
+    (walks / "right.txt").unlink()
+    rows = [f"{number},{line}" for number in (1, 2) for line in lines[1:]]
+    (walks / "twice.csv").write_text("\n".join([f"encounter,{lines[0]}", *rows]))
+    user = opened(walks)
+    assert user.listed() == ["left", "right", "twice: 1", "twice: 2"]
+    viewers.View(encounter=3).apply(user.viewer)
+    assert user.session.entry["name"] == "twice: 2"
+
+
+def test_no_arrow_of_the_state_graph_shows_among_its_numbers(opened):
+    graph = opened(qtc.EncounterClassifier.default(), size=(600, 500)).viewer.graph
+
+    def numbers():
+        image = graph.canvas.grab().toImage()
+        boxes = (graph.number_box(symbol).adjusted(2, 2, -2, -2).toRect() for symbol in range(81))
+        return image, [image.copy(box) for box in boxes]
+
+    with_arrows = numbers()
+    graph.weights[:] = 0
+    graph.canvas.redraw()
+    without = numbers()
+    assert with_arrows[0] != without[0] and with_arrows[1] == without[1]

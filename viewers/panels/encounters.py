@@ -27,6 +27,8 @@ TITLES = {
 }
 FORMATS = {"probability": "{:.2f}", "least_distance": "{:.1f} m", "observed": "{:.0%}"}
 TEXT_COLUMNS = ("name", "label", "true_label")
+# Numbers on the right would run into the words that follow them.
+LEFT_COLUMNS = (*TEXT_COLUMNS, "start", "probability")
 SEARCHED = (*TEXT_COLUMNS, "variant", "outcome")
 ROW_HEIGHT = 21
 WIDEST_NAME = 130  # px
@@ -50,7 +52,7 @@ class EncounterRows(QAbstractTableModel):
         self._wrong = np.empty(0, bool)
         self._order: tuple[str, bool] | None = None
         self._words: list[str] = []
-        self._only_mistakes = False
+        self._only_mistakes, self._numbered = False, True
 
     def restrict(self, text: str, only_mistakes: bool) -> None:
         self._words, self._only_mistakes = spoken(text).lower().split(), only_mistakes
@@ -65,7 +67,7 @@ class EncounterRows(QAbstractTableModel):
         self.beginResetModel()
         table = self._session.table
         self._columns = {name: table[name].to_numpy() for name in (*TITLES, *SEARCHED)}
-        self._wrong = mistakes(table)
+        self._wrong, self._numbered = mistakes(table), _are_numbers(table["name"])
         listed = table[self._wrong] if self._only_mistakes else table
         for word in self._words:
             found = [listed[name].str.lower().str.contains(word, regex=False) for name in SEARCHED]
@@ -86,9 +88,8 @@ class EncounterRows(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         name = list(TITLES)[section]
-        return {Role.DisplayRole: TITLES[name], Role.TextAlignmentRole: _alignment(name)}.get(
-            Role(role)
-        )
+        title = "name" if name == "name" and not self._numbered else TITLES[name]
+        return {Role.DisplayRole: title, Role.TextAlignmentRole: _alignment(name)}.get(Role(role))
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in ANSWERED_ROLES:  # Qt asks each cell for many
@@ -121,14 +122,18 @@ class EncounterRows(QAbstractTableModel):
 
 
 def _alignment(name: str) -> Qt.AlignmentFlag:
-    return LEFT if name in TEXT_COLUMNS else RIGHT
+    return LEFT if name in LEFT_COLUMNS else RIGHT
 
 
 def _sort_key(column: pd.Series) -> pd.Series:
     """Names that are numbers sort as numbers."""
-    if column.name == "name" and column.str.fullmatch(r"[0-9]{1,15}").all():
+    if column.name == "name" and _are_numbers(column):
         return column.astype(int)
     return column
+
+
+def _are_numbers(names: pd.Series) -> bool:
+    return bool(names.astype(str).str.fullmatch(r"[0-9]{1,15}").all())
 
 
 class _Abbreviating(QtWidgets.QStyledItemDelegate):
@@ -224,9 +229,11 @@ class EncounterPanel(Panel):
         table, listed = self.session.table, len(self.model.rows)
         self.note.set_text(f"{listed:,}" + (f" of {len(table):,}" if listed < len(table) else ""))
         samples = {
-            "name": max(table["name"], key=len, default="#"),
+            "name": max(
+                [*table["name"], self.model.headerData(0, Qt.Orientation.Horizontal)], key=len
+            ),
             "start": clock(np.nan_to_num(table["start"].max()), tenths=False).rjust(5, "0"),
-            "probability": "0.00",
+            "probability": "0.00 ",
             "least_distance": "closest",
             "observed": "100%",
         }

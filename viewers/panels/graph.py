@@ -71,6 +71,15 @@ class GraphPanel(Panel):
         row, column = divmod(symbol, SIDE)
         return QRectF(MARGIN_LEFT + column * width, MARGIN_TOP + row * height, width, height)
 
+    def number_box(self, symbol: int) -> QRectF:
+        """In the middle of the cell, or in its corner if a glyph is there."""
+        size, cell = self._number_size, self.cell(symbol)
+        box = QRectF(0, 0, paint.text_width(str(symbol + 1), size, True) + 1.5, size + 0.5)
+        box.moveCenter(cell.center())
+        if self._has_glyphs:
+            box.moveTopLeft(cell.topLeft() + QPointF(3, 3))
+        return box
+
     def on_open(self) -> None:
         self._transitions = self.session.source.transitions()
         self.note.set_text("" if len(self.session.table) else self.session.source.name)
@@ -128,6 +137,14 @@ class GraphPanel(Panel):
     def _shows_path(self) -> bool:
         return self.first.currentData() is None
 
+    @property
+    def _has_glyphs(self) -> bool:
+        return self.cell(0).width() >= GLYPH_CELL[0] and self.cell(0).height() >= GLYPH_CELL[1]
+
+    @property
+    def _number_size(self) -> int:
+        return 11 if self.cell(0).height() > 26 else 9
+
     def _symbol_at(self, pixel: QPointF) -> int | None:
         return next((symbol for symbol in range(STATES) if self.cell(symbol).contains(pixel)), None)
 
@@ -147,24 +164,27 @@ class GraphPanel(Panel):
         theme = self.session.theme
         self._draw_headings(painter)
         strongest = float(np.abs(self.shading).max()) or 1.0
-        for symbol, value in enumerate(self.shading.tolist()):
-            box = self.cell(symbol).adjusted(0.75, 0.75, -0.75, -0.75)
-            paint.draw_box(painter, box, brush(theme.faint), radius=3)
-            if value:
-                ink = theme.track if self._shows_path else theme.robot if value > 0 else theme.wrong
-                least, most = (0.15, 0.65) if self._shows_path else (0.0, 0.35)
-                opacity = round(least + (most - least) * math.sqrt(abs(value) / strongest), 2)
-                paint.draw_box(painter, box, brush(ink, opacity), radius=3)
+        shares = (self.shading / strongest).tolist()
+        for symbol, share in enumerate(shares):
+            self._draw_ground(painter, self.cell(symbol).adjusted(0.75, 0.75, -0.75, -0.75), share)
         if self._shows_path:
             changes = Counter(itertools.pairwise(self._path.tolist()))
             for (start, end), _ in changes.most_common(STRONGEST_TRANSITIONS):
                 self._draw_change(painter, start, end, theme.text, 1.2, 0.8)
         else:
             self._draw_weights(painter)
-        for symbol, value in enumerate(self.shading.tolist()):
-            self._draw_state(
-                painter, symbol, abs(value) > (0 if self._shows_path else strongest / 20)
-            )
+        for symbol, share in enumerate(shares):
+            self._draw_ground(painter, self.number_box(symbol), share)  # arrows pass behind it
+            self._draw_state(painter, symbol, abs(share) > (0 if self._shows_path else 1 / 20))
+
+    def _draw_ground(self, painter: QPainter, box: QRectF, share: float) -> None:
+        theme = self.session.theme
+        paint.draw_box(painter, box, brush(theme.faint), radius=3)
+        if share:
+            ink = theme.track if self._shows_path else theme.robot if share > 0 else theme.wrong
+            least, most = (0.15, 0.65) if self._shows_path else (0.0, 0.35)
+            opacity = round(least + (most - least) * math.sqrt(abs(share)), 2)
+            paint.draw_box(painter, box, brush(ink, opacity), radius=3)
 
     def _draw_headings(self, painter: QPainter) -> None:
         theme, whole = self.session.theme, self.cell(0) | self.cell(STATES - 1)
@@ -182,15 +202,14 @@ class GraphPanel(Panel):
     def _draw_state(self, painter: QPainter, symbol: int, marked: bool) -> None:
         theme, box = self.session.theme, self.cell(symbol)
         ink = theme.text if marked else theme.bystander
-        if box.width() >= GLYPH_CELL[0] and box.height() >= GLYPH_CELL[1]:
+        if self._has_glyphs:
             picture = QRectF(0, 0, min(box.width() * 0.7, 64), box.height() * 0.7)
             picture.moveCenter(box.center())
             painter.setOpacity(1.0 if marked else 0.35)
             label = State.from_number(symbol + 1).label
             draw_glyph(painter, picture, label, theme, plain=not self._shows_path)
             painter.setOpacity(1.0)
-            box = QRectF(box.left() + 2, box.top() + 2, 18, 12)
-        size = 11 if self.cell(symbol).height() > 26 else 9
+        box, size = self.number_box(symbol), self._number_size
         paint.draw_text(painter, box, str(symbol + 1), ink, size=size, bold=marked)
 
     def _draw_weights(self, painter: QPainter) -> None:
@@ -216,6 +235,9 @@ class GraphPanel(Panel):
         aside = QPointF(chord.y(), -chord.x()) / length
         bend = (tail + tip) / 2 + aside * (1.1 * gap + length / 12)
         tail, tip = _towards(tail, bend, gap), _towards(tip, bend, gap)
+        number = self.number_box(end)
+        while number.contains(tip) and not number.contains(bend):  # which would hide the head
+            tip = _towards(tip, bend, 1.0)
         neck = _towards(tip, bend, paint.head_length(width))
         curve = QPainterPath(tail)
         curve.quadTo(bend, neck)

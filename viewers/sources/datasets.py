@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -104,7 +105,13 @@ class DatasetSource(Source):
         stems = [file.stem for file in files]
         in_folders = [f"{file.parent.name}/{file.stem}" for file in files if file.parent.name]
         given = [str(name or "") for name in details.get("encounter", [])]
-        for names in stems, in_folders, given:
+        whole = [file.name for file in files]
+        counts = Counter(whole)
+        parts = [
+            f"{file.stem}: {part}" if counts[file.name] > 1 else file.stem
+            for file, part in zip(files, given, strict=False)
+        ]
+        for names in stems, in_folders, given, whole, parts:
             if len(set(names) - {""}) == len(self.dataset):
                 return [str(int(name)) if name.isdecimal() else name for name in names]
         return [str(row) for row in range(len(self.dataset))]
