@@ -29,7 +29,8 @@ def spoken(label: str) -> str:
 def abbreviations(text: str) -> list[str]:
     """A spoken label in ever shorter forms that keep its side."""
     sided = re.sub(r" (l)eft$| (r)ight$", lambda side: " " + side[0][1].upper(), text)
-    return [text, sided, sided.replace("overtaking", "overt.")]
+    short = sided.replace("overtaking", "overt.")
+    return [text, sided, short, re.sub(r"\b([hr])(?:uman|obot) (?=overt)", r"\1. ", short)]
 
 
 def clock(seconds: float, tenths: bool = True) -> str:
