@@ -29,6 +29,8 @@ TELLING_SHARE = 0.68  # of blocks may stop the robot, and of passes may leave it
 QUEUE = 8  # intentions that wait for a place in which they fit
 LONGEST_WAIT = 25.0  # s without a newcomer, after which the oldest of those is given up
 LONGEST_DROUGHT = 1800.0  # s without an encounter, after which the site is given up
+SMALL_FLOOR = 100.0  # m² under which newcomers may seldom find room
+SLOWEST_STAGING = 60.0  # s for each encounter there, after two more for a start
 LONGEST_SETTLING = 20.0  # s after an intention, in which perception may close its encounter
 
 Request = tuple[type[Intention], str]  # with its variant
@@ -78,6 +80,7 @@ class EncounterSampler:
         count = int(self._random.integers(*bystanders.people, endpoint=True))
         terrain = Terrain(scenario)
         count = people_that_fit(terrain.grid, count, len(scenario.robots))
+        self._is_small = terrain.grid.free.sum() * terrain.grid.resolution**2 < SMALL_FLOOR
         changes: dict[str, object] = {"people.count": count, "calendar": {}}
         changes |= {} if bystanders.have_intentions else {"people.intentions": {}}
         staged = scenario.changed(changes | ALWAYS_ON)
@@ -90,8 +93,8 @@ class EncounterSampler:
         self._telling = {kind: _Quota(TELLING_SHARE) for kind in ("passing", "blocking")}
 
     def encounters(self) -> Iterator[Labelled]:
-        while True:
-            request, pursuit, seen = self._run_one()
+        while staged := self._run_one():
+            request, pursuit, seen = staged
             sampled = self._labelled(pursuit, seen)
             admitted = sampled is not None and self._admit(sampled.verdict, incidental=False)
             self._queue.append(self._draw() if admitted else request)
@@ -102,6 +105,17 @@ class EncounterSampler:
                 if verdict.person not in self._newcomers and self._admit(verdict, incidental=True):
                     truth = self._truth(verdict.person, found.start, found.end)
                     yield Labelled(found.encounter, truth, verdict)
+        yield from self._of_bystanders()
+
+    def _of_bystanders(self) -> Iterator[Labelled]:
+        """All that happen, in a room that is too small to stage any."""
+        while True:
+            for found, verdict in self._advance():
+                if verdict.person not in self._newcomers:
+                    self._last_admitted = self._world.time
+                    truth = self._truth(verdict.person, found.start, found.end)
+                    yield Labelled(found.encounter, truth, verdict)
+            self._check_drought()
 
     def _admit(self, verdict: Verdict, incidental: bool) -> bool:
         """Keep to the quotas. They look at what the robot did, never at what it perceived."""
@@ -116,8 +130,8 @@ class EncounterSampler:
         self._last_admitted = self._world.time
         return True
 
-    def _run_one(self) -> tuple[Request, Pursuit, Judged]:
-        """Wait for an intention to fit, and see it through."""
+    def _run_one(self) -> tuple[Request, Pursuit, Judged] | None:
+        """Wait for an intention to fit, and see it through. None if a small room fits too few."""
         world = self._world
         seen: Judged = []
         since = world.time
@@ -125,6 +139,8 @@ class EncounterSampler:
             seen += self._advance()
             if world.time > since + LONGEST_WAIT:
                 self._queue, since = [*self._queue[1:], self._draw()], world.time
+            if self._is_small and world.time > SLOWEST_STAGING * (self._incidental.total + 2):
+                return None
             self._check_drought()
         request, pursuit = invited
         self._newcomers.add(pursuit.person)

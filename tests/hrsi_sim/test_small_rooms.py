@@ -8,7 +8,7 @@ import shapely
 from shapely import affinity
 
 from crowd import GridMap, NavigationField
-from hrsi_sim import Run, Scenario
+from hrsi_sim import Run, Scenario, make_dataset
 from hrsi_sim.datasets.sampling import BUSY, EncounterSampler
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.site import Site, Terrain
@@ -74,6 +74,11 @@ def test_a_map_with_room_keeps_its_people(saved):
 def test_a_busy_data_set_has_only_the_bystanders_that_fit(saved):
     sampler = EncounterSampler(Scenario(map=saved(ROOMS["empty"])), 0, BUSY)
     assert next(sampler.encounters()).verdict.label
+
+
+def test_a_room_too_small_to_stage_encounters_gives_those_of_bystanders(saved, monkeypatch):
+    monkeypatch.setattr("hrsi_sim.datasets.sampling.LONGEST_DROUGHT", 200.0)
+    assert len(make_dataset(15, Scenario(map=saved(ROOMS["passage"])), workers=1)) == 15
 
 
 def test_a_cupboard_is_refused_with_its_measures(saved):
