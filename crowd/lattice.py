@@ -5,6 +5,14 @@ import numpy as np
 SPACING = 0.1  # m; finer maps are planned on blocks of cells about this wide
 WALL_COMFORT = 0.3  # m beyond the body's radius within which routes shun walls
 WALL_PENALTY = 0.3  # extra cost of a metre walked while brushing a wall
+_ROUNDING = 0.025  # m by which a wall's corner may jut out once it is drawn in cells
+# The 16 cells that lie two away from a cell, as rows and columns in order round it.
+_RING = [
+    *((-2, k) for k in range(-2, 2)),
+    *((k, 2) for k in range(-2, 2)),
+    *((2, -k) for k in range(-2, 2)),
+    *((-k, -2) for k in range(-2, 2)),
+]
 
 
 class Lattice:
@@ -21,8 +29,9 @@ class Lattice:
         stride = max(1, int(min(SPACING, radius / 2) / resolution + 0.05))
         cells = wall_distance[1:-1, 1:-1]
         cells = np.pad(cells, [(0, -length % stride) for length in cells.shape])
-        blocks = [cells[i::stride, j::stride] for i in range(stride) for j in range(stride)]
-        fits = np.pad(np.maximum.reduce(blocks) >= max(radius, 1e-6), 1)
+        parts = [np.s_[i::stride, j::stride] for i in range(stride) for j in range(stride)]
+        passable = _passable(cells, radius)
+        fits = np.pad(np.logical_or.reduce([passable[part] for part in parts]), 1)
 
         self.radius = radius
         self.spacing = float(stride * resolution)
@@ -35,7 +44,7 @@ class Lattice:
         sides = index[1:-1, :-2], index[1:-1, 2:], index[:-2, 1:-1], index[2:, 1:-1]
         self.neighbours = np.stack([side[inner] for side in sides], axis=1)  # -x, +x, -y, +y
 
-        clearance = np.add.reduce(blocks)[inner] / len(blocks)
+        clearance = np.add.reduce([cells[part][inner] for part in parts]) / len(parts)
         closeness = ((radius + WALL_COMFORT - clearance) / WALL_COMFORT).clip(0, 1.2)
         self.slowness = (1 + WALL_PENALTY * closeness**3).astype(np.float32)
 
@@ -62,3 +71,29 @@ class Lattice:
         x, y, cos, sin, spacing = self.frame
         local = (np.column_stack([column, row]) + low - 0.5) * spacing
         return window[row, column], local @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
+
+
+def _passable(clearance: np.ndarray, radius: float) -> np.ndarray:
+    """The cells where a body fits, and those that mend the way along a tight, oblique passage."""
+    cells = clearance >= max(radius, 1e-6)
+    _close_gaps(cells, clearance > max(radius - _ROUNDING, 0))
+    _join_diagonals(cells, clearance)
+    _join_diagonals(cells[::-1], clearance[::-1])
+    return cells
+
+
+def _close_gaps(cells: np.ndarray, nearly: np.ndarray) -> None:
+    """Add each cell that `nearly` fits and lies between two stretches, as at a door post."""
+    row, column = np.nonzero(nearly & ~cells)
+    padded = np.pad(cells, 2)
+    ring = np.array([padded[row + 2 + i, column + 2 + j] for i, j in _RING])
+    stretches = (ring & ~np.roll(ring, 1, axis=0)).sum(axis=0)
+    cells[row, column] = stretches > 1
+
+
+def _join_diagonals(cells: np.ndarray, clearance: np.ndarray) -> None:
+    """Marching steps along the axes, so add the roomier cell beside a diagonal pair."""
+    row, column = np.nonzero(cells[:-1, :-1] & cells[1:, 1:] & ~(cells[:-1, 1:] | cells[1:, :-1]))
+    above = clearance[row + 1, column] > clearance[row, column + 1]
+    row, column = row + above, column + ~above
+    cells[row, column] = clearance[row, column] > 0

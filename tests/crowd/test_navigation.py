@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from shapely import box
+from shapely import affinity, box
 
 from crowd import GridMap, NavigationField
 from tests.crowd.floors import HALL, TWO_ROOMS
@@ -51,6 +51,24 @@ def test_no_way_is_an_infinite_distance_and_an_error_for_paths():
         wide.path((1, 1))
     with pytest.raises(ValueError, match="in a wall"):
         NavigationField(grid, (4.5, 3))
+
+
+@pytest.mark.parametrize(("radius", "cell"), [(0.2, 0.05), (0.2, 0.1), (0.35, 0.05)])
+def test_a_passage_two_cells_wider_than_the_body_is_open_at_every_angle(radius, cell):
+    def length_of_walk(width, degrees):
+        floor = box(-2, -1, -1, 1) | box(-1, -width / 2, 1, width / 2) | box(1, -1, 2, 1)
+        grid = GridMap.from_polygon(affinity.rotate(floor, degrees, (0, 0)), cell)
+        end = 1.5 * np.array([math.cos(math.radians(degrees)), math.sin(math.radians(degrees))])
+        return NavigationField(grid, end, radius).distance(-end)
+
+    for degrees in range(1, 180, 3):
+        assert 2.99 < length_of_walk(2 * (radius + cell), degrees) < 4
+        assert length_of_walk(2 * (radius - cell), degrees) == math.inf
+
+
+def test_the_smallest_body_does_not_slip_through_a_diagonal_wall():
+    field = NavigationField(GridMap(100 * np.eye(20), 0.1), (1.55, 0.45), radius=0)
+    assert field.distance((0.45, 1.55)) == math.inf
 
 
 @pytest.mark.parametrize("radius", [0.2, 0.35])

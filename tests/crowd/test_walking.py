@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy.spatial.distance import pdist
-from shapely import box
+from shapely import affinity, box
 
 from crowd import Behaviour, Crowd, GridMap
 from tests.crowd.floors import HALL, TWO_ROOMS, lattice, walk
@@ -111,6 +111,19 @@ def test_a_crowd_takes_turns_through_half_a_metre_at_the_measured_flow(dt):
     left = sorted(len(path) * dt for path in walk(people, 60, dt).values())
     assert not len(people)
     assert 40 / (left[-1] - left[0]) == pytest.approx(1.15, rel=0.15)  # Juelich's figure
+
+
+@pytest.mark.parametrize("degrees", range(3, 180, 14))
+def test_half_a_metre_passes_that_flow_at_any_angle_to_the_grid(degrees):
+    def turned(shape):
+        return affinity.rotate(shape, degrees, (0, 0))
+
+    people = Crowd(GridMap.from_polygon(turned(box(-3, 0, 3, 6) | box(-0.25, -2, 0.25, 0))))
+    starts = turned(shapely.MultiPoint(lattice(-2, 0.5, 2, 4)[:41]))
+    people.add(shapely.get_coordinates(starts), goal=turned(box(-1, -2, 1, -1.5)))
+    left = sorted(len(path) * 0.1 for path in walk(people, 60).values())
+    assert not len(people)
+    assert 40 / (left[-1] - left[0]) == pytest.approx(1.15, rel=0.15)
 
 
 @every_step
