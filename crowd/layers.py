@@ -6,16 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
-from crowd.compiling import Direct, inlined
-from crowd.state import NO_GROUP, ROUTED, STILL, WALL_CLOSEST
+from crowd.compiling import Direct
+from crowd.groups import keep_together
+from crowd.state import ROUTED, STILL, WALL_CLOSEST
 from crowd.walkers import Walkers
 
 _SIDE_DRIFT = 0.04  # rad by which people veer off a wall on their wrong side
 _SIDE_REACH = 1.5  # m
-_ABREAST = 0.65  # m between companions
-_GROUP_PULL = 0.5  # 1/s
-_GROUP_REACH = 5.0  # m; companions further off go their own way
-_SINGLE_FILE = 0.35  # m from a wall within which a group has fallen into file, to fit a door
 _FED_UP = 0.5  # s of stalling after which people put up with brushing a wall
 _WALL_TIME_GAP = 0.3  # s
 _WALL_COMFORT = 0.05  # m between shoulder and wall
@@ -82,6 +79,7 @@ class Layers(MutableMapping[str, Layer]):
 
 def individual(walkers: Walkers, weight: float) -> None:
     """Straight at the goal at one's own speed, keeping to one's side and with one's group."""
+    keep_together.call(walkers._records, weight)
     _pursue_goals.call(walkers._records, weight)
 
 
@@ -103,32 +101,6 @@ def physical(walkers: Walkers, weight: float) -> None:
 _BUILT_IN = (individual, navigation, occupancy, physical)
 
 
-@inlined
-def _keep_together(people: np.ndarray, i: int) -> tuple[float, float]:
-    """The velocity, forward and to the left, that brings person `i` abreast of their group."""
-    person = people[i]
-    first = i
-    while first > 0 and people[first - 1].group == person.group:  # groups are contiguous
-        first -= 1
-    ahead = left = places = 0.0
-    count = 0
-    for j in range(first, len(people)):
-        mate = people[j]
-        if mate.group != person.group:
-            break
-        x, y = mate.x - person.x, mate.y - person.y
-        if mate.status == ROUTED and mate.field == person.field and x * x + y * y < _GROUP_REACH**2:
-            across = person.route_x * y - person.route_y * x
-            ahead += x * person.route_x + y * person.route_y
-            left += across
-            places += 0.0 if j == i else math.copysign(_ABREAST, across + 1e-9 * (j - i))
-            count += 1
-    pull = _GROUP_PULL * min(max(2 * (person.wall - _SINGLE_FILE), 0.0), 1.0)
-    most = 0.25 * person.pace
-    forward, sideways = pull * ahead / count, pull * (left / count - 0.5 * places)
-    return min(max(forward, -2 * most), most), min(max(sideways, -most), most)
-
-
 @Direct
 def _pursue_goals(people: np.ndarray, weight: float) -> None:
     for i in range(len(people)):
@@ -141,9 +113,6 @@ def _pursue_goals(people: np.ndarray, weight: float) -> None:
         off_wall = person.route_x * person.wall_y - person.route_y * person.wall_x
         if person.wall < _SIDE_REACH and off_wall * person.side < 0:
             sideways = _SIDE_DRIFT * forward * off_wall
-        if person.group != NO_GROUP and person.status == ROUTED:
-            faster, leftward = _keep_together(people, i)
-            forward, sideways = forward + faster, sideways + leftward
         x, y = person.target_x - person.x + 1e-12, person.target_y - person.y
         scale = weight / math.sqrt(x * x + y * y)
         person.wanted_x += scale * (forward * x - sideways * y)

@@ -20,8 +20,8 @@ from crowd.neighbours import Neighbourhood
 from crowd.points import as_finite_points, describe, one_each
 from crowd.recording import Recording
 from crowd.replay import Replay
-from crowd.roster import MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
-from crowd.routing import Router
+from crowd.roster import LARGEST_GROUP, MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
+from crowd.routing import Router, in_sight, ring, walk_straight
 from crowd.state import (
     CLOCK_SLACK,
     CUT_OFF,
@@ -36,7 +36,6 @@ from crowd.state import (
 from crowd.walkers import Walkers
 
 _SIDES = {"right": 1.0, "left": -1.0}
-_LARGEST_GROUP = 12
 
 
 class Crowd:
@@ -126,6 +125,11 @@ class Crowd:
         return self._roster.records["radius"].astype(np.float64)
 
     @property
+    def groups(self) -> np.ndarray:
+        """The id of the first of each one's group; -1 for someone alone."""
+        return self._roster.records["group"].copy()
+
+    @property
     def arrived(self) -> np.ndarray:
         """Who has reached their goal and stands there."""
         return self._roster.records["arrived"].copy()
@@ -211,7 +215,7 @@ class Crowd:
         seconds = np.ravel(np.asarray(times, np.float64))
         if not np.isfinite(seconds).all() or len(seconds) > MAX_PEOPLE:
             raise ValueError(f"Give up to {MAX_PEOPLE:,} finite arrival times, in seconds.")
-        sizes = one_each(group_size, len(seconds), "group_size", 1, _LARGEST_GROUP).astype(int)
+        sizes = one_each(group_size, len(seconds), "group_size", 1, LARGEST_GROUP).astype(int)
         entrance, steps = as_goal(place), self._checked(itinerary)
         self._dispatcher.check_entrance(entrance)
         kinds = {size: Arrival(entrance, size, steps) for size in set(sizes.tolist())}
@@ -242,6 +246,22 @@ class Crowd:
         if stay is not None:
             changed["stays"] = stay
         self._router.assign(changed, goal)
+        put(self._roster.records, rows, changed)
+        self._dispatcher.release(rows, self._time)
+        self._next_decision = self._time
+
+    def gather(self, ids: ArrayLike, xy: ArrayLike) -> None:
+        """Have people walk straight to a ring round a point, and stand there.
+
+        One alone stands on the point. It needs no navigation field, so it is cheap to call often.
+        Whoever has a wall between them and the point carries on as before.
+        """
+        rows, centre = np.unique(self._simulated_rows(ids)), as_finite_points(xy)
+        if len(centre) != 1:
+            raise ValueError(f"xy holds {len(centre)} points. Give one (x, y).")
+        rows = rows[in_sight(self.grid, centre[0], self.positions[rows])]
+        changed = take(self._roster.records, rows)
+        walk_straight(changed, ring(self.grid, centre[0], pair(changed, "x")))
         put(self._roster.records, rows, changed)
         self._dispatcher.release(rows, self._time)
         self._next_decision = self._time

@@ -11,6 +11,7 @@ from crowd.maps import GridMap
 from crowd.state import MAX_SPEED, NO_FIELD, NO_GROUP, PERSON, pair, put
 
 MAX_PEOPLE = 2_000_000
+LARGEST_GROUP = 12
 MIN_RADIUS, MAX_RADIUS = 0.12, 0.4  # m
 
 

@@ -104,12 +104,9 @@ class Router:
             if len(members) < 2:
                 continue
             room = self.store.grid.clearance_at(centre)
-            wanted = _CIRCLE_SPACING / (2 * np.sin(np.pi / len(members)))
-            radius = max(min(wanted, room - BODY_RADIUS), 0.0)
-            turn = 2 * np.pi * np.arange(len(members)) / len(members)
-            circle = radius * np.column_stack([np.cos(turn), np.sin(turn)])
-            pair(records, "target_x")[members] = centre + circle
-            records["approach"][members] = min(room, radius + _CIRCLE_APPROACH)
+            places = ring(self.store.grid, centre, pair(records, "x")[members])
+            pair(records, "target_x")[members] = places
+            records["approach"][members] = min(room, ring_radius(len(members)) + _CIRCLE_APPROACH)
 
     def change_map(self, grid: GridMap) -> None:
         """Rebuild the fields in use, clear people out of new walls, and re-route everyone."""
@@ -180,6 +177,22 @@ def walk_straight(records: np.ndarray, targets: np.ndarray) -> None:
     records["status"], records["field"], records["stays"] = ROUTED, NO_FIELD, True
     records["arrived"] = records["to_area"] = False
     pair(records, "target_x")[:] = targets
+
+
+def ring_radius(count: int) -> float:
+    """Of the ring in which so many companions stand, where there is room for it."""
+    return _CIRCLE_SPACING / (2 * np.sin(np.pi / count)) if count > 1 else 0.0
+
+
+def ring(grid: GridMap, centre: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """A place in a ring for each, in the order in which they stand, so that no paths cross."""
+    if (count := len(positions)) < 2:
+        return np.tile(centre, (count, 1))
+    radius = np.clip(grid.clearance_at(centre) - BODY_RADIUS, 0.0, ring_radius(count))
+    offsets = (positions - positions.mean(axis=0)) @ (1, 1j)
+    places = np.exp(2j * np.pi * np.argsort(np.argsort(np.angle(offsets))) / count)
+    places *= radius * np.exp(1j * np.angle(offsets @ places.conj()))
+    return centre + np.column_stack([places.real, places.imag])
 
 
 def in_sight(
