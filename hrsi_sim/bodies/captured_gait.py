@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hrsi_sim.bodies.gait import HEADING, PHASE, RADIUS, STATURE, TURNING_RATE, Gait
+from hrsi_sim.bodies.gait import HEADING, PHASE, RADIUS, STATURE, TURNING_RATE, BuildOf, Gait
 from hrsi_sim.mocap import GaitCycle
 from hrsi_sim.mocap.legs import cut
 from hrsi_sim.mocap.stepping import fresh_feet, set_down
@@ -15,8 +15,14 @@ HEIGHTS, GIRTHS = (0.1, 0.35, 0.6, 0.9, 1.1), (0.75, 1.0, 1.0, 1.35, 1.5)
 
 
 class CapturedGait(Gait):
-    def __init__(self, random: np.random.Generator, cycle: GaitCycle, height: float) -> None:
-        super().__init__(random)
+    def __init__(
+        self,
+        random: np.random.Generator,
+        cycle: GaitCycle,
+        height: float,
+        build_of: BuildOf = lambda _: None,
+    ) -> None:
+        super().__init__(random, build_of)
         self.feet = fresh_feet(0)
         self._cycle = cycle
         self._height = height

@@ -1,6 +1,8 @@
 """Two legs for each person, which take turns to stand and to swing."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -8,6 +10,7 @@ from numba import njit
 MID_SWING = 0.8  # of a gait cycle, which starts as the left heel strikes
 USUAL_STRIDE = 1.44  # m, at the usual speed
 USUAL_SPEED = 1.35  # m/s
+USUAL_HEIGHT = 1.72  # m, of someone with the usual stride
 # How far a shin is ahead of the hips, 0.3 m above the floor, in strides: the cos and sin of two
 # harmonics from mid-swing. Fitted to motion capture, with benchmarks/gait.py.
 SHIN_PATH = (0.006, 0.182, 0.008, 0.027)
@@ -23,11 +26,22 @@ TURNING_RATE = 6.0  # 1/m; the hips follow the direction of travel within a step
 PHASE, HEADING, RADIUS, HALF_WIDTH, STATURE = range(5)
 
 
+class Build(NamedTuple):
+    """What sets one person's legs apart from an ordinary adult's."""
+
+    height: float | None  # m; the stride and the stance grow with it
+    leg_radius: float  # m
+
+
+BuildOf = Callable[[int], Build | None]  # by a person's id
+
+
 class Gait:
     """Follows a crowd from step to step, and says where its legs are."""
 
-    def __init__(self, random: np.random.Generator) -> None:
+    def __init__(self, random: np.random.Generator, build_of: BuildOf = lambda _: None) -> None:
         self.random = random
+        self._build_of = build_of
         self.ids = np.empty(0, np.int64)
         self.bodies = np.empty((0, 5))
 
@@ -51,6 +65,12 @@ class Gait:
         )
         _, stayed, rows = np.intersect1d(ids, self.ids, return_indices=True)
         bodies = self.random.uniform(low, high, (len(ids), 5))
+        for row in np.delete(np.arange(len(ids)), stayed).tolist():
+            if build := self._build_of(int(ids[row])):
+                bodies[row, RADIUS] = build.leg_radius
+                if build.height:
+                    bodies[row, STATURE] = build.height / USUAL_HEIGHT
+                    bodies[row, HALF_WIDTH] *= bodies[row, STATURE]
         bodies[stayed] = self.bodies[rows]
         self.ids, self.bodies = ids.copy(), bodies
 

@@ -51,7 +51,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 def load_scenario(
     scenario: Annotated[str, typer.Argument(help="A YAML file, or a built-in one such as office.")],
     map_file: MapOption = None,
-    people: Annotated[int | None, typer.Option(help="How many people are present.")] = None,
+    people: Annotated[
+        int | None, typer.Option(help="How many people are present, beside those of a kind.")
+    ] = None,
 ) -> "hrsi_sim.Scenario":
     chosen = hrsi_sim.Scenario.load(scenario)
     chosen = chosen.on_map(map_file, fit_people=people is None) if map_file else chosen

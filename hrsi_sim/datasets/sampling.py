@@ -70,7 +70,7 @@ class _Quota:
 
 
 def odds_for(scenario: Scenario) -> dict[str, int]:
-    others = [name for name in scenario.people.intentions.wanted if name not in ODDS]
+    others = [name for name in scenario.people.wanted_intentions if name not in ODDS]
     return ODDS | dict.fromkeys(others, OTHER_ODDS)
 
 
@@ -79,10 +79,11 @@ class EncounterSampler:
         self._random, self._odds = stream(seed, "roles"), odds_for(scenario)
         count = int(self._random.integers(*bystanders.people, endpoint=True))
         terrain = Terrain(scenario)
-        count = people_that_fit(terrain.grid, count, len(scenario.robots))
+        scenario = scenario.changed({"people.count": count, "calendar": {}})
+        count = people_that_fit(terrain.grid, scenario.people.headcount, len(scenario.robots))
+        scenario = scenario.changed(scenario.people.thinned_to(count))
         self._is_small = terrain.grid.free.sum() * terrain.grid.resolution**2 < SMALL_FLOOR
-        changes: dict[str, object] = {"people.count": count, "calendar": {}}
-        changes |= {} if bystanders.have_intentions else {"people.intentions": {}}
+        changes = {} if bystanders.have_intentions else scenario.people.without_intentions()
         staged = scenario.changed(changes | ALWAYS_ON)
         self._pipeline = Pipeline(staged, seed, terrain, predict=False)
         self._world, self._referee = self._pipeline.world, self._pipeline.robots[0].referee

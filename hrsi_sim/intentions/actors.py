@@ -13,7 +13,8 @@ from hrsi_sim.intentions.kinds import intention_class
 from hrsi_sim.intentions.person import Habits, Person
 from hrsi_sim.intentions.seen_robot import SeenRobot
 from hrsi_sim.people.errands import Errands
-from hrsi_sim.people.population import People, Population
+from hrsi_sim.people.population import Population
+from hrsi_sim.people.settings import People
 from hrsi_sim.randomness import choose
 
 NOTICE_DISTANCE = 5.0  # m beyond the robot's reach
@@ -51,7 +52,7 @@ class Actors:
         self.considered: dict[int, float] = {}  # by person, when
         self.leaving: dict[int, float] = {}  # newcomers who have done their part: until when
         self.scripted: list[tuple[int, float, bool]] = []  # from an older checkpoint; see `_revive`
-        self.kinds = {name: intention_class(name) for name in people.intentions.wanted}
+        self.kinds = {name: intention_class(name) for name in people.wanted_intentions}
         self._crowd, self._errands, self._population = crowd, errands, population
         self._people = people
 
@@ -75,7 +76,7 @@ class Actors:
                 continue
             self.considered[id] = time + SECOND_LOOK - REST
             if (person := self._notice(row, robot)) and (
-                chosen := self._choose(kinds, id, person, robot, number, time)
+                chosen := self._choose(self._own(kinds, id), id, person, robot, number, time)
             ):
                 self._errands.excuse(id)
                 self._begin(time, id, *chosen, person, robot, number, guest=False)
@@ -134,15 +135,27 @@ class Actors:
         if (path := self._errands.path(int(crowd.ids[row]), xy)) is None:
             return None
         way, habits = Route(path[:WAY_POINTS], crowd.grid), Habits.draw(self.random)
-        return notice(
+        person = notice(
             complex(*xy), complex(*velocity), float(crowd.speeds[row]), way, robot, habits
         )
+        person.radius = self._population.character(int(crowd.ids[row])).radius or person.radius
+        return person
 
     def _open_kinds(self) -> dict[str, type[Intention]]:
         """With enough people acting, only the intentions that gather a crowd are left."""
         busy = sum(not actor.intention.ATTRACTION for actor in self.acting.values())
         full = busy >= self._people.acting
         return {name: kind for name, kind in self.kinds.items() if kind.ATTRACTION or not full}
+
+    def _begun(self, id: int) -> list[Intention]:
+        """What this person's companions act on."""
+        party = self._errands.party(id)
+        return [self.acting[each].intention for each in party if each in self.acting]
+
+    def _own(self, kinds: dict[str, type[Intention]], id: int) -> dict[str, type[Intention]]:
+        """Those that this person has odds for. Once a companion acts, they can only join in."""
+        wanted, begun = self._population.odds(id).wanted, set(map(type, self._begun(id)))
+        return {name: kind for name, kind in kinds.items() if name in wanted and begun <= {kind}}
 
     def _pull(self, kind: type[Intention], number: int) -> float:
         """The factor on an intention's odds, from those who act on it towards this robot."""
@@ -164,15 +177,15 @@ class Actors:
             variant, favourite = self.draw_variant(kind), leaning.favourite(name)
             if favourite and self.random.random() < leaning.strength:
                 variant = favourite
+            variant = next((each.variant for each in self._begun(id)), variant)
             if kind.fits(person, robot, variant):
                 options[name] = kind, variant
         if not options:
             return None
         self.considered[id] = time
         self._population.note_meeting(id)
-        odds = {
-            name: leaning.weight(self._people.intentions, name) for name in (*options, "ignore")
-        }
+        usual = self._population.odds(id)
+        odds = {name: leaning.weight(usual, name) for name in (*options, "ignore")}
         for name, (kind, _) in options.items():
             odds[name] *= self._pull(kind, number)
         return options.get(choose(self.random, odds))

@@ -18,9 +18,8 @@ from tracking import Scan
 STRATEGIES = ("coverage", "random", "patrol")
 LOOKING_INTERVAL = 0.45  # s
 HEAD_START = 45.0  # s; at first everyone is on the way to somewhere, and would walk past the robot
-# Nobody seeks the robot out, and nobody comes or goes.
+# Nobody comes or goes.
 UNDISTURBED: dict[str, Any] = {
-    "people.intentions": {},
     "calendar": {},
     "airport": None,
     "other_robots": (),
@@ -58,15 +57,16 @@ def find_people(
     strategy: str = "coverage",
     progress: Callable[[float], None] | None = None,
 ) -> PeopleFound:
-    """Have the robot search for a scenario's `people.count` wanderers, with laser and tracker.
+    """Have the robot search for those who are always there in a scenario, with laser and tracker.
 
     "coverage" heads for floor that it has not seen lately, "random" for random viewpoints, and
     "patrol" follows the scenario's waypoints. With one seed, all three start from the same state.
     """
     if strategy not in STRATEGIES:
         raise ValueError(f"There is no strategy {strategy!r}. Choose from {', '.join(STRATEGIES)}.")
-    scenario = as_scenario(scenario).changed(UNDISTURBED | ALWAYS_ON)
-    if not scenario.people.count:
+    scenario = as_scenario(scenario)
+    scenario = scenario.changed(scenario.people.without_intentions() | UNDISTURBED | ALWAYS_ON)
+    if not scenario.people.headcount:
         raise ValueError(
             f"{scenario.name}: there is nobody to find. Set people.count, or --people."
         )

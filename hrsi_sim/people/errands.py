@@ -1,7 +1,9 @@
-"""People who walk from place to place, and stay a while at each."""
+"""People who walk from place to place, and stay a while at each. Companions share an errand."""
 
 import cmath
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +11,7 @@ import shapely
 
 from crowd import Crowd
 from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.people.companions import form_ring, tag_along
 
 PLACE_RADIUS = 0.7  # m; several people can be at one place
 EDGING_SPEED = 0.6  # m/s
@@ -16,15 +19,21 @@ WAY = (2.0, 0.7)  # m ahead of the robot, and to either side
 MAKING_WAY_TIME = 2.5  # s
 LONGEST_ERRAND = 180.0  # s, after which a person thinks of something else
 LOCKED_IN_WAIT = 30.0  # s between tries
+CAUGHT_UP = 2.0  # m from the first to arrive, within which a companion has arrived too
+SAME_WAY = 0.7  # cosine of an angle
+KEEPING_ON = 0.6  # share of their speed along the route, of someone who is still on their way
 
 
 @dataclass(slots=True)
 class Errand:
+    """All of a party have the same place, and stay and leave at the same times."""
+
     place: int
     due: float = 0.0  # s, when they next choose
     assigned: bool = False  # they go to this place and stay there, instead of wandering
     staying: bool = False
     excused: bool = False  # while they act on an intention
+    party: tuple[int, ...] = ()  # everyone in their group; empty for someone alone
 
 
 class Errands:
@@ -41,6 +50,7 @@ class Errands:
         self.goals = [shapely.Point(place).buffer(PLACE_RADIUS, quad_segs=4) for place in places]
         self.errands: dict[int, Errand] = {}  # by person
         self._crowd = crowd
+        self._places = places
         self._stay = stay
 
     @property
@@ -51,31 +61,37 @@ class Errands:
     def next_time(self) -> float:
         return min((errand.due for errand in self.errands.values()), default=math.inf)
 
-    def wander(self, person: int, time: float) -> None:
-        self.errands[person] = Errand(int(self.random.integers(len(self.goals))))
-        self._send(person, time)
+    def begin(self, party: Sequence[int], place: int | None, time: float) -> None:
+        """Send newcomers to a place to stay there, or with None to wander."""
+        first = int(self.random.integers(len(self.goals))) if place is None else place
+        group = tuple(party) if len(party) > 1 else ()
+        for person in party:
+            self.errands[person] = Errand(first, assigned=place is not None, party=group)
+        self._send(party[0], first, time)
+
+    def party(self, person: int) -> tuple[int, ...]:
+        """This person and their companions."""
+        return self.errands[person].party or (person,)
 
     def assign(self, person: int, place: int, time: float) -> None:
-        errand = self.errands.setdefault(person, Errand(place))
-        errand.place, errand.assigned = place, True
-        if not errand.excused:
-            self._send(person, time)
+        """Have someone and their companions go to a place, and stay there."""
+        for member in self.party(person):
+            self.errands[member].assigned = True
+        self._send(person, place, time)
 
     def update(self, time: float) -> None:
         """Let those who have arrived stay, and send on those who have stayed long enough."""
         for person in self._crowd.ids[self._crowd.arrived].tolist():
             errand = self.errands.get(person)
-            if errand and not (errand.staying or errand.excused):
-                errand.staying = True
-                errand.due = (
-                    math.inf if errand.assigned else time + self.random.uniform(*self._stay)
-                )
+            if errand and not (errand.staying or self._actors(person)) and self._all_here(person):
+                self._settle(person, time)
         for person, errand in self.errands.items():
             if errand.due <= time:
-                if not errand.assigned:
-                    onward = int(self.random.integers(1, len(self.goals)))
-                    errand.place = (errand.place + onward) % len(self.goals)
-                self._send(person, time)
+                onward = 0 if errand.assigned else int(self.random.integers(1, len(self.goals)))
+                self._send(person, (errand.place + onward) % len(self.goals), time)
+            # A companion who has a time to keep is making way for the robot.
+            elif errand.party and not errand.excused and errand.due == math.inf:
+                self._accompany(person)
 
     def make_way(self, robot: RobotState, time: float) -> None:
         """Those who hold the robot up without meaning to step back, and those behind them too.
@@ -95,7 +111,11 @@ class Errands:
             ):
                 away = heading * complex(EDGING_SPEED, math.copysign(EDGING_SPEED, offset.imag))
                 self._crowd.steer(person, (away.real, away.imag))
-                errand.staying, errand.due = False, time + MAKING_WAY_TIME
+                if errand.staying:  # or they would count as arriving anew, and edge on and on
+                    self._crowd.set_goal(self.party(person), None)
+                for each in map(self.errands.__getitem__, self.party(person)):
+                    if not each.excused:
+                        each.staying, each.due = False, time + MAKING_WAY_TIME
 
     def path(self, person: int, xy: np.ndarray) -> np.ndarray | None:
         """The way on which someone is, if they are on one."""
@@ -107,23 +127,71 @@ class Errands:
         return None if errand.staying or len(path) < 3 else path
 
     def excuse(self, person: int) -> None:
-        """Leave a person alone until `resume`."""
-        errand = self.errands[person]
-        errand.excused, errand.staying, errand.due = True, False, math.inf
+        """Leave a person alone until `resume`. Their companions stay with them."""
+        self.errands[person].excused = True
+        for member in self.party(person):
+            self.errands[member].staying, self.errands[member].due = False, math.inf
+            self._crowd.steer(member, None)
 
     def resume(self, person: int, xy: np.ndarray, velocity: np.ndarray, time: float) -> None:
         """A wanderer goes on to a place that lies the way that they are going."""
         errand = self.errands[person]
-        errand.excused = False
-        if not errand.assigned:
+        errand.excused, place = False, errand.place
+        if not (errand.assigned or self._actors(person)):
             ways = np.array([self._crowd.field(goal).direction(xy) for goal in self.goals])
-            errand.place = int(np.argmax(ways @ velocity + self.random.uniform(0, 0.3, len(ways))))
-        self._send(person, time)
+            place = int(np.argmax(ways @ velocity + self.random.uniform(0, 0.3, len(ways))))
+        self._send(person, place, time)
 
-    def _send(self, person: int, time: float) -> None:
+    def _actors(self, person: int) -> list[int]:
+        """Those of a party who act on an intention."""
+        return [member for member in self.party(person) if self.errands[member].excused]
+
+    def _all_here(self, person: int) -> bool:
+        if not (party := self.errands[person].party):
+            return True
+        crowd, rows = self._crowd, np.searchsorted(self._crowd.ids, party)
+        offsets = crowd.positions[rows] - crowd.positions[crowd.ids == person]
+        reach = CAUGHT_UP * math.sqrt(len(party) / 2)
+        return bool((crowd.arrived[rows] | (np.hypot(*offsets.T) < reach)).all())
+
+    def _settle(self, person: int, time: float) -> None:
+        errand = self.errands[person]
+        due = math.inf if errand.assigned else time + self.random.uniform(*self._stay)
+        for member in self.party(person):
+            self.errands[member].staying, self.errands[member].due = True, due
+        if errand.party:
+            for member in errand.party:
+                self._crowd.steer(member, None)
+            form_ring(self._crowd, errand.party, self._places[errand.place])
+
+    def _accompany(self, person: int) -> None:
+        """Walk on beside a companion who acts on an intention, or leave the way with them."""
+        if not (actors := self._actors(person)):
+            return
+        crowd, goal = self._crowd, self.goals[self.errands[person].place]
+        own, other = rows = np.searchsorted(crowd.ids, [person, actors[0]])
+        offset = crowd.positions[other] - crowd.positions[own]
+        with suppress(ValueError):  # there is no route
+            way, theirs = crowd.field(goal).direction(crowd.positions[rows])
+            same_way = way @ theirs > SAME_WAY or way @ offset > SAME_WAY * np.hypot(*offset)
+            if same_way and theirs @ crowd.velocities[other] > KEEPING_ON * crowd.speeds[other]:
+                crowd.set_goal([person, *actors], goal)
+                return
+        tag_along(crowd, person, actors[0])
+
+    def _send(self, person: int, place: int, time: float) -> None:
+        """A party sets off when none of them acts on an intention any more."""
+        held = bool(self._actors(person))
+        for member in self.party(person):
+            errand = self.errands[member]
+            errand.place, errand.staying, errand.due = place, False, math.inf
+            if not errand.excused:
+                self._crowd.steer(member, None)
+            if not held:
+                self._set_off(member, time)
+
+    def _set_off(self, person: int, time: float) -> None:
         crowd, errand = self._crowd, self.errands[person]
-        errand.staying = False
-        crowd.steer(person, None)
         try:
             crowd.set_goal([person], self.goals[errand.place])
             errand.due = time + LONGEST_ERRAND

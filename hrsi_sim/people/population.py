@@ -2,56 +2,28 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
 
 from crowd import Crowd
+from crowd.routing import in_sight
+from hrsi_sim.bodies.gait import Build
 from hrsi_sim.bodies.spots import spots
 from hrsi_sim.events import Log
-from hrsi_sim.people.attitudes import Attitudes, Intentions, Leaning
+from hrsi_sim.people.attitudes import Intentions, Leaning
+from hrsi_sim.people.companions import around
 from hrsi_sim.people.errands import Errands
-from hrsi_sim.people.replay import Replay
-from hrsi_sim.people.walking_models import ModelChoice
+from hrsi_sim.people.kinds import Party
+from hrsi_sim.people.settings import People
 from hrsi_sim.randomness import stream
-from hrsi_sim.settings import Settings, Span
-from hrsi_sim.settings.durations import DelaySpan
 
-MOST_PEOPLE = 100_000
 ELBOW_ROOM = 0.6  # m between people when they first appear
 STANDING_ROOM = 0.3  # m from walls, likewise
 ROBOT_ROOM = 1.5  # m from the robot's centre, likewise
 LEAST_ROBOT_ROOM = 0.8  # m, on a map that has no room for more
-
-
-class People(Settings):
-    count: Annotated[int, Field(ge=0, le=MOST_PEOPLE)] = 10  # who are always there
-    speed: Span = (0.8, 1.6)  # m/s
-    stay: DelaySpan = (1.0, 12.0)  # s at each place
-    intentions: Intentions = Intentions(
-        passing=5,
-        blocking=1,
-        crossing=3,
-        robot_overtaking=0.5,
-        human_overtaking=1.5,
-        none=0.5,
-        ignore=2,
-    )
-    acting: Annotated[int, Field(ge=1, le=100)] = 3  # who may act on an intention at once
-    attitudes: Attitudes = Attitudes(indifferent=1)
-    habituation: Annotated[float, Field(gt=0)] | None = None  # meetings that halve an attitude
-    reaction_time: Span | None = None  # s until they answer a legible move; None: they do not
-    model: ModelChoice = ModelChoice()  # of walking
-    replay: Replay | None = None  # recorded people, beside the simulated ones
-
-    @model_validator(mode="after")
-    def _check_speed(self) -> Self:
-        if not 0.05 <= self.speed[0] <= self.speed[1] <= 3:
-            raise ValueError(f"speed is {list(self.speed)}, but people walk at 0.05 to 3 m/s")
-        return self
+STARTS_TRIED = 200  # for each group
 
 
 @dataclass(slots=True)
@@ -66,6 +38,10 @@ class Character:
     leaves: float = math.inf  # s
     leaving: bool = False
     returns: bool = True  # on another day
+    kind: str | None = None
+    party: tuple[str, ...] = ()  # everyone in their group; empty for someone alone
+    radius: float | None = None  # m; None leaves it to the crowd
+    build: Build | None = None
 
 
 class Population:
@@ -80,7 +56,7 @@ class Population:
     ) -> None:
         self.characters: dict[str, Character] = {}
         self.names: dict[int, str] = {}  # of those who are in
-        self.outside: list[str] = []  # waiting for room at the entrance
+        self.outside: list[str] = []  # the first of each party that waits for room to come in
         self._crowd = crowd
         self._errands = errands
         self._people = people
@@ -97,79 +73,118 @@ class Population:
         leaving = (self.characters[name].leaves for name in self.names.values())
         return min(min(leaving, default=math.inf), self._errands.next_time)
 
+    def character(self, person: int) -> Character:
+        return self.characters[self.names[person]]
+
     def leaning(self, person: int) -> Leaning:
-        character, halved_by = self.characters[self.names[person]], self._people.habituation
+        character = self.character(person)
+        halved_by = self._people.kind(character.kind).habituation or self._people.habituation
         strength = 0.5 ** (character.meetings / halved_by) if halved_by else 1.0
         return Leaning(character.attitude, strength)
 
+    def odds(self, person: int) -> Intentions:
+        kind = self._people.kind(self.character(person).kind)
+        return kind.intentions or self._people.intentions
+
+    def build_of(self, person: int) -> Build | None:
+        return self.character(person).build if person in self.names else None
+
     def note_meeting(self, person: int) -> None:
-        self.characters[self.names[person]].meetings += 1
+        self.character(person).meetings += 1
 
     def scatter(self, robots: ArrayLike) -> None:
-        """Place those who are always there."""
-        starts = self._standing_points(self._people.count, robots)
-        for number, xy in enumerate(starts, 1):
-            self._enter(f"person {number}", xy, 0.0)
+        """Place those who are always there. Groups go first, as they need the most room."""
+        parties = [Party((f"person {number + 1}",)) for number in range(self._people.count)]
+        for name, kind in self._people.kinds.items():
+            names = [f"{name} #{number + 1}" for number in range(kind.count)]
+            random = stream(self._seed, f"groups of {name}")
+            parties += [Party(group, name) for group in kind.in_groups(names, random)]
+        points = self._standing_points(self._people.headcount, robots)
+        untaken, starts = np.ones(len(points), bool), {}
+        for party in sorted(parties, key=lambda party: -len(party.names)):
+            rows = self._together(points, untaken, len(party.names))
+            untaken[rows], starts[party] = False, points[rows]
+        for party in parties:
+            self._cast(party)
+            self._enter(party.names[0], starts[party], 0.0)
 
-    def call(self, name: str, place: int) -> None:
-        """Have someone go to a place and stay there, coming in first if they are out."""
-        character = self._character(name)
-        character.place, character.leaves, character.leaving = place, math.inf, False
-        if character.person is not None:
-            self._errands.assign(character.person, place, self._log.time)
-        elif name not in self.outside:
-            self.outside.append(name)
+    def call(self, party: Party, place: int) -> None:
+        """Have a party go to a place and stay there, coming in first if they are out."""
+        for character in (characters := self._cast(party)):
+            character.place, character.leaves, character.leaving = place, math.inf, False
+        if characters[0].person is not None:
+            self._errands.assign(characters[0].person, place, self._log.time)
+        elif party.names[0] not in self.outside:
+            self.outside.append(party.names[0])
 
-    def receive(self, name: str, leaves: float) -> None:
-        """Let a visitor in, to wander until it is time to leave."""
-        character = self._character(name)
-        character.leaves, character.returns = leaves, False
-        self.outside.append(name)
+    def receive(self, party: Party, leaves: float) -> None:
+        """Let visitors in, to wander until it is time to leave."""
+        for character in self._cast(party):
+            character.leaves, character.returns = leaves, False
+        self.outside.append(party.names[0])
 
-    def dismiss(self, name: str) -> None:
-        if name in self.outside:
-            self.outside.remove(name)
-        elif name in self.characters:
-            self.characters[name].leaves = self._log.time
+    def dismiss(self, party: Party) -> None:
+        if (first := party.names[0]) in self.outside:
+            self.outside.remove(first)
+        elif first in self.characters:
+            for name in party.names:
+                self.characters[name].leaves = self._log.time
 
     def update(self, time: float, robots: ArrayLike) -> None:
         self._errands.update(time)
         for person, name in list(self.names.items()):
+            if person not in self.names:  # they have just left with a companion
+                continue
             character = self.characters[name]
             if character.leaves <= time:
                 character.leaves, character.leaving = math.inf, True
                 self._errands.assign(person, self._entrance, time)
             elif character.leaving and self._errands.errands[person].staying:
-                self._leave(person)
-        if self.outside and (spot := self._room_at_entrance(robots)) is not None:
-            self._enter(self.outside.pop(0), spot, time)
+                for member in self._errands.party(person):
+                    self._leave(member)
+        if self.outside:
+            size = len(self.characters[self.outside[0]].party) or 1
+            if (spots := self._room_at_entrance(size, robots)) is not None:
+                self._enter(self.outside.pop(0), spots, time)
 
-    def _room_at_entrance(self, robots: ArrayLike) -> np.ndarray | None:
-        """A free spot, so that someone who lingers there does not keep everyone else out."""
+    def _room_at_entrance(self, count: int, robots: ArrayLike) -> np.ndarray | None:
+        """Free spots, so that someone who lingers there does not keep everyone else out."""
         crowd, entrance = self._crowd, self._errands.goals[self._entrance]
         points = np.vstack([entrance.centroid.coords, entrance.exterior.coords])
+        if count > 1:
+            points = around(points[0], _spread(count), ELBOW_ROOM)
+            points = points[crowd.field(entrance).distance(points) < _spread(count)]
         free = crowd.grid.clearance_at(points) >= STANDING_ROOM
-        free[0] = crowd.grid.is_free(points[0])
+        free[:1] = crowd.grid.is_free(points[:1])
         free &= (cdist(points, crowd.positions) >= ELBOW_ROOM).all(axis=1)
         free &= _clear_of(robots, points, 2 * ELBOW_ROOM)
-        return points[free.argmax()] if free.any() else None
+        return points[free][:count] if free.sum() >= count else None
 
-    def _character(self, name: str) -> Character:
-        if name not in self.characters:
-            random = stream(self._seed, f"character of {name}")
-            speed = random.uniform(*self._people.speed)
-            self.characters[name] = Character(self._people.attitudes.draw(random), speed)
-        return self.characters[name]
+    def _cast(self, party: Party) -> list[Character]:
+        """The characters of a party, who are drawn when they are first needed."""
+        people, kind = self._people, self._people.kind(party.kind)
+        for name in party.names:
+            if name not in self.characters:
+                random = stream(self._seed, f"character of {name}")
+                speed = random.uniform(*(kind.speed or people.speed))
+                attitude = (kind.attitudes or people.attitudes).draw(random)
+                radius, build = kind.draw_body(random)
+                group = party.names if len(party.names) > 1 else ()
+                self.characters[name] = Character(
+                    attitude, speed, kind=party.kind, party=group, radius=radius, build=build
+                )
+        return [self.characters[name] for name in party.names]
 
-    def _enter(self, name: str, xy: np.ndarray, time: float) -> None:
-        character = self._character(name)
-        person = int(self._crowd.add([xy], goal=None, speed=character.speed, stay=True)[0])
-        character.person, self.names[person] = person, name
-        if character.place is None:
-            self._errands.wander(person, time)
-        else:
-            self._errands.assign(person, character.place, time)
-        self._log.add("entered", str(person), f"{name}, {character.attitude}", xy)
+    def _enter(self, first: str, points: np.ndarray, time: float) -> None:
+        names = self.characters[first].party or (first,)
+        characters = [self.characters[name] for name in names]
+        speeds = [each.speed for each in characters]
+        radii = [each.radius for each in characters if each.radius] or None
+        ids = self._crowd.add(points, speed=speeds, stay=True, radius=radii, group=True).tolist()
+        for person, name, character, xy in zip(ids, names, characters, points, strict=True):
+            character.person, self.names[person] = person, name
+            self._log.add("entered", str(person), f"{name}, {character.attitude}", xy)
+        self._errands.begin(ids, characters[0].place, time)
 
     def _leave(self, person: int) -> None:
         name = self.names.pop(person)
@@ -184,7 +199,7 @@ class Population:
         self._crowd.remove([person])
 
     def _standing_points(self, count: int, robots: ArrayLike) -> np.ndarray:
-        """Points well apart, from which the places can be reached, and mostly near them."""
+        """Points well apart, from which the places can be reached; mostly the near ones first."""
         if count == 0:
             return np.empty((0, 2))
         crowd, grid = self._crowd, self._crowd.grid
@@ -202,7 +217,28 @@ class Population:
                 "Ask for fewer people, or use a larger map."
             )
         chance = stream(self._seed, "starting points").uniform(0.01, 1.0, len(points))
-        return points[np.argsort(np.maximum(ways, 6.0) * chance, kind="stable")[:count]]
+        return points[np.argsort(np.maximum(ways, 6.0) * chance, kind="stable")][:reachable]
+
+    def _together(self, points: np.ndarray, untaken: np.ndarray, count: int) -> np.ndarray:
+        """The rows of the first untaken point with room for a party round it, and of that room."""
+        if count == 1:
+            return untaken.argmax(axis=0, keepdims=True)
+        rows = np.flatnonzero(untaken)
+        for start in points[rows[:STARTS_TRIED]]:
+            distances = np.hypot(*(points[rows] - start).T)
+            near = np.flatnonzero(distances <= _spread(count))
+            near = near[in_sight(self._crowd.grid, start, points[rows[near]])]
+            if len(near) >= count:
+                return rows[near[np.argsort(distances[near], kind="stable")[:count]]]
+        raise ValueError(
+            f"There is no room left on this map for a group of {count} to stand together. "
+            "Ask for fewer people or smaller groups, or use a larger map."
+        )
+
+
+def _spread(count: int) -> float:
+    """How far from its first member a party may appear, m. In a passage they stand in file."""
+    return ELBOW_ROOM * (count + 1)
 
 
 def _clear_of(robots: ArrayLike, points: np.ndarray, distance: float) -> np.ndarray:

@@ -6,7 +6,7 @@ Adding or removing a key needs a new version, with a step in `migrations`.
 
 from crowd.serialising import Keys, keys
 from hrsi_sim.bodies.captured_gait import CapturedGait
-from hrsi_sim.bodies.gait import Gait
+from hrsi_sim.bodies.gait import Build, Gait
 from hrsi_sim.bodies.robot import RobotState
 from hrsi_sim.controllers.dynamic_window import DynamicWindow
 from hrsi_sim.controllers.human_aware import HumanAware
@@ -17,7 +17,7 @@ from hrsi_sim.controllers.wishes import Courtesy
 from hrsi_sim.events import Event, Log
 from hrsi_sim.intentions import acting, actors, blocking, keeping_clear, person, social, walking
 from hrsi_sim.metrics.referee import Plans, Referee
-from hrsi_sim.people import errands, noticing, population
+from hrsi_sim.people import errands, kinds, noticing, population, register
 from hrsi_sim.perception.perceiver import Perceiver
 from hrsi_sim.pipeline import Onboard, Pipeline
 from hrsi_sim.robots import duty, localisation, manners, patrol, shunting
@@ -40,9 +40,10 @@ _PARTS = {
     scenery.Scenery: "day people",
     fleet.Fleet: "rovers collisions",
     collisions.Collisions: "touched",
-    pedestrians.Pedestrians: "errands population actors gait departures noticing",
+    pedestrians.Pedestrians: "errands population register actors gait departures noticing",
     errands.Errands: "random errands",
     population.Population: "characters names outside",
+    register.Register: "latest",  # its newcomers are in the chunk that the checkpoint follows
     actors.Actors: "random acting pursuits considered leaving scripted",
     Gait: "random ids bodies",
     CapturedGait: "random ids bodies feet",
@@ -67,14 +68,16 @@ _PARTS = {
 }
 # These are built from the file, by the names that they are stored under.
 _RECORDS = {
-    "Cue": (timetable.Appointment, "time kind subject value"),
+    "Cue": (timetable.Appointment, "time kind subject value party"),
+    "Party": (kinds.Party, "names kind"),
+    "Build": (Build, "height leg_radius"),
     "Event": (Event, "time kind subject value x y robot"),
     "Moment": (Moment, "time robot ids positions velocities"),
     "Plans": (Plans, "time ids offsets directions robot_heading turns_back way cruise_speed"),
-    "Errand": (errands.Errand, "place due assigned staying excused"),
+    "Errand": (errands.Errand, "place due assigned staying excused party"),
     "Character": (
         population.Character,
-        "attitude speed meetings person place leaves leaving returns",
+        "attitude speed meetings person place leaves leaving returns kind party radius build",
     ),
     "Intention": (acting.Pursuit, "person label variant start began met end robot"),
     "Actor": (actors.Actor, "intention person ends guest"),

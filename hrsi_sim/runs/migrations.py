@@ -61,7 +61,17 @@ def _to_4(part: Any) -> Any:
 
 
 def _to_5(state: State) -> State:
-    """Version 5 holds the state of a user's pedestrian model."""
+    """Version 5 holds a user's pedestrian model, and kinds and groups: all were plain and alone."""
+    people = state["world"]["people"]
+    alone: State = {"party": {"tuple": []}}
+    people["register"] = AS_BUILT
+    for _, errand in people["errands"]["errands"]["dict"]:
+        errand["Errand"] |= alone
+    for _, character in people["population"]["characters"]["dict"]:
+        character["Character"] |= alone | dict.fromkeys(["kind", "radius", "build"])
+    for cue in (each["Cue"] for each in state["world"]["timetable"]["pending"]):
+        names = [cue["subject"]] * (cue["kind"] in ("go", "visit"))
+        cue["party"] = {"Party": {"names": {"tuple": names}, "kind": None}}
     return state | {"world": {"own_parts": []} | state["world"]}
 
 

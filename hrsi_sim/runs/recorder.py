@@ -71,6 +71,7 @@ class Recorder:
     def drain(self) -> dict[str, pa.Table]:
         """Every table's rows since the last call."""
         self._waiting["events"] = self._world.log.drain()
+        self._waiting["people"] = self._world.people.register.drain()
         self._build()
         drained = {}
         for name, batches in self._batches.items():
@@ -195,4 +196,5 @@ BUILDERS: dict[str, Callable[[list[Any]], Columns]] = {
     "encounters": _encounters,
     "events": _plain,
     "readings": _plain,
+    "people": _plain,
 }

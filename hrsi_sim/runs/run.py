@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from crowd import GridMap
 from hrsi_sim.events import NO_ROBOT
 from hrsi_sim.runs import tables
+from hrsi_sim.runs.older_people import people_in
 from hrsi_sim.scenarios import Scenario
 from qtc import EncounterClassifier
 from qtc.storage import read_json
@@ -34,6 +35,7 @@ class Manifest(BaseModel):
     chunks: int = Field(default=0, ge=0)
     simulated_seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
     finished: bool = False
+    chunks_without_people: int = Field(default=0, ge=0)  # written before version 3 had that table
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -51,7 +53,10 @@ class Manifest(BaseModel):
                     f"{path}: the run has format version {version}, and this release reads "
                     f"up to {tables.VERSION}. Upgrade hrsi-sim to open it."
                 )
-            return cls.model_validate(values)
+            manifest = cls.model_validate(values)
+            if version < 3:
+                manifest.chunks_without_people = manifest.chunks
+            return manifest
         except ValidationError as error:
             fault = error.errors()[0]
             problem = ": ".join([*map(str, fault["loc"]), fault["msg"]])
@@ -150,11 +155,13 @@ class Run:
     ) -> pd.DataFrame:
         """The rows of a table from `start` to `end` seconds, both included.
 
-        The tables are "truth", "robot", "tracks", "scans", "states", "encounters", "events" and
-        "readings". An encounter is included if any of it lies in the range.
+        The tables are "truth", "robot", "tracks", "scans", "states", "encounters", "events",
+        "readings" and "people". An encounter is included if any of it lies in the range, and
+        "people" has everyone who had come by `end`.
         """
         if name not in tables.COLUMNS:
             raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
+        start = None if name == "people" else start
         start, end = -np.inf if start is None else start, np.inf if end is None else end
         last = self._chunk_at(end) + (name in tables.WRITTEN_LATE)
         parts = [self._schema(name).empty_table()]
@@ -163,7 +170,9 @@ class Run:
             begins, ends = ("start", "end") if name == "encounters" else ("time", "time")
             wanted = (rows[ends].to_numpy() >= start) & (rows[begins].to_numpy() <= end)
             parts.append(rows if wanted.all() else rows.filter(wanted))
-        return pa.concat_tables(parts).to_pandas(use_threads=False)
+        found = pa.concat_tables(parts).to_pandas(use_threads=False)
+        # Older chunks, and the first that follows them, list again those who are still there.
+        return found.drop_duplicates("id", ignore_index=True) if name == "people" else found
 
     def scan_at(self, time: float, robot: int = 0) -> Scan | None:
         """A robot's last recorded scan up to `time`."""
@@ -207,6 +216,8 @@ class Run:
     def _read(self, name: str, chunk: int) -> pa.Table:
         if self._latest.get(name, (None,))[0] != chunk:
             path = tables.chunk_path(self.path, name, chunk)
+            if name == "people" and chunk < self._manifest.chunks_without_people:
+                return people_in(self._read("truth", chunk), self._read("events", chunk))
             if name in tables.SPARSE and not path.exists():
                 return self._schema(name).empty_table()
             with path.open("rb") as file:
@@ -242,7 +253,7 @@ class _RobotsShare(Run):
         self, name: str, start: float | None = None, end: float | None = None
     ) -> pd.DataFrame:
         rows = self._whole.table(name, start, end)
-        if name == "truth":
+        if name in ("truth", "people"):
             return rows
         if name == "states":
             owners = rows["encounter"] % self._manifest.robots

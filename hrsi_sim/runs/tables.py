@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-VERSION = 2
+VERSION = 3
 MANIFEST = "run.json"
 SCENARIO = "scenario.yaml"
 MAP = "map.yaml"
@@ -17,9 +17,9 @@ RANGE_TYPE = np.dtype("<u2")
 
 # A column's name gives its type, in every table. All others hold float64.
 TYPES = {
-    **dict.fromkeys(["id", "robot", "track", "person", "encounter", "state"], pa.int64()),
+    **dict.fromkeys(["id", "robot", "track", "person", "encounter", "state", "group"], pa.int64()),
     **dict.fromkeys(["label", "true_label", "variant", "outcome"], pa.string()),
-    **dict.fromkeys(["kind", "subject", "value", "sensor"], pa.string()),
+    **dict.fromkeys(["kind", "subject", "value", "sensor", "name", "attitude"], pa.string()),
     "ranges": pa.binary(),
     "values": pa.list_(pa.float64()),
 }
@@ -33,13 +33,14 @@ _NAMES = {
     "true_label variant intention_start outcome least_distance observed",
     "events": "time kind subject value x y",
     "readings": "time robot sensor label values",
+    "people": "time id kind group name attitude speed radius",
 }
 COLUMNS = {
     table: {name: TYPES.get(name, pa.float64()) for name in names.split()}
     for table, names in _NAMES.items()
 }
 ADDED = {"encounters": "observed"}  # since version 1, whose chunks are read with NaN in it
-SPARSE = ("readings",)  # a chunk without rows has no file
+SPARSE = ("readings", "people")  # a chunk without rows has no file
 # Encounters are written when they end, and decisions just after their time: perhaps a chunk late.
 WRITTEN_LATE = ("states", "encounters", "events")
 

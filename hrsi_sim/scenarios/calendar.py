@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from hrsi_sim.people.population import MOST_PEOPLE
+from hrsi_sim.people.kinds import MOST_PEOPLE
 from hrsi_sim.scenarios.floor import Shape
 from hrsi_sim.settings import Chance, Settings
 from hrsi_sim.settings.clock import DAY, HOUR, WEEK, Clock, Days, Period, Weekday, seconds_of
@@ -16,9 +16,10 @@ Headcount = Annotated[int, Field(ge=0, le=10_000)]
 
 
 class Routine(Settings):
-    """People who share a timetable. Each has one of `desks`, by turns."""
+    """People who share a timetable. Each person or group has one of `desks`, by turns."""
 
     count: Headcount = 1
+    kind: str | None = None  # one of people.kinds
     desks: tuple[str, ...] = ()
     days: Days = WEEK[:5]
     attendance: Chance = 0.9  # that someone comes on one of those days
@@ -35,7 +36,8 @@ class Routine(Settings):
 class Visitors(Period):
     """People who arrive at random, wander from place to place, and leave."""
 
-    per_hour: Annotated[float, Field(ge=0, le=100_000)]
+    per_hour: Annotated[float, Field(ge=0, le=100_000)]  # people
+    kind: str | None = None  # one of people.kinds
     stay: DelaySpan = (120.0, 600.0)
 
     def _expected_on(self, day: int) -> float:
@@ -57,7 +59,7 @@ class Anomaly(Settings):
     at: Delay  # s from the start of the run
     lasts: Duration
     fixture: str | None = None  # is in the opposite state
-    visitors: Headcount | None = None  # arrive together, and stay to the end
+    visitors: Headcount | None = None  # arrive as a group, and stay to the end
     absent: str | None = None  # a routine whose people stay away
 
     @property
@@ -96,6 +98,12 @@ class Calendar(Settings):
         for routine in self.routines.values():
             names += [*routine.desks, *routine.timetable.values()]
         return [name for name in dict.fromkeys(names) if name not in (DESK, LEAVE)]
+
+    @property
+    def kinds(self) -> list[str]:
+        """Every kind of people that the calendar names."""
+        comers: list[Routine | Visitors] = [*self.routines.values(), *self.visitors]
+        return [each.kind for each in comers if each.kind is not None]
 
     @model_validator(mode="after")
     def _check_headcount(self) -> Self:

@@ -14,8 +14,8 @@ from hrsi_sim.bodies.physics import ContactModel
 from hrsi_sim.controllers import Briefing, Controller
 from hrsi_sim.controllers.choice import ControllerChoice
 from hrsi_sim.mocap.sources import NamedGait, relative_to
-from hrsi_sim.people.population import People
 from hrsi_sim.people.replay import replay_beside
+from hrsi_sim.people.settings import People
 from hrsi_sim.perception import Perception
 from hrsi_sim.robots.localisation import Localisation
 from hrsi_sim.robots.manners import Driving
@@ -166,7 +166,7 @@ class Scenario(Settings):
     def own_code(self) -> list[str]:
         """The classes from outside hrsi-sim that running this scenario would import."""
         names = [each.controller.name for each in self.robots if not each.controller.is_built_in]
-        names += [name for name in self.people.intentions.wanted if ":" in name]
+        names += [name for name in self.people.wanted_intentions if ":" in name]
         names += [] if self.people.model.is_built_in else [self.people.model.name]
         return names + [name for each in self.robots for name in each.perception.own_code]
 
@@ -204,7 +204,7 @@ class Scenario(Settings):
             grid = GridMap.load(str(self.map))
         except (ValueError, OSError):  # reported when the map is used
             return self
-        wanted = self.people.count
+        wanted = self.people.headcount
         if (count := people_that_fit(grid, wanted, len(self.robots))) == wanted:
             return self
         warnings.warn(
@@ -212,7 +212,7 @@ class Scenario(Settings):
             "Choose the number with --people.",
             stacklevel=3,
         )
-        return self.changed({"people.count": count})
+        return self.changed(self.people.thinned_to(count))
 
     def _off_its_map(self) -> dict[str, Any]:
         """The changes that remove all that has a position."""
@@ -243,6 +243,15 @@ class Scenario(Settings):
         for name in self.calendar.places if self.places else ():
             if name not in self.places:
                 raise ValueError(f'the calendar names the place "{name}". Add it under "places"')
+        return self
+
+    @model_validator(mode="after")
+    def _check_kinds(self) -> Self:
+        for name in self.calendar.kinds:
+            if name not in self.people.kinds:
+                raise ValueError(
+                    f'the calendar names the kind "{name}". Add it under "people.kinds"'
+                )
         return self
 
 

@@ -10,6 +10,7 @@ from hrsi_sim.intentions.actors import Actors
 from hrsi_sim.people.errands import Errands
 from hrsi_sim.people.noticing import Noticing
 from hrsi_sim.people.population import Population
+from hrsi_sim.people.register import Register
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.scenario import Scenario
 from hrsi_sim.scenarios.site import Site
@@ -28,6 +29,7 @@ class Pedestrians:
         self.errands = Errands(crowd, points, people.stay, stream(seed, "errands"))
         door = self.places[entrance] if entrance else 0
         self.population = Population(crowd, self.errands, people, door, seed, log)
+        self.register = Register(crowd, self.population)
         self.actors = Actors(
             crowd, self.errands, self.population, people, stream(seed, "intentions")
         )
@@ -37,9 +39,10 @@ class Pedestrians:
         )
         if self.noticing:
             crowd.layers["noticing"] = self.noticing
-        self.gait = Gait(stream(seed, "gait"))
+        build_of = self.population.build_of
+        self.gait = Gait(stream(seed, "gait"), build_of)
         if scenario.gait:
-            self.gait = CapturedGait(self.gait.random, scenario.gait, body.laser_height)
+            self.gait = CapturedGait(self.gait.random, scenario.gait, body.laser_height, build_of)
         self._scenario, self._seed = scenario, seed
 
     def arrive(self, robots: np.ndarray) -> None:

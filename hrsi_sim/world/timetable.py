@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crowd.roster import LARGEST_GROUP
+from hrsi_sim.people.kinds import Party
+from hrsi_sim.people.settings import People
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios.calendar import DESK, LEAVE, Calendar, Fixture, Routine
 from hrsi_sim.settings.clock import DAY, HOUR, WEEK, Period, seconds_of
@@ -19,13 +22,17 @@ class Appointment(NamedTuple):
     kind: str  # "go", "visit", "fixture", "shift", "anomaly_began" or "anomaly_ended"
     subject: str
     value: str | float | bool  # the place, the time to leave, the state, or the kind of anomaly
+    party: Party = Party(())  # who is to go or visit
 
 
 class Timetable:
-    def __init__(self, calendar: Calendar, shifts: Sequence[Sequence[Period]], seed: int) -> None:
+    def __init__(
+        self, calendar: Calendar, shifts: Sequence[Sequence[Period]], people: People, seed: int
+    ) -> None:
         """`shifts` are those of each robot."""
         self._calendar = calendar
         self._shifts = [own or [Period()] for own in shifts]
+        self._people = people
         self._seed = seed
         self._offset = calendar.offset
         self.day = math.floor(self._offset / DAY)
@@ -72,14 +79,16 @@ class Timetable:
         random = self._random(f"routine {name}")
         clocks = sorted(routine.timetable, key=seconds_of)
         absences = self._anomalous("absent", name)
-        for member in range(routine.count):
+        names = [f"{name} {member + 1}" for member in range(routine.count)]
+        lasting = stream(self._seed, f"groups of routine {name}")  # the same on every day
+        for number, group in enumerate(self._people.kind(routine.kind).in_groups(names, lasting)):
             comes = WEEK[self.day % 7] in routine.days and random.random() < routine.attendance
             times = np.sort([_jittered(seconds_of(c), routine.jitter, random) for c in clocks])
             places = [routine.timetable[clock] for clock in clocks]
             plan = list(zip((times + self._midnight).tolist(), places, strict=True)) * comes
             for time, place in _interrupted(plan, absences, self._is_today):
-                desk = routine.desks[member % len(routine.desks)] if place == DESK else place
-                yield Appointment(time, "go", f"{name} {member + 1}", desk)
+                desk = routine.desks[number % len(routine.desks)] if place == DESK else place
+                yield Appointment(time, "go", group[0], desk, Party(group, routine.kind))
 
     def _fixture(self, name: str, fixture: Fixture) -> Iterator[Appointment]:
         random = self._random(f"fixture {name}")
@@ -95,22 +104,29 @@ class Timetable:
 
     def _visits(self) -> Iterator[Appointment]:
         random = self._random("visitors")
-        for kind, visitors in enumerate(self._calendar.visitors):
+        for number, visitors in enumerate(self._calendar.visitors):
+            kind = self._people.kind(visitors.kind)
+            parties_per_hour = visitors.per_hour / np.mean(kind.group_size)
             for start, end in self._today(visitors.spans_on(self.day)):
-                count = random.poisson(visitors.per_hour * (end - start) / HOUR)
+                count = random.poisson(parties_per_hour * (end - start) / HOUR)
                 for time in random.uniform(start, end, count).tolist():
+                    first = f"visitor {number} at {time:.3f}"
+                    others = (f"{first} #{n + 1}" for n in range(1, kind.draw_size(random)))
+                    party = Party((first, *others), visitors.kind)
                     if (leaves := time + random.uniform(*visitors.stay)) > 0:
-                        yield Appointment(time, "visit", f"visitor {kind} at {time:.3f}", leaves)
+                        yield Appointment(time, "visit", first, leaves, party)
 
     def _anomalies(self) -> Iterator[Appointment]:
         for number, anomaly in enumerate(self._calendar.anomalies, 1):
             end = anomaly.at + anomaly.lasts
             if self._is_today(anomaly.at):
                 yield Appointment(anomaly.at, "anomaly_began", anomaly.subject, anomaly.kind)
-                for guest in range(anomaly.visitors or 0):
-                    yield Appointment(
-                        anomaly.at, "visit", f"visitor {guest + 1} of anomaly {number}", end
-                    )
+                count = anomaly.visitors or 0
+                names = [f"visitor {guest + 1} of anomaly {number}" for guest in range(count)]
+                groups = math.ceil(count / LARGEST_GROUP)
+                for first in range(groups):
+                    party = Party(tuple(names[first::groups]))
+                    yield Appointment(anomaly.at, "visit", names[first], end, party)
             if self._is_today(end):
                 yield Appointment(end, "anomaly_ended", anomaly.subject, anomaly.kind)
 

@@ -45,7 +45,8 @@ class World:
         self.scenario, self.log = scenario, Log()
         self.site = site = Site.prepare(scenario, stream(seed, "site"), terrain)
         self.steps, self.time, self.last_stir = 0, 0.0, 0.0
-        self.timetable = Timetable(scenario.calendar, [r.shifts for r in scenario.robots], seed)
+        shifts = [robot.shifts for robot in scenario.robots]
+        self.timetable = Timetable(scenario.calendar, shifts, scenario.people, seed)
         self.premises = Premises(*site.as_it_is(scenario, seed), scenario.calendar, self.log)
         self.scenery: Scenery | None = None
         if scenario.scenes:
@@ -106,6 +107,7 @@ class World:
             self.fleet.update_crowd()
             self.people.move(self.fleet.rovers, self.scenario.step)
         self._set_clock(self.steps + 1)
+        self.people.register.update(self.time)
         if playback:
             playback.log_changes(recorded)
 
@@ -155,14 +157,14 @@ class World:
             self.crowd.set_map(self.premises.layout()[0])  # those who are shut in wait
 
     def _keep(self, appointment: Appointment) -> None:
-        population, (_, kind, subject, value) = self.people.population, appointment
+        population, (_, kind, subject, value, party) = self.people.population, appointment
         match kind:
             case "go" if value == LEAVE:
-                population.dismiss(subject)
+                population.dismiss(party)
             case "go":
-                population.call(subject, self.people.places[str(value)])
+                population.call(party, self.people.places[str(value)])
             case "visit":
-                population.receive(subject, float(value))
+                population.receive(party, float(value))
             case "fixture":
                 self.premises.wanted[subject] = bool(value)
             case "shift":

@@ -4,6 +4,7 @@ import pytest
 import shapely
 
 from hrsi_sim import Scenario, simulate
+from hrsi_sim.people.settings import People
 from hrsi_sim.runs import tables
 from hrsi_sim.scenarios.calendar import Calendar
 from hrsi_sim.settings.clock import DAY, HOUR, Period
@@ -43,7 +44,7 @@ def times_of(run, kind):
 
 
 def cues(calendar, days, kind):
-    agenda = Timetable(Calendar(**calendar), (), seed=0)
+    agenda = Timetable(Calendar(**calendar), (), People(), seed=0)
     return [cue for cue in agenda.due(days * DAY - 1) if cue.kind == kind]
 
 
