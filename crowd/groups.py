@@ -12,7 +12,7 @@ from crowd.compiling import Direct, inlined
 from crowd.state import NO_FIELD, NO_GROUP, ROUTED
 
 _ABREAST = 0.85  # m between companions, on average
-_VARIETY = 0.2  # share by which a group may like more or less than that
+_VARIETY = 0.35  # share by which a group may like more or less than that
 _GOLDEN = 0.618034  # its multiples spread evenly over 0 to 1, so no random number is needed
 _WIDEST = 1.6  # m between the outermost; a larger group forms a second row
 _PULL, _SIDE_PULL = 0.7, 2.5  # 1/s
