@@ -54,6 +54,7 @@ def test_its_checkpoint_carries_on_where_it_stopped(tmp_path):
     assert run.simulated_seconds == 150
     assert run.table("truth", end=120).equals(stopped.table("truth"))
     assert run.table("encounters")["observed"].iloc[16:].between(0, 1).all()
+    assert sorted(Run.open(run.path).table("people")["id"]) == sorted(set(run.table("truth")["id"]))
     robot = run.table("robot")
     assert robot["x"].diff().abs().max() <= 2 * run.scenario.robot.body.max_speed + 1e-6
 

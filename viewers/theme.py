@@ -38,6 +38,7 @@ class Theme:
     bystander: str = "#97a1b0"
     wrong: str = "#d55e00"
     kinds: tuple[str, ...] = _KIND_COLOURS
+    group: str = "#6a4fc7"
 
     def class_colours(self, classes: Sequence[str]) -> dict[str, str]:
         """One colour for each kind, shared by its two sides. Built-in kinds never change theirs."""
@@ -106,6 +107,7 @@ THEMES = {
         scan="#e58fc1",
         bystander="#748094",
         wrong="#ff8438",
+        group="#a996f5",
         kinds=(
             "#22c497",
             "#ff8438",

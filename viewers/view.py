@@ -20,7 +20,7 @@ class View:
     time: float | None = None  # s as on the time bar: into a run, or into an encounter's own file
     theme: str = "light"
     whole_map: bool = False
-    hidden: tuple[str, ...] = ()  # scan, legs, people, tracks, trails, personal space
+    hidden: tuple[str, ...] = ()  # of viewers.panels.world.PARTS, such as "scan" or "groups"
     flow: str | None = None  # individual, physical, navigation, occupancy or sum
     goal: tuple[float, float] | None = None  # of the flow field; by default the first place
     classes: tuple[str, ...] = ()  # for the state graph: one class, or two for their difference

@@ -47,7 +47,8 @@ def view(
     theme: Annotated[str, _look("light or dark.")] = "light",
     whole_map: Annotated[bool, _look("Show all of the map.", "--whole-map")] = False,
     hide: Annotated[
-        list[str] | None, _look("scan, legs, people, tracks, trails or personal-space. Repeatable.")
+        list[str] | None,
+        _look("scan, legs, people, tracks, trails, personal-space, groups or kinds. Repeatable."),
     ] = None,
     flow: Annotated[
         str | None, _look("A flow layer: individual, physical, navigation, occupancy or sum.")

@@ -14,6 +14,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from crowd import GridMap
 from hrsi_sim.events import NO_ROBOT
+from hrsi_sim.people.kinds import PLAIN
+from hrsi_sim.people.register import ALONE
 from hrsi_sim.runs import tables
 from hrsi_sim.runs.older_people import people_in
 from hrsi_sim.scenarios import Scenario
@@ -173,6 +175,16 @@ class Run:
         found = pa.concat_tables(parts).to_pandas(use_threads=False)
         # Older chunks, and the first that follows them, list again those who are still there.
         return found.drop_duplicates("id", ignore_index=True) if name == "people" else found
+
+    def kinds_and_groups(self) -> pd.DataFrame:
+        """The rows of "people", by id, of those who are of a kind or in a group.
+
+        It is quick on older runs too, which have nobody of the sort.
+        """
+        chunks = range(self._manifest.chunks_without_people, self._manifest.chunks)
+        parts = [self._schema("people").empty_table(), *(self._read("people", n) for n in chunks)]
+        people = pa.concat_tables(parts).to_pandas(use_threads=False).set_index("id")
+        return people[(people["kind"] != PLAIN) | (people["group"] != ALONE)]
 
     def scan_at(self, time: float, robot: int = 0) -> Scan | None:
         """A robot's last recorded scan up to `time`."""

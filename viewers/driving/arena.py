@@ -95,7 +95,7 @@ class Arena(WorldPanel):
         at = view.point(simulation.pose[:2])
         if simulation.role == "person":
             you = Bodies(np.zeros(1), np.array([simulation.pose[:2]]), np.zeros((1, 2)))
-            WorldPainter(painter, view, theme).people(you, 0)
+            WorldPainter(painter, view, theme).people(you, 0, {})
             tag = QRectF(at.x() - 30, at.y() + 0.3 * view.scale[0], 60, 16)
             paint.draw_text(painter, tag, "you", theme.text, size=12, bold=True)
         if simulation.touching:

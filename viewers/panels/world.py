@@ -18,7 +18,7 @@ from viewers.panels.world_painter import PERSONAL_SPACE, WorldPainter
 from viewers.session import Session
 from viewers.sources.base import TOLERANCE, Bodies, Episode
 
-PARTS = ("scan", "legs", "people", "tracks", "trails", "personal space")
+PARTS = ("scan", "legs", "people", "tracks", "trails", "personal space", "groups", "kinds")
 SMALLEST_VIEW = np.array([9.0, 6.0])  # m
 MARGIN = 1.4  # m around an encounter
 INSET_SHARE = 0.22  # of the view, for the small map
@@ -201,6 +201,7 @@ class WorldPanel(Panel):
             "legs": Key("dots", theme.text, "legs"),
             "tracks": Key("ring", theme.track, "track, 95% region"),
             "personal space": Key("halo", theme.human, "personal space (0.45, 1.2 m)"),
+            "groups": Key("halo", theme.group, "group"),
         }
         hidden = set(PARTS) - parts
         shown = [keys[name] for name in has if name not in hidden]
@@ -233,6 +234,8 @@ class WorldPanel(Panel):
         draw.fixtures(frame.fixtures)
         if frame.scan and "scan" in parts:
             draw.scan(frame.scan)
+        if has_truth and "groups" in parts:
+            draw.groups(frame.people, frame.identities)
         if "personal space" in parts:
             for xy in self._intruded_upon(person):
                 draw.personal_space(xy, theme.bystander)
@@ -248,15 +251,17 @@ class WorldPanel(Panel):
         if both:
             draw.link(*both)
         if has_truth:
-            draw.people(frame.people, person)
+            draw.people(frame.people, person, frame.identities)
         if both and "people" in parts and person not in frame.people.ids:
-            draw.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person)
+            draw.people(Bodies(np.array([person]), both[0][None], np.zeros((1, 2))), person, {})
         if "tracks" in parts:
             draw.tracks(frame.tracks, with_velocity=not has_truth)
         if "legs" in parts:
             draw.legs(frame.legs)
         radii = session.source.robot_radius if frame.robot_radii is None else frame.robot_radii
         draw.robots(frame.robots, radii)
+        if has_truth and "kinds" in parts:
+            draw.kinds(frame.people, frame.identities)
 
     def _intruded_upon(self, skipped: int) -> np.ndarray:
         """The people whose personal space a robot is in."""

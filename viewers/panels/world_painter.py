@@ -1,9 +1,10 @@
 """Drawing what moves in the world: scan, legs, people, tracks and robots."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import shapely
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -12,7 +13,7 @@ from tracking import Scan
 from viewers import painting as paint
 from viewers.painting import NO_BRUSH, brush, pen
 from viewers.panels.canvas import Projection
-from viewers.sources.base import TOLERANCE, Bodies
+from viewers.sources.base import TOLERANCE, Bodies, Identity
 from viewers.theme import Theme
 
 PERSON_RADIUS = 0.2  # m
@@ -24,6 +25,9 @@ ARROW_SECONDS = 0.6  # an arrow ends where its body will be by then
 SLOWEST_ARROW = 0.15  # m/s
 SOLID_SECONDS = 30.0  # of the way that has been gone, at most
 DETAILED_PEOPLE = 80  # in view; beyond that, each is a dot
+MOST_IDENTIFIED = 300  # in view; beyond that, kinds and groups are not shown
+GROUP_MARGIN = 0.4  # m from its members' centres to a group's outline
+NAMED_FROM = 18.0  # px a metre, from which kinds are written
 FARTHEST_BEAM = 30.0  # m, as drawn
 Hint = QPainter.RenderHint
 
@@ -80,16 +84,47 @@ class WorldPainter:
                 self._painter, self._view.point(xy), radius * self._metre, fill, outline
             )
 
-    def people(self, people: Bodies, chosen: int) -> None:
+    def people(self, people: Bodies, chosen: int, identities: Mapping[int, Identity]) -> None:
         theme, shown = self._theme, self._in_view(people.positions)
-        radius = max(PERSON_RADIUS * self._metre, 2.5 if shown.sum() <= DETAILED_PEOPLE else 1.5)
+        few, sizes = shown.sum() <= DETAILED_PEOPLE, np.full(len(shown), PERSON_RADIUS)
+        for row, identity in self._identified(people, identities):
+            sizes[row] = identity.radius
+        radii = np.maximum(sizes * self._metre, 2.5 if few else 1.5)
         others = shown & (people.ids != chosen)
-        for group, ink in ((others, theme.bystander), (shown & ~others, theme.human)):
-            positions, velocities = people.positions[group], people.velocities[group]
-            if len(positions) <= DETAILED_PEOPLE and radius > 4:
-                for xy, velocity in zip(positions, velocities, strict=True):
+        for rows, ink in ((others, theme.bystander), (shown & ~others, theme.human)):
+            if rows.sum() <= DETAILED_PEOPLE and PERSON_RADIUS * self._metre > 4:
+                for xy, velocity in zip(
+                    people.positions[rows], people.velocities[rows], strict=True
+                ):
                     self._velocity(xy, velocity, ink)
-            paint.draw_dots(self._painter, self._view.pixels(positions), radius, ink)
+            for radius in np.unique(radii[rows]).tolist():
+                pixels = self._view.pixels(people.positions[rows & (radii == radius)])
+                paint.draw_dots(self._painter, pixels, radius, ink)
+
+    def groups(self, people: Bodies, identities: Mapping[int, Identity]) -> None:
+        """An outline round each group that has a member in view."""
+        margin, ink = max(GROUP_MARGIN * self._metre, 5), self._theme.group
+        for _, positions in self._parties(people, identities):
+            if len(positions) > 1:
+                hull = shapely.multipoints(self._view.pixels(positions)).convex_hull
+                outline = shapely.get_coordinates(hull.buffer(margin, quad_segs=6))
+                self._painter.setPen(pen(ink, 1.2, 0.7))
+                self._painter.setBrush(brush(ink, 0.15))
+                self._painter.drawPolygon(paint.polygon(outline))
+
+    def kinds(self, people: Bodies, identities: Mapping[int, Identity]) -> None:
+        """The name of their kind, under each group and each person alone, where there is room."""
+        if self._metre < NAMED_FROM:
+            return
+        written: list[QRectF] = []
+        parties = sorted(self._parties(people, identities), key=lambda each: each[1][:, 1].min())
+        for kind, positions in parties:
+            at = self._view.point((positions[:, 0].mean(), positions[:, 1].min() - GROUP_MARGIN))
+            width = min(paint.text_width(kind, 10), 120)
+            box = QRectF(at.x() - width / 2, at.y() + 1, width, 12)
+            if not any(box.adjusted(-4, -8, 4, 8).intersects(other) for other in written):
+                written.append(box)
+                paint.draw_text(self._painter, box, kind, self._theme.group, size=10)
 
     def tracks(self, tracks: Bodies, with_velocity: bool) -> None:
         painter, ink = self._painter, self._theme.track
@@ -120,6 +155,26 @@ class WorldPainter:
         """The line against which QTC judges all motion."""
         self._painter.setPen(pen(self._theme.text, 1, 0.6))
         self._painter.drawLine(QLineF(self._view.point(human), self._view.point(robot)))
+
+    def _identified(
+        self, people: Bodies, identities: Mapping[int, Identity]
+    ) -> list[tuple[int, Identity]]:
+        """Those in view, by row. In a large crowd nobody is singled out."""
+        rows = np.flatnonzero(self._in_view(people.positions)).tolist() if identities else []
+        known = [(row, identities[id]) for row in rows if (id := people.ids[row]) in identities]
+        return known if len(known) <= MOST_IDENTIFIED else []
+
+    def _parties(
+        self, people: Bodies, identities: Mapping[int, Identity]
+    ) -> list[tuple[str, np.ndarray]]:
+        """The kind and the positions of each group or single person, if any of it is in view."""
+        seen = self._identified(people, identities)
+        members: dict[int, list[int]] = {each.group: [] for _, each in seen if each.group >= 0}
+        for row, id in enumerate(people.ids.tolist() if members else ()):
+            if id in identities and identities[id].group in members:
+                members[identities[id].group].append(row)
+        parties = {tuple(members.get(each.group, [row])): each.kind for row, each in seen}
+        return [(kind, people.positions[list(rows)]) for rows, kind in parties.items()]
 
     def _velocity(self, xy: np.ndarray, velocity: np.ndarray, ink: str) -> None:
         speed = math.hypot(*velocity)

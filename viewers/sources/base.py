@@ -1,6 +1,6 @@
 """The data that panels draw, and the interface that supplies it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -64,6 +64,15 @@ class Bodies:
 
 
 @dataclass(frozen=True, slots=True)
+class Identity:
+    """What a run says of someone who is of a kind, or in a group."""
+
+    kind: str
+    group: int  # -1 for someone alone
+    radius: float  # m
+
+
+@dataclass(frozen=True, slots=True)
 class Frame:
     """The world at one moment."""
 
@@ -74,6 +83,7 @@ class Frame:
     legs: np.ndarray = field(default_factory=_empty(2))  # as detected in the scan
     fixtures: Sequence[np.ndarray] = ()  # outlines of doors and furniture that the map lacks
     robot_radii: np.ndarray | None = None  # m, if the robots are not all as the source says
+    identities: Mapping[int, Identity] = field(default_factory=dict)  # by id, also of the absent
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import pandas as pd
 from crowd import GridMap
 from qtc import Encounter, Predictor, StateSequence
 from tracking import Scan
-from viewers.sources.base import TOLERANCE, Episode, Frame, Source, encounter_table
+from viewers.sources.base import TOLERANCE, Episode, Frame, Identity, Source, encounter_table
 from viewers.sources.motion import Motion, columns_of
 
 FIRST_FRAME = 0.1  # s; a run has no rows before its first step
@@ -31,7 +31,7 @@ class StoredRun(Protocol):
     """What a viewer reads of a run. `hrsi_sim.Run` is one.
 
     It may also have that class's `path`, `building`, `furniture_at`, `robot_radii`, `by_robot`,
-    `legs_in` and `stored_model`.
+    `legs_in`, `kinds_and_groups` and `stored_model`.
     """
 
     name: str
@@ -76,6 +76,7 @@ class RunSource(Source):
         self.encounters = _listed(run.table("encounters"))
         self._block = lru_cache(maxsize=2)(self._read_block)
         self._seen: tuple[object, np.ndarray] = None, np.empty((0, 2))
+        self._read_identities()
 
     @cached_property
     def model(self) -> Predictor | None:
@@ -98,7 +99,8 @@ class RunSource(Source):
             poses, radii = np.roll(poses, -robot, axis=0), np.roll(radii, -robot)
         bodies = block.people.bodies(time), block.tracks[robot].bodies(time)
         fixtures = self._present(time) + self.furniture(time)
-        return Frame(poses, *bodies, scan, self._legs(scan, self._shares[robot]), fixtures, radii)
+        legs = self._legs(scan, self._shares[robot])
+        return Frame(poses, *bodies, scan, legs, fixtures, radii, self._identities)
 
     def episode(self, row: int) -> Episode | None:
         entry = self.encounters.iloc[row]
@@ -142,6 +144,13 @@ class RunSource(Source):
         # Tracks are placed by the pose that the robot believed, so the true one would not fit.
         both = track.merge(poses.loc[poses["id"] == robot, ["time", *BELIEVED_POSE]], on="time")
         return both[["time", "x", "y", *BELIEVED_POSE]].to_numpy()
+
+    def _read_identities(self) -> None:
+        self._identities: dict[int, Identity] = {}
+        if hasattr(self.run, "kinds_and_groups"):
+            people = self.run.kinds_and_groups()[["kind", "group", "radius"]]
+            self._identities = {id: Identity(*row) for id, *row in people.itertuples()}
+            self.contents = CONTENTS + ("groups",) * bool((people["group"] >= 0).any())
 
     def _read_block(self, number: int) -> _Block:
         start = number * BLOCK_SECONDS - BLOCK_MARGIN
@@ -197,6 +206,7 @@ class LiveSource(RunSource):
         self.growing = not self.run.finished
         if self.run.simulated_seconds > known:
             self._block.cache_clear()
+            self._read_identities()
             self.__dict__.pop("_fixtures", None)
             latest = _listed(self.run.table("encounters", known - LOOK_AHEAD))
             new = latest[~latest["id"].isin(self.encounters["id"])]
