@@ -1,18 +1,19 @@
 """The charts of a report, as SVG."""
 
 import io
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import Affine2D
 
 from crowd import GridMap
+from hrsi_sim.people.attitudes import SOCIAL
 from hrsi_sim.reports.charts import COLOURS, GREY
+from hrsi_sim.reports.interest import SIDE
 from hrsi_sim.reports.metrics import METRICS
 from qtc.storage import well_formed
 
@@ -20,7 +21,6 @@ WIDTH = 10.0  # inches
 MAP_PIXELS = 900
 MAP_MARGIN = 4.0  # m round what happened
 LARGEST_DOT = 260.0  # points squared
-SIDE = re.compile(r"_(left|right)$")
 AXES = {  # for each period: the unit of the time axis, and how many of those it lasts
     "ten minutes": ("minutes", 10),
     "hour": ("hours", 1),
@@ -67,6 +67,46 @@ def over_time(periods: list[dict[str, float]], period: str, metrics: Sequence[st
         axes.set(xlabel=f"{unit} into the run", xlim=(0, starts[-1] + length))
         axes.set_title(METRICS[name].title, loc="left")
     return _svg(figure)
+
+
+def curiosity(periods: list[dict[str, dict[str, int]]], period: str) -> bytes:
+    """Shares of the encounters in each period: stacked by label, and a line for each kind."""
+    figure = Figure((WIDTH, 3.0), layout="constrained")
+    (unit, length), kinds = AXES[period], list(periods[0])
+    middles = (np.arange(len(periods)) + 0.5) * length
+    rows = [
+        each[kind][key] for each in periods for kind in kinds for key in ("encounters", *SOCIAL)
+    ]
+    counts = np.reshape(rows, (len(periods), len(kinds), 1 + len(SOCIAL)))
+    met, curious = counts[..., 0], counts[..., 1:]
+    panels = figure.subplots(1, 1 + (len(kinds) > 1), squeeze=False)[0]
+    shares = curious.sum(axis=1) / met.sum(axis=1, keepdims=True).clip(1)
+    bars = [
+        panels[0].bar(middles, tall, 0.85 * length, top - tall, color=colour)
+        for tall, top, colour in zip(shares.T, shares.cumsum(axis=1).T, COLOURS, strict=False)
+    ]
+    _finish_shares(panels[0], "Everyone", bars[::-1], SOCIAL[::-1])
+    for axes in panels[1:]:
+        shares = curious.sum(axis=2) / np.where(met, met, np.nan)
+        shown = np.sort(np.argsort(-met.sum(axis=0), kind="stable")[: len(COLOURS)])
+        lines = [
+            axes.plot(middles, shares[:, kind], "o-", color=colour, markersize=3.5, clip_on=False)[
+                0
+            ]
+            for kind, colour in zip(shown, np.roll(COLOURS, -len(SOCIAL)), strict=False)
+        ]
+        _finish_shares(axes, "By kind of person", lines, [kinds[kind][:24] for kind in shown])
+    for axes in panels:
+        axes.set(xlabel=f"{unit} into the run", xlim=(0, len(periods) * length))
+    return _svg(figure)
+
+
+def _finish_shares(axes: Axes, title: str, marks: list[Any], names: Sequence[str]) -> None:
+    axes.set_ylim(0, max(axes.get_ylim()[1], 0.1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set_title(title, loc="left")
+    axes.legend(marks, names, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def places(grid: GridMap, panels: dict[str, list[list[float]]]) -> bytes:

@@ -49,7 +49,16 @@ def report(
         )
     with written_whole(path, force) as file:
         found = survey(run, progress or (lambda _: None))
-        sections = (_overview, _encounters, _driving, _drift, _anomalies, _blockages)
+        sections = (
+            _overview,
+            _encounters,
+            _kinds,
+            _curiosity,
+            _driving,
+            _drift,
+            _anomalies,
+            _blockages,
+        )
         with chart_style():
             pieces = [piece for section in sections for piece in section(run, found)]
         file.write(document(f"Run of {run.name}", pieces).encode(errors="replace"))
@@ -85,7 +94,7 @@ def _encounters(run: Run, found: Findings) -> Iterator[str]:
         yield element("p", "The robot met nobody.")
         return
     yield table(
-        ["kind", "as the robot saw it", "in truth", "precision", "recall"],
+        ["label", "as the robot saw it", "in truth", "precision", "recall"],
         (
             (
                 label.replace("_", " "),
@@ -95,7 +104,35 @@ def _encounters(run: Run, found: Findings) -> Iterator[str]:
             for label, row in found["by_label"].items()
         ),
     )
-    yield chart(figures.by_hour(found["by_hour"]), "Encounters of each kind by hour of the day")
+    yield chart(figures.by_hour(found["by_hour"]), "Encounters of each label by hour of the day")
+
+
+def _kinds(run: Run, found: Findings) -> Iterator[str]:
+    kinds = found["by_kind"]
+    if not (run.scenario.people.kinds and (labels := next(iter(kinds.values())))):
+        return
+    yield element("h2", "Who it met")
+    yield element("p", "Encounters by kind of person and true label. False tracks are left out.")
+    yield table(
+        ["kind", "encounters", *(label.replace("_", " ") for label in labels)],
+        (
+            (kind, *map(_number, [sum(counts.values()), *counts.values()]))
+            for kind, counts in kinds.items()
+        ),
+    )
+
+
+def _curiosity(run: Run, found: Findings) -> Iterator[str]:
+    if not (found["curiosity"] and found["by_label"]):
+        return
+    yield element("h2", "Curiosity")
+    yield element(
+        "p",
+        "The share of encounters in which the person came up to the robot, followed it or "
+        "stopped to watch. It falls among those who get used to the robot.",
+    )
+    svg = figures.curiosity([each["by_kind"] for each in found["curiosity"]], found["period"])
+    yield chart(svg, "The share of curious encounters over the run")
 
 
 def _driving(run: Run, found: Findings) -> Iterator[str]:

@@ -12,6 +12,7 @@ from hrsi_sim.reports.anomalies import Headcount, Signal, presence, raise_alarms
 from hrsi_sim.reports.blockages import Blockages
 from hrsi_sim.reports.changes import find_things
 from hrsi_sim.reports.forecasts import LEARNING, WEEK
+from hrsi_sim.reports.interest import Interest
 from hrsi_sim.reports.metrics import metrics_of, tally
 from hrsi_sim.reports.stretches import LENGTH, Stretch
 from hrsi_sim.runs.run import Run
@@ -73,9 +74,12 @@ def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
     run = shares[0]
     census, headcount, blockages = Census(), Headcount(), Blockages()
     rhythmic = run.simulated_seconds > LEARNING
+    period = _period_for(run.simulated_seconds)
+    interest = Interest(run, PERIODS[period])
 
     def observe(stretch: Stretch) -> None:
         census.add(stretch)
+        interest.add(stretch)
         if rhythmic and stretch.run is run:
             headcount.add(stretch)
             blockages.add(stretch)
@@ -86,7 +90,6 @@ def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
     counts = pd.concat(own_counts)
     signals = [headcount.signal(), *map(presence, find_things(run))] if rhythmic else []
     progress(0.8 if rhythmic else 1.0)
-    period = _period_for(run.simulated_seconds)
     findings = {
         "scenario": run.name,
         "seed": run.seed,
@@ -99,6 +102,8 @@ def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
         "by_week": _by_period(counts, WEEK, run),
         "by_label": census.by_label(),
         "by_hour": census.by_hour(),
+        "by_kind": interest.by_kind(),
+        "curiosity": interest.curiosity(),
         "encounter_places": [[*place, count] for place, count in sorted(census.met.items())],
         "blocked_places": [[*place, count] for place, count in sorted(census.halted.items())],
         "anomalies": {"watched": rhythmic, **_anomalies(run, signals)},

@@ -1,11 +1,12 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from hrsi_sim import Run, Scenario, simulate
+from hrsi_sim import Run, Scenario, report, simulate
 from hrsi_sim.bodies.gait import RADIUS, STATURE
 from hrsi_sim.datasets.sampling import odds_for
 from hrsi_sim.runs import simulation
@@ -162,3 +163,34 @@ def test_fewer_people_keep_the_shares_of_their_kinds():
 def test_bad_settings_are_named(changes, message):
     with pytest.raises(ValueError, match=message):
         HALL.changed(changes)
+
+
+def test_the_report_counts_encounters_by_kind_with_an_own_intention(visited, tmp_path):
+    found = report(visited, tmp_path / "page.html")
+    met = visited.table("encounters").merge(
+        visited.table("people"), left_on="person", right_on="id"
+    )
+    totals = {kind: sum(labels.values()) for kind, labels in found["by_kind"].items()}
+    assert totals == met["kind"].value_counts().to_dict()
+    assert found["by_kind"]["child"]["greeting"] == (met["true_label"] == "greeting").sum() > 0
+    assert found["curiosity"] == []
+    assert "<td>child</td>" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_report_shows_curiosity_wearing_off(tmp_path):
+    name = "_<b>$fan^$"
+    fan = {"count": 8, "habituation": 2, "intentions": {"watching": 3, "following": 3, "ignore": 2}}
+    changes = {"people.count": 0, "people.kinds": {name: fan, "absent": {}}, "record.scans": None}
+    run = simulate(Scenario.load("hall").changed(changes), duration=1200)
+    periods = [each["by_kind"][name] for each in report(run, tmp_path / "page.html")["curiosity"]]
+    first, second = ((p["watching"] + p["following"]) / p["encounters"] for p in periods)
+    assert first > 1.5 * second
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "<h2>Curiosity</h2>" in page and "<b>" not in page
+
+
+def test_the_care_home_and_the_museum_visit_have_couples():
+    for name in ("care-home", Path(__file__).parents[2] / "examples/museum_visit.yaml"):
+        people = simulate(Scenario.load(name), duration=20).table("people")
+        sizes = people[people["kind"].str.endswith("couple")].groupby("group").size()
+        assert len(sizes) >= 3 and set(sizes) == {2}
