@@ -23,6 +23,7 @@ people:
   stay: [1, 12]               # at each place
   # The odds of what someone near the robot sets out to do.
   intentions: {passing: 5, blocking: 1, crossing: 3, human_overtaking: 1.5, ignore: 2}
+  # kinds: {couple: {count: 2, group_size: 2}, child: {count: 1, height: 1.2, speed: 1.7}}
 
 robot:
   waypoints: [[2.5, 1.3], [17.5, 1.3]]    # these too can be left out

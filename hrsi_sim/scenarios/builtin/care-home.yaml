@@ -77,10 +77,10 @@ people:
       speed: [0.5, 0.9]
       height: [1.5, 1.75]
       attitudes: {curious: 4, indifferent: 2, wary: 1}
-      habituation: 6
+      habituation: 4
       intentions:
         {passing: 4, crossing: 2, robot_overtaking: 2, blocking: 0.3, none: 1, ignore: 3,
-         approaching: 2, following: 0.5, watching: 3}
+         approaching: 3, following: 1, watching: 4}
     resident couple: {<<: *resident, group_size: 2}
     carer:
       speed: [1.2, 1.6]
@@ -88,10 +88,9 @@ people:
     family:
       group_size: [2, 3]
       speed: [0.9, 1.4]
-      attitudes: {curious: 1, indifferent: 2}
       intentions:
         {passing: 5, crossing: 3, human_overtaking: 1.5, none: 0.5, ignore: 3,
-         approaching: 0.5, following: 0.3, watching: 1}
+         approaching: 0.2, following: 0.1, watching: 0.3}
 robot:
   waypoints: [[1.3, 5.5], [24, 6], [24, 14], [1.3, 14.5]]
   dock: [22.8, 10]
@@ -99,9 +98,9 @@ robot:
     - {days: daily, start: "10:00", end: "10:30"}
     - {days: daily, start: "15:00", end: "15:30"}
 calendar:
-  first_time: "10:00"
+  first_time: "09:45"
   entrance: entrance
-  routines:
+  routines:   # the residents take a turn round the floor while the robot is out
     resident:
       kind: resident
       count: 6
@@ -112,14 +111,22 @@ calendar:
       timetable:
         "08:00": dining room
         "09:00": desk
-        "10:05": lounge
-        "10:12": garden room
-        "10:22": desk
+        "10:02": garden room
+        "10:06": nurses' station
+        "10:10": desk
+        "10:14": entrance
+        "10:18": dining room
+        "10:22": garden room
+        "10:26": desk
         "12:00": dining room
         "13:00": desk
-        "15:05": garden room
-        "15:14": dining room
-        "15:24": desk
+        "15:02": garden room
+        "15:06": nurses' station
+        "15:10": desk
+        "15:14": entrance
+        "15:18": dining room
+        "15:22": garden room
+        "15:26": desk
     couple:
       kind: resident couple
       count: 6
@@ -130,14 +137,22 @@ calendar:
       timetable:
         "08:15": dining room
         "09:10": desk
-        "10:04": garden room
-        "10:14": dining room
-        "10:24": desk
+        "10:01": entrance
+        "10:05": dining room
+        "10:09": garden room
+        "10:13": desk
+        "10:17": lounge
+        "10:21": nurses' station
+        "10:25": desk
         "12:10": dining room
         "13:10": desk
+        "15:01": entrance
         "15:05": dining room
-        "15:13": lounge
-        "15:22": desk
+        "15:09": garden room
+        "15:13": desk
+        "15:17": lounge
+        "15:21": nurses' station
+        "15:25": desk
     carer:
       kind: carer
       count: 3
@@ -155,6 +170,6 @@ calendar:
         "15:25": nurses' station
         "19:00": leave
   visitors:
-    - {kind: family, days: daily, start: "09:50", end: "10:20", per_hour: 30, stay: [8min, 15min]}
-    - {kind: family, days: daily, start: "14:55", end: "15:20", per_hour: 30, stay: [8min, 15min]}
+    - {kind: family, days: daily, start: "09:50", end: "10:20", per_hour: 15, stay: [8min, 15min]}
+    - {kind: family, days: daily, start: "14:55", end: "15:20", per_hour: 15, stay: [8min, 15min]}
 record: {truth: 0.5s, robot: 0.5s, tracks: 0.5s, scans: 2s, chunk: 1h}
