@@ -62,6 +62,7 @@ def accuracies(data: Path, out: Path) -> dict[str, list[Command]]:
         "kills": [("benchmarks.long_run", "kills")],
         "learning": [("examples.learn_to_drive", *LEARNING)],
         "contacts": [("benchmarks.contacts",)],
+        "groups": [("benchmarks.groups", data)],
         "periodic": [("benchmarks.periodic", data / "periodic")],
         "gait": [("benchmarks.gait", *sorted(data.glob("cmu-walk/*.bvh")))],
     }
