@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from hrsi_sim.people.attitudes import Attitudes, Intentions
-from hrsi_sim.people.kinds import MOST_KINDS, MOST_PEOPLE, NO_KIND, Kind
+from hrsi_sim.people.kinds import MOST_KINDS, MOST_PEOPLE, NO_KIND, PLAIN, Kind
 from hrsi_sim.people.replay import Replay
 from hrsi_sim.people.walking_models import ModelChoice
 from hrsi_sim.settings import Settings, Span
@@ -68,7 +68,9 @@ class People(Settings):
         return {"people.count": plain, "people.kinds": kinds}
 
     @model_validator(mode="after")
-    def _check_headcount(self) -> Self:
+    def _check_kinds(self) -> Self:
+        if PLAIN in self.kinds:
+            raise ValueError(f'"{PLAIN}" is what a run calls plain people. Rename that kind')
         if self.headcount > MOST_PEOPLE:
             raise ValueError(
                 f"the counts add up to {self.headcount:,}. Have at most {MOST_PEOPLE:,} people"

@@ -157,6 +157,7 @@ def test_fewer_people_keep_the_shares_of_their_kinds():
         ({"people.kinds.child.sped": 1}, "speed"),
         ({"people.kinds.child.intentions": {"folowing": 1}}, "following"),
         ({"people.kinds.child.count": 100_000}, "add up to 100,006"),
+        ({"people.kinds.person": {}}, "Rename that kind"),
         ({"calendar.visitors": [{"kind": "tourist", "per_hour": 1}]}, 'kind "tourist"'),
     ],
 )
