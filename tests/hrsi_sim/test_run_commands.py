@@ -46,7 +46,7 @@ def test_a_run_is_replaced_only_by_force_and_other_files_never(hrsi, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["run", "ofice"], "built-in scenarios: corridor"),
+        (["run", "ofice"], "built-in scenarios: care-home, corridor"),
         (["run", "junk.yaml"], "junk.yaml"),
         (["run", "office", "--map", "absent.yaml"], "absent.yaml"),
         (["run", "office", "--map", "junk.yaml"], "junk.yaml"),
