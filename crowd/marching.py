@@ -15,6 +15,7 @@ COST, DIRECTION_X, DIRECTION_Y = 0, 1, 2
 MAX_SLOWNESS = 30.0  # times the cost of a metre of open floor
 _BUCKETS = 2048  # a ring, which must span the dearest step and the spread of the seeds
 _BUCKETS_PER_STEP = 16
+_CLIFF = 3.0  # times a node's own slope, beyond which a neighbour lies in dearer ground
 
 
 def march(
@@ -28,7 +29,7 @@ def march(
     # A node is queued at most once as a seed and once by each neighbour.
     heads, entries = np.zeros(_BUCKETS, np.int32), np.empty((2, 5 * len(cost)), np.int32)
     _march(lattice.neighbours, slowness, lattice.spacing, seeds, cost, done, heads, entries)
-    _tabulate(lattice.neighbours, lattice.frame, cost, table)
+    _tabulate(lattice.neighbours, slowness, lattice.frame, cost, table)
 
 
 @kernel
@@ -97,9 +98,13 @@ def _march(
 
 
 @inlined
-def _descent(before: float, here: float, after: float) -> float:
-    """How fast the cost falls along one axis; one-sided at walls and on ridges."""
-    if max(before, after) < math.inf and max(before, after) >= here:
+def _descent(before: float, here: float, after: float, cliff: float) -> float:
+    """How fast the cost falls along one axis; one-sided at walls, on ridges and under a cliff.
+
+    A cliff is a rise of that much, as beside a parked robot. It would push the direction across
+    the narrow valley at its foot, where people would then go to and fro.
+    """
+    if here <= max(before, after) < here + cliff:
         return 0.5 * (before - after)
     if before < after:
         return min(before - here, 0.0)
@@ -108,21 +113,22 @@ def _descent(before: float, here: float, after: float) -> float:
 
 @kernel
 def _tabulate(
-    neighbours: np.ndarray, frame: np.ndarray, cost: np.ndarray, table: np.ndarray
+    neighbours: np.ndarray, slowness: np.ndarray, frame: np.ndarray, cost: np.ndarray, table: np.ndarray
 ) -> None:
     """Fill `table` with each node's cost and its direction of steepest descent."""
     for node in range(len(cost)):
         here, x, y = cost[node], 0.0, 0.0
         if here < math.inf:
-            x = _descent(cost[neighbours[node, 0]], here, cost[neighbours[node, 1]])
-            y = _descent(cost[neighbours[node, 2]], here, cost[neighbours[node, 3]])
+            cliff = _CLIFF * frame[4] * slowness[node]
+            x = _descent(cost[neighbours[node, 0]], here, cost[neighbours[node, 1]], cliff)
+            y = _descent(cost[neighbours[node, 2]], here, cost[neighbours[node, 3]], cliff)
             if x == 0 or y == 0:
                 # Beside a wall the lattice is a staircase; the next node down shows the real way.
                 ahead = neighbours[node, int(x > 0) if y == 0 else 2 + int(y > 0)]
                 if cost[ahead] < here:
                     beside, there = neighbours[ahead], cost[ahead]
-                    x += _descent(cost[beside[0]], there, cost[beside[1]])
-                    y += _descent(cost[beside[2]], there, cost[beside[3]])
+                    x += _descent(cost[beside[0]], there, cost[beside[1]], cliff)
+                    y += _descent(cost[beside[2]], there, cost[beside[3]], cliff)
         scale = 1 / (math.sqrt(x * x + y * y) + 1e-30)
         table[node, COST] = here
         table[node, DIRECTION_X] = (frame[2] * x - frame[3] * y) * scale
