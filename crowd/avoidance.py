@@ -14,7 +14,6 @@ from crowd.compiling import LOOK_AHEAD, inlined, prefetch, threaded
 from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
 from crowd.state import (
     CLOSEST,
-    FOR_ROBOT,
     NO_FIELD,
     NO_GROUP,
     REPLAYED,
@@ -50,7 +49,6 @@ _HURRY, _MOST_HURRY = 0.6, 0.4  # shares of a follower's extra speed, and of one
 _NARROW = 1.0  # m from a wall within which a slow walker is hard to overtake
 _PATIENCE = 1.0  # s of stalling after which people have turned their shoulders to squeeze past
 _FIDGET, _FIDGET_RATE = 0.6, 1.5  # rad and rad/s of trying left and right when wedged
-_PUSHING_ON = 15.0  # s of waiting after which people head straight for any gap
 _SENIORITY = 8.0  # s of longer waiting that earns the first turn
 
 # Making way.
@@ -64,9 +62,6 @@ _YIELD_SPEED = 0.7  # m/s
 _ROBOT_SIGHT = 6.0  # m
 _ROBOT_SHARE = 1.4  # a robot does not sidestep, so people do more than all of it
 _ROBOT_GAP = 0.15  # m kept when there is no room for the whole margin
-_ROBOT_ROOM = 0.35  # m that people step back to, so that a robot that is hemmed in can leave
-_ROBOT_TURN, _ROBOT_CYCLE = 4.0, 12.0  # s of trying to get past, out of each cycle
-_ROBOT_CHAIN = 10  # people through whom room for a robot is asked
 
 
 @threaded
@@ -88,6 +83,7 @@ def avoid(
 ) -> None:
     """Bend and slow each wanted velocity: sidestep, ease off in a crowd, make way, keep a gap.
 
+    Those in a jam are left to `giving_way`.
     People who are `in_crowd` take their turns cell by cell, which keeps neighbours in the cache.
     """
     how = behaviour[0]
@@ -96,7 +92,7 @@ def avoid(
         if in_crowd:
             prefetch(people[bodies[min(turn + LOOK_AHEAD, end - 1)].row])
         person = people[bodies[turn].row if in_crowd else turn]
-        if person.status == REPLAYED:
+        if person.status == REPLAYED or person.jam > 0:
             continue
         speed = math.sqrt(person.wanted_x**2 + person.wanted_y**2)
         ex, ey = 1.0 * person.facing_x, 1.0 * person.facing_y
@@ -120,9 +116,6 @@ def avoid(
             dx, dy = dx + round_x, dy + round_y
             gap = distance - robots[k, ROBOT_RADIUS] - person.radius
             closing = min(robots[k, ROBOT_VX] * x + robots[k, ROBOT_VY] * y, 0.0)
-            robots_turn = min(person.stalled, person.waited % _ROBOT_CYCLE) > _ROBOT_TURN
-            if walking and robots_turn and gap < _ROBOT_ROOM:
-                claim, way_x, way_y = 2 * FOR_ROBOT, -x, -y
             gap -= min(person.robot_margin, _ROBOT_GAP) * (1 - squeeze)
             limits[count, 0], limits[count, 1] = x, y
             limits[count, 2] = max(gap / how.time_gap + 0.5 * closing, -2 * _RECOIL)
@@ -130,8 +123,6 @@ def avoid(
 
         if walking and person.wall < _NARROW and chaser > speed:
             speed += min(_HURRY * (chaser - speed), _MOST_HURRY * speed)
-        if wedged and person.waited > _PUSHING_ON:  # dodging has got them nowhere
-            dx, dy, lean, density = 0.3 * dx, 0.3 * dy, 0.0, 0.0
         if wedged and squeeze > 0:
             lean += _FIDGET * squeeze * math.sin(_FIDGET_RATE * person.waited + person.id)
         vx, vy = _choose_velocity(ex, ey, speed, dx, dy, lean, density, how)
@@ -318,16 +309,16 @@ def _hear_claims(
 ) -> tuple[float, float, float]:
     """Their right of way, and the direction in which to make way, or zeros.
 
-    The longest wait wins. Whoever is pressed takes over the presser's claim, so that a whole
-    file backs out of a passage.
+    Those who stand make way for anyone who is held up by them. They take over that person's
+    claim, so that whoever is behind them makes way in turn.
     """
     walking = _is_walking(person)
     tie_break = 1e-4 * (1 + person.id % 997)
-    own = min(person.waited, FOR_ROBOT / 2) + tie_break if walking else 0.0
+    own = person.waited + tie_break if walking else 0.0
     strongest, presser = own, -1
     for k in range(0 if person.steered else close):
         other = bodies[seen[1, k]]
-        if other.claim > strongest and (other.insists or not walking):
+        if other.claim > strongest and (other.yields or not walking):
             x, y = person.x - other.x, person.y - other.y
             distance = math.sqrt(x * x + y * y)
             pressed = other.intent_x * x + other.intent_y * y > _PRESSING * distance
@@ -335,10 +326,7 @@ def _hear_claims(
                 strongest, presser = other.claim, seen[1, k]
     if presser < 0:
         return own, 0.0, 0.0
-    decay = FOR_ROBOT / _ROBOT_CHAIN if strongest > FOR_ROBOT else _CLAIM_DECAY
-    other, claim = bodies[presser], max(strongest - decay, own)
-    if claim <= FOR_ROBOT < strongest:  # the chain ends here
-        claim = own
+    other, claim = bodies[presser], max(strongest - _CLAIM_DECAY, own)
     same_way = other.intent_x * ex + other.intent_y * ey > _SAME_WAY
     if walking and (same_way or _share_a_goal(person, other)):
         return claim, 0.0, 0.0

@@ -138,7 +138,7 @@ def _turn_onto_routes(people: np.ndarray, weight: float) -> None:
 def _mind_walls(people: np.ndarray, weight: float) -> None:
     for person in people:
         approach = -person.wanted_x * person.wall_x - person.wanted_y * person.wall_y
-        pressed = person.yields or person.stalled > _FED_UP
+        pressed = person.yields or person.stalled > _FED_UP or person.jam > 0
         gap = person.wall - (WALL_CLOSEST if pressed else person.radius)
         push = max(approach - max(gap, 0.0) / _WALL_TIME_GAP, 0.0)
         if not pressed and (person.pace > STILL or person.steered):

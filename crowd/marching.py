@@ -113,7 +113,11 @@ def _descent(before: float, here: float, after: float, cliff: float) -> float:
 
 @kernel
 def _tabulate(
-    neighbours: np.ndarray, slowness: np.ndarray, frame: np.ndarray, cost: np.ndarray, table: np.ndarray
+    neighbours: np.ndarray,
+    slowness: np.ndarray,
+    frame: np.ndarray,
+    cost: np.ndarray,
+    table: np.ndarray,
 ) -> None:
     """Fill `table` with each node's cost and its direction of steepest descent."""
     for node in range(len(cost)):

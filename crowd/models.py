@@ -35,7 +35,7 @@ class ModelLayer:
     """The occupancy layer under another model.
 
     Such models know no turn-taking, so a narrow door would lock up for good. Whoever is in a
-    deadlock, or is asked to make way, follows the default model until they walk again.
+    deadlock or a jam, or is asked to make way, follows the default model until they walk again.
     """
 
     def __init__(self, model: PedestrianModel) -> None:
@@ -53,7 +53,7 @@ class ModelLayer:
         chosen = self._ask(walkers) if records["id"][0] >= 0 else self._ask_for_each(walkers)
         walkers.wanted = wanted
         walkers._avoid(weight)
-        free = (records["waited"] < _DEADLOCK) & ~records["yields"]
+        free = (records["waited"] < _DEADLOCK) & ~records["yields"] & (records["jam"] == 0)
         walkers.wanted[free] = (wanted + weight * (chosen - wanted))[free]
 
     def _ask(self, walkers: Walkers) -> np.ndarray:

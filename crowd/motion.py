@@ -19,6 +19,7 @@ from crowd.state import (
 )
 
 _UNSTICKING = 0.2  # m/s at which anyone closer than WALL_CLOSEST is eased back out
+_SQUEEZING = 2.5  # s of stalling after which they may squeeze back out of a gap they were put in
 _SLOW = 0.12  # share of their pace below which people are stalling
 _FREE = 0.3  # share of their pace above which they are under way again
 _BACKING = 0.15  # m/s below which making way is not working
@@ -211,6 +212,8 @@ def move(
         count = _limit_by_people(person, stride, bodies, starts, cells, limits, count)
 
         by_wall = person.wall < WALL_CLOSEST + stride
+        wedged = person.stalled > _SQUEEZING and person.jam > 0
+        closest = WALL_FLOOR + 0.005 if wedged else WALL_CLOSEST
         for sweep in range(3 if count or by_wall else 0):
             for k in range(count):
                 excess = max(dx * limits[k, 0] + dy * limits[k, 1] - limits[k, 2], 0.0)
@@ -221,7 +224,7 @@ def move(
                 wall = person.wall + dx * x + dy * y
                 if sweep:
                     wall, x, y = _wall(wall_distance, frame, person.x + dx, person.y + dy)
-                excess = max(min(WALL_CLOSEST, person.wall + _UNSTICKING * dt) - wall, 0.0)
+                excess = max(min(closest, person.wall + _UNSTICKING * dt) - wall, 0.0)
                 dx, dy = dx + excess * x, dy + excess * y
 
         done = _allowed_share(dx, dy, stride, limits, count)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from crowd.compiling import Direct
-from crowd.state import FOR_ROBOT, REPLAYED, ROUTED
+from crowd.state import REPLAYED, ROUTED
 
 _CELL = 1.0  # m; wider when a few people are spread over a large map
 _CELLS_PER_PERSON = 6
@@ -27,10 +27,10 @@ BODY = np.dtype(
         ("waited", "f4"),
         ("to_go", "f4"),
         ("claim", "f4"),  # negative unless they are pressing to get through
+        ("jam", "f4"),
         ("row", "i4"),  # among the people
         ("field", "i4"),
         ("group", "i4"),
-        ("insists", "?"),
         ("yields", "?"),
         ("walking", "?"),
     ],
@@ -38,7 +38,6 @@ BODY = np.dtype(
 )
 ROBOT_X, ROBOT_Y, ROBOT_VX, ROBOT_VY, ROBOT_RADIUS = range(5)
 _ASKING = 0.5  # s of stalling after which people ask those who stand for room
-_INSISTING = 10.0  # s after which they ask those who walk, too; sooner only stirs up a jam
 
 
 class Neighbourhood:
@@ -87,7 +86,7 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
         body = bodies[starts[cell]]
         starts[cell] += 1
         body.x, body.y, body.vx, body.vy = person.x, person.y, person.vx, person.vy
-        body.row = row
+        body.row, body.jam = row, person.jam
         body.id, body.group, body.radius = person.id, person.group, person.radius
         body.pace, body.waited = person.pace, person.waited
         body.intent_x, body.intent_y = person.intent_x, person.intent_y
@@ -96,6 +95,5 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
         body.walking = routed or person.status == REPLAYED
         pressing = routed and person.stalled > _ASKING
         if person.yields:  # passing every request on at once would churn the whole crowd
-            pressing = person.backing_blocked > _ASKING or person.claim > FOR_ROBOT
-        body.insists = person.yields or person.stalled > _INSISTING
+            pressing = person.backing_blocked > _ASKING
         body.claim = person.claim if pressing else -1.0

@@ -27,6 +27,7 @@ _RECORDS = {
         for kind in (Choose, Counter, Go, Leave, Queue, Wait)
     },
 }
+_ADDED_LATER = ("jam", "jammed_for", "overdue", "gained")  # older snapshots start these at 0
 _JAM_NUMBERS = ("allowance", "next_look", "last_jam")
 
 
@@ -75,7 +76,8 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
         agenda = unpacker.unpack(facts["agenda"])
         records = np.zeros(len(arrays["people.id"]), PERSON)
         for name in PERSON.names or ():
-            records[name] = arrays[f"people.{name}"]
+            if name not in _ADDED_LATER or f"people.{name}" in arrays:
+                records[name] = arrays[f"people.{name}"]
         grid = crowd._first_grid
         if "map.occupancy" in arrays:
             resolution, *origin = arrays["map.frame"]

@@ -9,7 +9,7 @@ STANDING, ROUTED, CUT_OFF, REPLAYED = 0, 1, 2, 3
 NO_FIELD = -1  # they walk straight to their target, or stand on it
 NO_GROUP = -1
 HELD_UP = 0.55  # share of their pace that someone must lose to count towards a jam
-FOR_ROBOT = 1000.0  # s; claims above this are made on behalf of a robot
+SAME_STREAM = 0.3  # cosine of the angle within which two people in a jam go the same way
 CLOSEST = 0.21  # m between centres: two people chest to back
 WALL_CLOSEST = 0.12  # m from a centre to a wall: someone turned sideways
 WALL_FLOOR = WALL_CLOSEST - 0.03  # m; sliding along a curved wall may dip this far
@@ -60,6 +60,10 @@ PERSON = np.dtype(
         ("backing_blocked", "f4"),  # s for which they have tried in vain to make way
         ("waited", "f4"),  # s since they last walked freely
         ("claim", "f4"),  # right of way: their own wait, or that of whoever they make way for
+        ("jam", "f4"),  # s for which they will still count as being in a jam
+        ("jammed_for", "f4"),  # s since they joined it
+        ("overdue", "f4"),  # s for which they have been held up since they last had a turn
+        ("gained", "f4"),  # m along their route in that time
         ("field", "i4"),  # slot in the crowd's field store
         ("track", "i4"),  # in the replay
         ("status", "i1"),

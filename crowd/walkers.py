@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crowd import avoidance, motion
+from crowd.giving_way import give_way
+from crowd.jams import find_jams
 from crowd.maps import GridMap
 from crowd.neighbours import MOST_SEEN, Neighbourhood
 from crowd.state import pair
@@ -110,9 +112,17 @@ class Walkers:
     def wanted(self, velocities: np.ndarray) -> None:
         pair(self._records, "wanted_x")[:] = velocities
 
-    def _avoid(self, weight: float, share: _Share | None = None) -> None:
+    def _avoid(self, weight: float) -> None:
+        near, records = self._neighbourhood, self._records
+        jammed = find_jams.call(records, near.bodies, near.starts, near.cells, near.robots)
+        self._sidestep(weight)
+        if jammed:
+            walls = self.grid._wall_distance, self.grid._frame
+            give_way(records, near, walls, self._behaviour, self.time, weight)
+
+    def _sidestep(self, weight: float, share: _Share | None = None) -> None:
         if share is None and len(self._shares) > 1:
-            return self._in_parallel(self._avoid, weight)
+            return self._in_parallel(self._sidestep, weight)
         near, grid, records = self._neighbourhood, self.grid, self._records
         begin, end = (share.begin, share.end) if share else (0, len(records))
         scratch = share or self._shares[0]
