@@ -40,6 +40,7 @@ _MOST_LEAN = 0.8  # rad
 _DENSITY_LENGTH, _DENSITY_WIDTH = 1.8, 0.7  # m ahead and to each side
 _DENSITY_AREA = (2 / 3 * _DENSITY_LENGTH) * (4 / 3 * _DENSITY_WIDTH)  # m², of a parabolic window
 _SHUFFLE = 0.22  # m/s that density alone never slows people below
+_SURROUNDED = 0.25  # more of an excess in density that is felt away from walls; fitted to RiMEA 4
 
 # Close by.
 _IN_FILE = 0.7  # cosine of the angle within which two people go the same way
@@ -234,10 +235,12 @@ def _anticipate(
     if veer * (ex * person.wall_y - ey * person.wall_x) < 0:  # towards a wall
         veer *= min(max((person.wall - person.radius) * (1 / _LANE), 0.0), 1.0)
     lean = veer + spread / (1 + against)
+    density *= 1 / _DENSITY_AREA
     # With few people about and no walls near, there is no call for lanes.
     if person.wall > _CORRIDOR:
         lean *= min(max(company / _THRONG - 1, 0.0), 1.0)
-    return dodge_x, dodge_y, lean, density * (1 / _DENSITY_AREA)
+        density += _SURROUNDED * max(density - how.free_density, 0.0)
+    return dodge_x, dodge_y, lean, density
 
 
 @inlined
