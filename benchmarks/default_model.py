@@ -1,8 +1,10 @@
-"""Rebuild the default classifier from simulation alone.
+"""Rebuild a shipped classifier from simulation alone.
 
 python -m benchmarks.default_model SETS --out qtc/intention/default_model.json
+python -m benchmarks.default_model SETS --social --out qtc/intention/social_model.json
 
-The data sets are simulated into the folder SETS, unless they are there already.
+The data sets are simulated into the folder SETS, unless they are there already. Both models learn
+from the same sets, but the default one never sees the social intentions in them.
 """
 
 from functools import cache
@@ -15,18 +17,20 @@ import hrsi_sim
 import qtc
 from hrsi_sim.cli.output import progress_bar
 from hrsi_sim.datasets.making import SCENARIOS
+from hrsi_sim.people.attitudes import SOCIAL
 
 BUILDINGS = 36  # four at each difficulty
 SETS = {  # count and seed
-    "open": (14000, 1),
+    "open": (18000, 1),
     "hard": (600, 2),
-    "varied": (1800, 3),
-    "generated": (900, 4),
+    "varied": (3600, 3),
+    "generated": (1500, 4),
     "busy": (10000, 5),
 }
 # Most people keep right, which mirrored passes would hide. Real people are plainer to read than
 # the simulated ones, and the sharpness that makes up for this was chosen on development scenes.
 SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0001}
+SOCIAL_SETTINGS = {"read_on": True, "sharpness": 1.0}
 EPOCHS, FIRST_EPOCHS = 10, 3
 
 
@@ -43,7 +47,8 @@ def options_for(sets: Path, name: str, workers: int | None) -> dict[str, Any]:
     if name == "open":
         return {"open_ground": True}
     if name == "hard":  # what a first model gets wrong
-        return {"open_ground": True, "hard_for": train(staged(sets, "open", workers), FIRST_EPOCHS)}
+        first = train(staged(sets, "open", workers), FIRST_EPOCHS)
+        return {"open_ground": True, "hard_for": first, "social": False}
     if name == "varied":
         return {"varied": True}
     generated = generated_scenarios(sets / "maps")
@@ -58,7 +63,7 @@ def options_for(sets: Path, name: str, workers: int | None) -> dict[str, Any]:
 def staged(sets: Path, name: str, workers: int | None) -> qtc.Dataset:
     if (sets / name).exists():
         return qtc.Dataset.load(sets / name)
-    (count, seed), options = SETS[name], options_for(sets, name, workers)
+    (count, seed), options = SETS[name], {"social": True} | options_for(sets, name, workers)
     with progress_bar(f"Simulating {name}") as progress:
         data = hrsi_sim.make_dataset(
             count, seed=seed, workers=workers, progress=progress, **options
@@ -68,8 +73,12 @@ def staged(sets: Path, name: str, workers: int | None) -> qtc.Dataset:
     return data
 
 
-def train(data: qtc.Dataset, epochs: int) -> qtc.EncounterClassifier:
+def train(data: qtc.Dataset, epochs: int, social: bool = False) -> qtc.EncounterClassifier:
     model = qtc.EncounterClassifier(epochs=epochs).set_params(**SETTINGS)
+    if social:
+        model.set_params(**SOCIAL_SETTINGS)
+    else:
+        data = data.subset(row for row, label in enumerate(data.labels) if label not in SOCIAL)
     with progress_bar("Training") as progress:
         return model.fit(data.encounters, data.labels, data.intention_starts, progress=progress)
 
@@ -77,9 +86,11 @@ def train(data: qtc.Dataset, epochs: int) -> qtc.EncounterClassifier:
 def main(
     sets: Path,
     out: Annotated[Path, typer.Option(help="The model file to write.")],
+    social: Annotated[bool, typer.Option("--social", help="Rebuild the social model.")] = False,
     workers: int | None = None,
 ) -> None:
-    train(qtc.Dataset.concatenate([staged(sets, name, workers) for name in SETS]), EPOCHS).save(out)
+    data = qtc.Dataset.concatenate([staged(sets, name, workers) for name in SETS])
+    train(data, EPOCHS, social).save(out)
 
 
 if __name__ == "__main__":

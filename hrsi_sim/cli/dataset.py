@@ -29,6 +29,9 @@ def dataset(
     open_ground: Annotated[
         bool, typer.Option("--open-ground", help="Exact positions, with no map or laser. Quick.")
     ] = False,
+    social: Annotated[
+        bool, typer.Option("--social", help="Also approaching, following and watching.")
+    ] = False,
     hard_for: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help='Keep only what this model, or "default", gets wrong.'),
@@ -45,9 +48,7 @@ def dataset(
     chosen = [hrsi_sim.Scenario.load(name) for name in scenarios or ["office"] * bool(maps)]
     if maps:
         chosen = [scenario.on_map(path, fit_people=False) for scenario in chosen for path in maps]
-    model = None
-    if hard_for:
-        model = reading.load_model(None if hard_for == "default" else Path(hard_for))
+    model = reading.load_model(Path(hard_for)) if hard_for else None
     with progress_bar("Simulating encounters") as progress:
         encounters = hrsi_sim.make_dataset(
             count,
@@ -58,6 +59,7 @@ def dataset(
             varied=varied,
             open_ground=open_ground,
             hard_for=model,
+            social=social,
             perception=reading.load_parts(perception),
             force=force,
             workers=workers,

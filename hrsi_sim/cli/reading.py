@@ -18,7 +18,8 @@ RobotFile = Annotated[
     Path | None, _file_option("FILE", "The robot's path, if it is in its own file.")
 ]
 ModelFile = Annotated[
-    Path | None, typer.Option("--model", help="A file from `hrsi train`, or your module:Class.")
+    Path | None,
+    typer.Option("--model", help='A file from `hrsi train`, "social", or your module:Class.'),
 ]
 PartsFile = Annotated[
     Path | None, typer.Option("--perception", help="A YAML file with the keys of robot.perception.")
@@ -67,7 +68,14 @@ FileOptions = Annotated["qtc.ReadOptions", _read_options]
 def load_model(path: Path | None) -> "qtc.Predictor":
     if path and _names_a_class(path):
         return load_parts(None, path).predictor.build()
-    return qtc.EncounterClassifier.load(path) if path else qtc.EncounterClassifier.default()
+    return load_classifier(path) if path else qtc.EncounterClassifier.default()
+
+
+def load_classifier(path: Path) -> "qtc.EncounterClassifier":
+    """A model file or, where there is no file of that name, a shipped model."""
+    from qtc.intention.classifier import SHIPPED
+
+    return qtc.EncounterClassifier.load(path if path.is_file() else SHIPPED.get(str(path), path))
 
 
 def load_parts(file: Path | None, model: Path | None = None) -> "hrsi_sim.Perception":

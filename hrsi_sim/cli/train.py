@@ -17,7 +17,7 @@ def train(
     options: reading.FileOptions,
     update: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help='Carry on from this model file, or from "default".'),
+        typer.Option(metavar="MODEL", help='Carry on from this model file, "default" or "social".'),
     ] = None,
     plain: Annotated[bool, typer.Option("--plain", help="Read QTC_C without context.")] = False,
     states: Annotated[int | None, typer.Option(help="Hidden states for each class.")] = None,
@@ -41,7 +41,7 @@ def train(
         )
     model = qtc.EncounterClassifier(context=not plain)
     if update:
-        model = model.default() if update == "default" else model.load(update)
+        model = reading.load_classifier(Path(update))
     given = {"n_states": states, "epochs": epochs, "unknown_rate": unknown_rate}
     model.set_params(
         backend=backend, seed=seed, **{k: v for k, v in given.items() if v is not None}

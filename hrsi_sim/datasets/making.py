@@ -12,6 +12,7 @@ import numpy as np
 
 from hrsi_sim.datasets.open_ground import on_open_ground
 from hrsi_sim.datasets.sampling import BUSY, QUIET, EncounterSampler, Labelled, odds_for
+from hrsi_sim.people.attitudes import SOCIAL
 from hrsi_sim.perception import Perception
 from hrsi_sim.randomness import stream
 from hrsi_sim.scenarios import Scenario
@@ -25,6 +26,7 @@ SCENARIOS = ("office", "museum", "corridor", "museum", "hall")
 MOST_ENCOUNTERS = 1_000_000
 BATCH = 50  # encounters made with one seed on one site
 MOST_TRIES = 200  # for each encounter that a model is to get wrong
+SOCIAL_ODDS = 0.3  # among the intentions of the bystanders in a busy set
 DRIVING: list[dict[str, Any]] = [
     {},
     {"swerve_chance": 0, "courtesy_chance": 0.6},  # it stops
@@ -66,6 +68,7 @@ def make_dataset(
     varied: bool = False,
     open_ground: bool = False,
     hard_for: Predictor | None = None,
+    social: bool = False,
 ) -> Dataset:
     """Simulate encounters of every kind for which there is room, with their true labels.
 
@@ -83,6 +86,7 @@ def make_dataset(
             half of these robots localise themselves.
         open_ground: exact positions of one person and a robot of any kind, with no map or laser.
         hard_for: keep only the encounters that this predictor gets wrong.
+        social: also stage approaching, following and watching, as if every scenario had them.
     """
     pool, recipe = Workers(workers, scheduler), _Recipe(busy, varied, open_ground, hard_for)
     if not 1 <= count <= MOST_ENCOUNTERS:
@@ -96,7 +100,8 @@ def make_dataset(
         Dataset.check_destination(out, force)
     if isinstance(scenarios, Scenario | str | os.PathLike):
         scenarios = [scenarios]
-    parcels = Parcel.pack([as_scenario(each, perception) for each in scenarios or SCENARIOS])
+    chosen = [as_scenario(each, perception) for each in scenarios or SCENARIOS]
+    parcels = Parcel.pack([_with_social(each) if social else each for each in chosen])
     batches = max(math.ceil(count / BATCH), min(len(parcels), count))
     seeds = stream(seed, "shifts").integers(2**31, size=batches).tolist()
     tasks = [
@@ -109,6 +114,11 @@ def make_dataset(
     if out is not None:
         dataset.save(out, force)
     return dataset
+
+
+def _with_social(scenario: Scenario) -> Scenario:
+    odds = dict(scenario.people.intentions)
+    return scenario.changed({f"people.intentions.{n}": odds[n] or SOCIAL_ODDS for n in SOCIAL})
 
 
 def _sample(parcel: Parcel, seed: int, count: int, recipe: _Recipe) -> list[Row]:

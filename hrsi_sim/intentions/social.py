@@ -162,7 +162,8 @@ class Watching(_Interested):
         at, side = robot.along + person.ahead, 1 if person.left > 0 else -1
         has_room = robot.route.room(side, at - 1.0, at + 1.0) > robot.radius + 2 * OUT_OF_THE_WAY
         dares = variant == "stopping" or robot.cruise_speed < FASTEST_ROBOT
-        return has_room and dares and super().fits(person, robot, variant)
+        is_coming = person.ahead > 2.0  # nobody stops for a robot that has gone by
+        return is_coming and has_room and dares and super().fits(person, robot, variant)
 
     def begin(self, person: Person, robot: SeenRobot, random: np.random.Generator) -> None:
         super().begin(person, robot, random)

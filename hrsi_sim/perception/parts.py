@@ -46,11 +46,14 @@ class AssociatorChoice(Choice):
 
 class PredictorChoice(Choice):
     KIND, METHODS = "predictor", ("predict_proba(encounters)",)
-    BUILT_IN: ClassVar = {DEFAULT: lambda: EncounterClassifier.default()}
+    BUILT_IN: ClassVar = {
+        DEFAULT: lambda: EncounterClassifier.default(),
+        "social": lambda: EncounterClassifier.default("social"),
+    }
     name: Name = DEFAULT
 
     @property
-    def is_default(self) -> bool:
+    def is_shipped(self) -> bool:
         return self.is_built_in and not isinstance(self.name, Passed)
 
     def _copy(self, part: Any) -> Any:
@@ -73,7 +76,7 @@ class Perception(Settings):
         filter: "kalman", "extended", "unscented", "particle", "imm", or any other `Filter`.
         associator: "nearest", "jpda", or anything with `match(tracks, detections)`.
         monitor: what counts as one encounter.
-        predictor: "default", or anything with `classes_` and `predict_proba(encounters)`.
+        predictor: "default", "social", or anything with `classes_` and `predict_proba(encounters)`.
         sensors: further `hrsi_sim.sensors.Sensor`s for a simulated robot.
     """
 

@@ -18,6 +18,7 @@ from hrsi_sim.runs.recorder import Recorder
 from hrsi_sim.runs.run import Run
 from hrsi_sim.scenarios.scenario import ScenarioLike, as_scenario
 from hrsi_sim.sensors import Sensor
+from hrsi_sim.settings.parts import Passed
 from qtc import Predictor
 from qtc.storage import locked
 
@@ -65,8 +66,10 @@ def simulate(
         duration = stored.scenario.duration
     if duration is not None:
         scenario = scenario.changed({"duration": duration})
-    if stored and scenario.robot.perception.predictor.is_default:
-        scenario = as_scenario(scenario, model=stored.stored_model())
+    choice = scenario.robot.perception.predictor
+    if stored and choice.is_shipped and (earlier := stored.stored_model()):
+        # A later release may ship other weights under that name.
+        scenario = as_scenario(scenario, Perception(predictor=Passed.of(earlier, choice.name)))
     pipeline = Pipeline(scenario, seed)
     for sensor in sensors:
         pipeline.world.fleet.rovers[0].mount(sensor)

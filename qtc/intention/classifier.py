@@ -18,7 +18,7 @@ from qtc.intention.observer import Observer
 from qtc.intention.online import OnlinePredictor, Timeline
 from qtc.storage import PathLike
 
-DEFAULT_MODEL = Path(__file__).with_name("default_model.json")
+SHIPPED = {name: Path(__file__).with_name(f"{name}_model.json") for name in ("default", "social")}
 
 
 class EncounterClassifier:
@@ -37,6 +37,8 @@ class EncounterClassifier:
         seed: for the augmentation and the order of refinement.
         mirror_passes: False leaves passes unmirrored, so that it learns which side people keep to.
         sharpness: a power on the probabilities. Above 1 they are bolder; no label changes.
+        read_on: keep reading after the two have passed each other, for as long as they stay near.
+            Set it for classes that show only then, such as following.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class EncounterClassifier:
         seed: int = 0,
         mirror_passes: bool = True,
         sharpness: float = 1.0,
+        read_on: bool = False,
     ) -> None:
         self.n_states = n_states
         self.context = context
@@ -63,11 +66,19 @@ class EncounterClassifier:
         self.seed = seed
         self.mirror_passes = mirror_passes
         self.sharpness = sharpness
+        self.read_on = read_on
 
     @classmethod
-    def default(cls) -> "EncounterClassifier":
-        """The model that ships with the package, trained on simulation alone."""
-        return cls.load(DEFAULT_MODEL)
+    def default(cls, name: str = "default") -> "EncounterClassifier":
+        """A model that ships with the package, trained on simulation alone.
+
+        Args:
+            name: "default", or "social", which also knows approaching, following and watching.
+                No real recordings have checked those three.
+        """
+        if name not in SHIPPED:
+            raise ValueError(f"{name!r} is no shipped model. Choose from {', '.join(SHIPPED)}.")
+        return cls.load(SHIPPED[name])
 
     @classmethod
     def load(cls, path: PathLike) -> "EncounterClassifier":

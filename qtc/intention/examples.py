@@ -13,7 +13,7 @@ from qtc.intention.measures import STEP, Measure
 from qtc.intention.observer import Observer
 
 UNKNOWN = "unknown"
-SYMMETRIC_LABELS = ("blocking", "none")
+SYMMETRIC_LABELS = ("blocking", "none", "approaching", "following", "watching")
 MAX_STRETCH = 1.3  # of time, either way
 MAX_NOISE = 0.03  # m added to the person's positions
 MAX_ROBOT_NOISE = 0.01  # m
@@ -77,7 +77,10 @@ class Example:
             rows = distortions.extend(rows, *random.random(3))
         if late < LATE_SHARE:
             lead = BLOCK_LEAD if self.label == "blocking" else LEAD_TIME
-            first = rows[0, 0] + start * (self.closest_time - lead - rows[0, 0])
+            latest = self.closest_time - lead
+            if self.intention_start > 0:  # the change of mind may be all that shows the label
+                latest = min(latest, self.intention_start)
+            first = rows[0, 0] + start * (latest - rows[0, 0])
             rows = rows[np.searchsorted(rows[:, 0], first) :]
         elif late > 1 - WAITING_SHARE:
             rows = distortions.wait(rows, start)
@@ -106,9 +109,9 @@ class Example:
         closest = np.argmin(np.hypot(rows[:, 1] - rows[:, 3], rows[:, 2] - rows[:, 4]))
         return Example(rows, UNKNOWN, LONG_AGO, rows[closest, 0])
 
-    def frames(self) -> np.ndarray:
+    def frames(self, gate: Measure = Measure.OVER) -> np.ndarray:
         frames = Observer().push(self.rows)
-        return frames[frames[:, Measure.OVER] == 0]
+        return frames[frames[:, gate] == 0]
 
     def weights(self, frames: np.ndarray) -> np.ndarray:
         """How much the answer at each frame matters: most near the closest approach and last.

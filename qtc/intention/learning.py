@@ -48,6 +48,7 @@ class Plan:
     seed: int
     mirror_passes: bool
     sharpness: float
+    read_on: bool
 
     def __post_init__(self) -> None:
         for name, least in (("n_states", 1), ("iterations", 0), ("epochs", 0), ("seed", 0)):
@@ -121,9 +122,8 @@ def learn(
     thresholds = teacher.thresholds(chain, fresh + remembered).astype(np.float32).astype(float)
     report(1.0)
     limits = np.max([extent(each.frames()) for each in examples], axis=0) * MAX_STRETCH + LEEWAY
-    gate = earlier.gate if earlier else Measure.OVER
     limits = np.maximum(limits, earlier.limits if earlier else 0.0)
-    return Model(models, quantiser, chain, thresholds, limits, gate, numbers)
+    return Model(models, quantiser, chain, thresholds, limits, teacher.gate, numbers)
 
 
 def _was_taught(model: Model | None, label: str) -> bool:
@@ -149,6 +149,7 @@ class _Teacher:
         self._plan, self._quantiser, self._earlier = plan, quantiser, earlier
         self._classes, self._n_states = classes, n_states
         self._random = np.random.default_rng(plan.seed)
+        self.gate = earlier.gate if earlier else Measure.PARTED if plan.read_on else Measure.OVER
 
     def with_mirrors(self, examples: list[Example]) -> list[Example]:
         """An example with no known mirror image is doubled, which keeps the classes' shares."""
@@ -197,7 +198,7 @@ class _Teacher:
         sample = self._some(examples, SAMPLE_SIZE)
         if self._plan.augment:
             sample = _usable([each.varied(self._random) for each in sample]) or sample
-        sequences = (self._quantiser.symbols(each.frames()) for each in sample)
+        sequences = (self._quantiser.symbols(each.frames(self.gate)) for each in sample)
         strangeness = [chain.strangeness(chain.filter(s, chain.first_belief())) for s in sequences]
         return np.quantile(strangeness, 1 - TAIL_SHARES)
 
@@ -221,8 +222,8 @@ class _Teacher:
     def _lesson(self, example: Example) -> Lesson:
         random, streams = self._random, len(self._quantiser.sizes)
         shown = example.varied(random) if self._plan.augment else example
-        if not len(frames := shown.frames()):
-            shown, frames = example, example.frames()
+        if not len(frames := shown.frames(self.gate)):
+            shown, frames = example, example.frames(self.gate)
         trust = (random.random(streams) >= HIDDEN_SHARE) / np.float32(1 - HIDDEN_SHARE)
         trust[0] = 1  # QTC_C itself is always read
         symbols = self._quantiser.symbols(frames, random if self._plan.augment else None)

@@ -83,3 +83,8 @@ class Measure(IntEnum):
     GOAL_HEADING = auto()  # rad
     GOAL_STOOD_OFFSET = auto()  # m
     GOAL_LINGER_TIME = auto()  # s
+
+    # Signs of an interest in the robot, each in s over the whole encounter.
+    COMPANY_TIME = auto()  # near it and at its velocity, while it drives
+    CLOSE_TIME = auto()  # within arm's reach of it, and hardly moving
+    HALTED_TIME = auto()  # standing, having walked before

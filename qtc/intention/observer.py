@@ -26,7 +26,8 @@ AT_GOAL = 0.3  # m from its goal, within which that shows no direction
 PARTED_BY = 2.5  # m beyond their least distance at which the two have parted
 
 
-# The observer's memory is one array. Points take two places, and lines four: position, velocity.
+# The observer's memory is one array, which ends with the last frame. Points take two places, and
+# lines four: position, velocity.
 _ORIGIN_TIME, _TICK, _FRAMES, _YAW, _DWELL, _STANDING, _IN_LANE, _LEAST, _STATE, _AGE = range(10)
 _LAST_ROW, _SIGNS, _QUICK, _STEADY, _ROBOT, _ROBOT_STEADY = 10, 16, 20, 24, 28, 32
 _FACING, _FACED, _HUMAN_START, _ROBOT_START, _LAST_FRAME = 36, 38, 40, 42, 44

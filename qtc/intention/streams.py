@@ -26,6 +26,7 @@ _PROXEMICS = [0.45, 0.8, 1.2, 1.8, 2.6, 3.6, 5.5, 9.0]
 _LANES = _both_sides(0.0, 0.2, 0.4, 0.65, 1.0, 1.5, 2.3, 3.5)
 _DIRECTIONS = _angles(12, 28, 48, 70, 95, 120, 142, 158, 171)
 _DURATIONS = [0.05, 0.35, 0.75, 1.45, 3.05]
+_STAYS = [0.25, 0.95, 1.95, 3.45, 5.95]
 _KNOWN = NOT_YET / 2  # an edge that sets apart the frames in which a measure has no value
 _OFFSETS = [0.15, 0.3, 0.45, 0.65, 0.9, 1.4, _KNOWN]
 
@@ -116,6 +117,8 @@ CONTEXT: dict[str, Stream] = {
     "goal": {"goal_left": [*_LANES, _KNOWN], "ahead": [0, 2.5]},
     "goal_heading": {"goal_heading": [*_DIRECTIONS, _KNOWN], "goal_bearing": _both_sides(0.25)},
     "goal_lingered": {"goal_linger_time": _DURATIONS, "goal_stood_offset": _OFFSETS},
+    "company": {"company_time": _STAYS, "close_time": _STAYS},
+    "halted": {"halted_time": _STAYS, "least_distance": _both_sides(0.9, 1.2, 1.7, 2.6)},
 }
 
 

@@ -23,6 +23,8 @@ MET = 0.5  # m by which two must have drawn nearer; less, and they merely set ou
 OVER_AFTER, OVER_BEYOND = 2.5, 1.0  # s since the closest approach, and m further apart
 LEFT_AFTER, LEFT_BEHIND = 2.0, 0.5  # s likewise, for someone so many m behind the robot
 UNMET_BEYOND = 2.5  # m further apart, for two who have not met
+COMPANY = 2.8, 0.3  # m and m/s within which a person is with the robot
+CLOSE = 1.25, 0.4  # m and m/s within which they have come up to it
 
 # What is remembered from frame to frame, after the last frame itself.
 _WAY_X, _WAY_Y, _PEAK_SPEED, _FURTHEST, _DEPTH, _CLOSEST, _FACED = range(
@@ -48,6 +50,7 @@ def add_ways(frames: np.ndarray, memory: np.ndarray) -> None:
         _note_lingering(frame, memory)
         _note_goal(frame, place, velocity)
         _note_closest(frame, memory)
+        _note_interest(frame, velocity)
         memory[:_END] = frame
 
 
@@ -173,3 +176,14 @@ def _note_closest(frame: np.ndarray, memory: np.ndarray) -> None:
     apart = distance > memory[_CLOSEST] + (OVER_BEYOND if met else UNMET_BEYOND)
     behind = met and frame[Measure.AHEAD.value] < -LEFT_BEHIND
     frame[Measure.OVER.value] = (apart and since > OVER_AFTER) or (behind and since > LEFT_AFTER)
+
+
+@njit(cache=True)
+def _note_interest(frame: np.ndarray, velocity: complex) -> None:
+    distance, speed = frame[Measure.DISTANCE.value], frame[Measure.STEADY_SPEED.value]
+    driven = frame[Measure.ROBOT_STEADY_SPEED.value]
+    in_step = abs(velocity - driven) < min(COMPANY[1], 0.5 * driven)
+    frame[Measure.COMPANY_TIME.value] += STEP * (in_step and distance < COMPANY[0])
+    frame[Measure.CLOSE_TIME.value] += STEP * (distance < CLOSE[0] and speed < CLOSE[1])
+    has_walked = frame[Measure.PEAK_SPEED.value] > 0.4
+    frame[Measure.HALTED_TIME.value] += STEP * (has_walked and speed < WALKING)

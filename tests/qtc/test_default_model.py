@@ -7,7 +7,7 @@ import pytest
 
 import qtc
 from benchmarks.real_people.recordings import labelled, navwareset, street_pairs
-from qtc.intention.classifier import DEFAULT_MODEL
+from qtc.intention.classifier import SHIPPED
 from tests.qtc.scenes import LABELS, scene, varied_scenes
 
 
@@ -66,7 +66,7 @@ def test_it_reads_a_vehicle_but_not_beyond_the_speeds_that_it_knows(default_mode
 def test_sharpness_changes_the_confidence_and_no_label(tmp_path):
     starts = [each.between(end=1.0) for each in varied_scenes(2)[0]]
     model = qtc.EncounterClassifier.default()
-    document = json.loads(DEFAULT_MODEL.read_text())
+    document = json.loads(SHIPPED["default"].read_text())
     document["settings"]["sharpness"] = 1.0
     (tmp_path / "model.json").write_text(json.dumps(document))
     plain = qtc.EncounterClassifier.load(tmp_path / "model.json")

@@ -50,7 +50,7 @@ def open_source(
         perception: a `hrsi_sim.Perception`, for a laser recording.
     """
     source: Source
-    if model is None and perception is not None and not perception.predictor.is_default:
+    if model is None and perception is not None:
         model = perception.predictor.build()
     if isinstance(what, str) and _WRITTEN_STATES.fullmatch(what) and not os.path.lexists(what):
         what = _parse_states(what)
