@@ -1,12 +1,12 @@
 """The accuracy of the default model, beside baselines and ablations.
 
-python -m benchmarks.qtc_accuracy test-set TEST MAP...
+python -m benchmarks.qtc_accuracy test-set TEST MAP... [--social] [--walking MODEL]
 python -m benchmarks.qtc_accuracy simulated TEST
 python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
 python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
 python -m benchmarks.qtc_accuracy unknown TEST TRAIN...
 python -m benchmarks.qtc_accuracy false-alarms
-python -m benchmarks.qtc_accuracy continuous
+python -m benchmarks.qtc_accuracy continuous [--walking MODEL]
 python -m benchmarks.qtc_accuracy robots
 python -m benchmarks.qtc_accuracy lincoln FOLDER
 """
@@ -62,11 +62,18 @@ Epochs = Annotated[int, typer.Option(help="Of refinement, for each model that is
 
 
 @app.command()
-def test_set(out: Path, maps: list[Path], count: int = 600, seed: int = 1000) -> None:
+def test_set(
+    out: Path,
+    maps: list[Path],
+    count: int = 600,
+    seed: int = 1000,
+    walking: Annotated[str, typer.Option(help="The scenario's people.model.")] = "flow-field",
+    social: bool = False,
+) -> None:
     """Simulate encounters with a robot that finds its own pose on these maps."""
-    office = hrsi_sim.Scenario.load("office")
-    scenarios = [office.on_map(each).changed({"robot.localisation": {}}) for each in maps]
-    hrsi_sim.make_dataset(count, scenarios, seed, out)
+    office, changes = hrsi_sim.Scenario.load("office"), {"people.model": walking}
+    scenarios = [office.on_map(each).changed(changes | {"robot.localisation": {}}) for each in maps]
+    hrsi_sim.make_dataset(count, scenarios, seed, out, social=social)
 
 
 @app.command()
@@ -137,10 +144,11 @@ def false_alarms(hours: float = 2.0, seed: int = 101) -> None:
 
 
 @app.command()
-def continuous(hours: float = 1.0, seed: int = 102) -> None:
+def continuous(hours: float = 1.0, seed: int = 102, walking: str = "flow-field") -> None:
     """Every encounter of a run among 20 people, with or without an intention."""
     for name, scenario in offices().items():
-        run = hrsi_sim.simulate(scenario, seed=seed, duration=hours * 3600)
+        changed = scenario.changed({"people.model": walking})
+        run = hrsi_sim.simulate(changed, seed=seed, duration=hours * 3600)
         found = measure(run)
         print(
             f"{name}: {found['people_in_sight']:.1f} in sight, "

@@ -14,7 +14,7 @@ from hrsi_sim.intentions.seen_robot import SeenRobot
 LONGEST = 45.0  # s
 WALL_ROOM = 0.22  # m from a newcomer's centre
 RADIUS = 0.2  # m
-STANDING_VARIANTS = ("standing", "doorway", "aside", "milling")  # a newcomer is there already
+STANDING_VARIANTS = ("standing", "doorway", "aside", "milling", "setting_off")  # of newcomers
 
 
 @dataclass(slots=True)

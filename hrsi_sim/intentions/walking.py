@@ -7,6 +7,7 @@ import numpy as np
 
 from hrsi_sim.bodies.route import LEFT, RIGHT
 from hrsi_sim.intentions.intention import (
+    SPEED,
     SPEEDS,
     Intention,
     Start,
@@ -81,8 +82,12 @@ class GoingOn(Intention):
         faltering = aside and 0 <= person.time - self.faltered_since < self.falter_for
         pace = 1 + self.unsteadiness * math.sin(0.6 * person.time + person.habits.phase)
         pace = self.falter_pace if faltering else pace if aside else max(pace, 0.85)
-        wanted = person.walk_on(pace)
+        wanted = person.walk_on(pace * self.own_pace(person, robot))
         return person.avoid(wanted, robot, 0.65 if self.variant == "close" else 1.0)
+
+    def own_pace(self, person: Person, robot: SeenRobot) -> float:
+        """The share of their speed at which they would walk now, with no robot about."""
+        return 1.0
 
     def is_past(self, person: Person) -> bool:
         return (person.ahead > 0) == (self.KIND == "human_overtaking")
@@ -162,9 +167,14 @@ class Overtaking(GoingOn):
 
 
 class BeingOvertaken(GoingOn):
-    """The person goes the robot's way, and their own pace is slower than it drives."""
+    """The person goes the robot's way, and their own pace is slower than it drives.
 
-    KIND = "robot_overtaking"
+    One who is `setting_off` stands beside its way at first, and a `slowing` one keeps its pace.
+    """
+
+    KIND, VARIANTS = "robot_overtaking", ("plain", "plain", "plain", "setting_off", "slowing")
+
+    changes_at = 0.0  # s at which they take up their own pace
 
     @classmethod
     def fits(cls, person: Person, robot: SeenRobot, variant: str) -> bool:
@@ -173,7 +183,22 @@ class BeingOvertaken(GoingOn):
             return False
         stroll = np.linspace(0, person.speed * foresee(person, robot).seconds, 6)
         lefts = [robot.locate(at, person.ahead)[1] for at in person.way.lane(person.along + stroll)]
-        return person.speed > DAWDLING or min(map(abs, lefts)) > robot.radius + CLEAR_OF_LANE
+        brisk = variant == "plain" and person.speed > DAWDLING
+        return brisk or min(map(abs, lefts)) > robot.radius + CLEAR_OF_LANE
+
+    def begin(self, person: Person, robot: SeenRobot, random: np.random.Generator) -> None:
+        super().begin(person, robot, random)
+        if self.variant == "setting_off":
+            self.changes_at = max(person.ahead / robot.cruise_speed - random.uniform(1.5, 4.0), 0)
+        elif self.variant == "slowing":
+            self.changes_at = random.uniform(2.0, 6.0)
+        self.committed = not self.changes_at
+
+    def own_pace(self, person: Person, robot: SeenRobot) -> float:
+        self.committed = person.time >= self.changes_at
+        if self.committed:
+            return 1.0
+        return (self.variant == "slowing") * min(robot.cruise_speed, SPEED + 0.3) / person.speed
 
     @classmethod
     def start(

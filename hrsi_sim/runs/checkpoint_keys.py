@@ -112,12 +112,11 @@ _RECORDS = {
     "Sighting": (camera.Sighting, "id label distance bearing"),
     "View": (camera.CameraFrame, "time pan sightings mount"),
 }
+_GOING_ON = "side unsteadiness falter_at falter_for falter_pace faltered_since"
 # These are built without arguments, and then given their attributes.
 _INTENTIONS: dict[type, str] = {
-    **dict.fromkeys(
-        [walking.Passing, walking.Crossing, walking.Overtaking, walking.BeingOvertaken],
-        "side unsteadiness falter_at falter_for falter_pace faltered_since",
-    ),
+    **dict.fromkeys([walking.Passing, walking.Crossing, walking.Overtaking], _GOING_ON),
+    walking.BeingOvertaken: f"{_GOING_ON} changes_at",
     blocking.Blocking: "phase post aim stand_off step_in_at gives_way_at backs_away shuffle hold "
     "patience blocked spot since",
     keeping_clear.KeepingClear: "spot turns_at least",
