@@ -72,6 +72,10 @@ def _to_5(state: State) -> State:
     for cue in (each["Cue"] for each in state["world"]["timetable"]["pending"]):
         names = [cue["subject"]] * (cue["kind"] in ("go", "visit"))
         cue["party"] = {"Party": {"names": {"tuple": names}, "kind": None}}
+    for _, actor in people["actors"]["acting"].get("dict", ()):
+        name, details = actor["Actor"]["intention"]["intention"]
+        if name == "robot_overtaking":
+            details["changes_at"] = 0.0  # they have their own pace already
     return state | {"world": {"own_parts": []} | state["world"]}
 
 
