@@ -7,6 +7,7 @@ from benchmarks.default_model import SETS
 Command = tuple[str | Path, ...]  # a module and its arguments
 TEST_MAPS = ("willow", "g4s_office", "stata_basement")
 VALIDATION_MAPS = ("dis_b1", "collection_museum", "aachen_umic")
+WALKING = ("social-force", "orca")
 CONTROLLERS = ("stop-and-wait", "dynamic-window", "human-aware,use_intentions=no", "human-aware")
 SEARCH_OPTIONS = ("--tables=3", "--field-of-view=0.4", "--desks=3", "--misplaced=0.2")
 LEARNING = ("--generations=12", "--candidates=24", "--seconds=120", "--tests=30")
@@ -69,10 +70,12 @@ def accuracies(data: Path, out: Path) -> dict[str, list[Command]]:
 
 
 def _classifier(data: Path, out: Path) -> list[Command]:
-    def stage(folder: Path, count: int, seed: int, maps: tuple[str, ...]) -> list[Command]:
+    def stage(
+        folder: Path, count: int, seed: int, maps: tuple[str, ...], *more: str
+    ) -> list[Command]:
         # A missing map is named all the same, so that the command says that it is missing.
         files = (min(data.glob(f"maps/{m}/*.yaml"), default=data / "maps" / m) for m in maps)
-        options = f"--count={count}", f"--seed={seed}"
+        options = f"--count={count}", f"--seed={seed}", *more
         return [] if folder.exists() else [(accuracy, "test-set", folder, *files, *options)]
 
     accuracy, test, validation = "benchmarks.qtc_accuracy", out / "test", out / "validation"
@@ -88,6 +91,15 @@ def _classifier(data: Path, out: Path) -> list[Command]:
         (accuracy, "lincoln", data / "lincoln"),
         *(("hrsi_sim", "evaluate", each) for each in (test, validation, data / "navwareset")),
         (accuracy, "simulated", test),
+        ("benchmarks.default_model", out, "--social", "--out", out / "rebuilt-social.json"),
+        *stage(out / "social", 900, 1001, TEST_MAPS, "--social"),
+        ("hrsi_sim", "evaluate", out / "social", "--model=social"),
+        *(
+            c
+            for name in WALKING
+            for c in stage(out / name, 600, 1000, TEST_MAPS, f"--walking={name}")
+        ),
+        *((accuracy, "simulated", out / name) for name in WALKING),
         (accuracy, "boosting", test, *sets),
         *((accuracy, name) for name in ("continuous", "false-alarms", "robots")),
         (accuracy, "unknown", test, *on_maps),
