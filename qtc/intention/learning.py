@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from qtc.hmm.model import HiddenMarkovModel
 from qtc.intention import training
@@ -105,13 +106,15 @@ def learn(
                 if models[label] is known[label] or _was_taught(earlier, label)
             ]
             chain.adopt(earlier.chain, [*map(list(known).index, kept)], [*map(classes.index, kept)])
-        training.refine(
-            chain,
-            lambda count: teacher.draw(fresh, remembered, count),
-            plan.epochs * max(len(examples), LEAST_EXAMPLES),
-            lambda done: report(0.05 + 0.95 * done),
-            training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
-        )
+        # The products are small, so on a busy machine threads would only wait for each other.
+        with threadpool_limits(1):
+            training.refine(
+                chain,
+                lambda count: teacher.draw(fresh, remembered, count),
+                plan.epochs * max(len(examples), LEAST_EXAMPLES),
+                lambda done: report(0.05 + 0.95 * done),
+                training.LEARNING_RATE * (UPDATE_RATE if earlier else 1.0),
+            )
     else:
         chain = JointChain.join(hmms, quantiser.sizes)
     # Rounded as the file rounds them, so that saving a model changes no answer.
@@ -169,8 +172,10 @@ class _Teacher:
 
         New examples of a few classes get few lessons, or those classes would crowd out the rest.
         """
+        if not remembered:
+            return [self._any_lesson(fresh) for _ in range(count)]
         covered = len({each.label for each in fresh}) / (len(self._classes) - 1)
-        new = round(count * max(covered / 2, LEAST_NEW_SHARE)) if remembered else count
+        new = round(count * max(covered / 2, LEAST_NEW_SHARE))
         lessons = [self._any_lesson(fresh) for _ in range(new)]
         rehearsals = (self._any_lesson(remembered) for _ in range(count - new))
         return lessons + [self._anchored(each, len(fresh)) for each in rehearsals]

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
-from hrsi_sim import Scenario, make_dataset
+from hrsi_sim import Run, Scenario, make_dataset, simulate
 from hrsi_sim.intentions.social import Watching
 from hrsi_sim.people.attitudes import SOCIAL, Intentions, Leaning
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs.checkpoint import Checkpoints
+from qtc import Dataset
+from qtc.intention.classifier import SHIPPED
 
 
 def hall(**odds):
@@ -82,3 +84,28 @@ def test_a_checkpoint_holds_them_while_they_are_under_way(tmp_path):
     for _ in range(200):
         first.step(), second.step()
     np.testing.assert_array_equal(first.world.crowd.positions, second.world.crowd.positions)
+
+
+@pytest.mark.parametrize("flags", [[], ["--social"]])
+def test_a_data_set_has_them_only_with_its_flag(hrsi, tmp_path, flags):
+    command = ["dataset", "--count", 60, "--open-ground", "--workers", 1, "--out", tmp_path / "set"]
+    assert hrsi(*command, *flags)[0] == 0
+    assert set(Dataset.load(tmp_path / "set").labels) & set(SOCIAL) == set(SOCIAL if flags else ())
+
+
+def test_a_run_keeps_the_social_model_that_it_began_with(tmp_path, monkeypatch):
+    changes = {"duration": 90, "record.chunk": 30, "robot.perception.predictor": "social"}
+    scenario = hall(watching=1, following=1).changed(changes | {"people.count": 8})
+
+    def press_ctrl_c(done):
+        if done > 0.5:
+            raise KeyboardInterrupt
+
+    unbroken = simulate(scenario).table("states")
+    monkeypatch.setattr("hrsi_sim.runs.simulation.CHECKPOINT_INTERVAL", 0)
+    with pytest.raises(KeyboardInterrupt):
+        simulate(scenario, out=tmp_path, progress=press_ctrl_c)
+    monkeypatch.setitem(SHIPPED, "social", SHIPPED["default"])  # as if a release had changed it
+    simulate(scenario, out=tmp_path, resume=True)
+    assert unbroken["watching"].notna().any()
+    assert Run.open(tmp_path).table("states").equals(unbroken)
