@@ -21,6 +21,7 @@ OUT_OF_THE_WAY = 0.4  # m from the robot's side to their centre, so as not to bl
 FASTEST_ROBOT = 1.3  # m/s; nobody tries to keep company with a quicker one
 LONGEST_CHASE = 14.0  # s
 IN_PLACE = 0.6  # m from the spot that they want
+FALLING_BACK = 0.3, 0.22  # m/s at which a follower lets the robot go by, and more for each m ahead
 SHUFFLE = 0.3  # m/s of someone who is standing, and edges along
 
 
@@ -140,6 +141,17 @@ class Following(_Interested):
         if narrow and self.variant == "beside":  # they drop back at a door
             return robot.on_way(-robot.radius - 0.7)
         return super().place(robot)
+
+    def attend(self, person: Person, robot: SeenRobot) -> complex | None:
+        if self.stayed or person.ahead < self.spot.real + IN_PLACE:
+            return super().attend(person, robot)
+        # Nobody rushes past a robot in order to follow it: they let it come by, and turn with it.
+        clear = robot.radius + OUT_OF_THE_WAY if person.ahead > -robot.radius else 0.0
+        at, left = robot.along + person.ahead, robot.left + self.side * max(self.spot.imag, clear)
+        aside = robot.on_way(person.ahead, robot.route.fit(left, at, at + 1.0))
+        pace = abs(person.noticed) - FALLING_BACK[0] - FALLING_BACK[1] * max(person.ahead, 0.0)
+        wanted = pace * robot.direction(person.ahead) + person.walk_to(aside, 0.7)
+        return person.avoid(wanted, robot, 0.6)
 
     def has_met(self, person: Person, robot: SeenRobot) -> bool:
         return self.stayed > 4.0

@@ -44,6 +44,15 @@ def test_followers_keep_the_robots_pace_close_by(staged):
     assert np.quantile(together, 0.25) > 4.0
 
 
+def test_followers_let_the_robot_go_by_instead_of_rushing_past_it(staged):
+    going_by = []
+    for each in staged["following"]:
+        ahead = ((each.human_xy - each.robot_xy) @ (1, 1j) * np.exp(-1j * each.robot_yaw)).real
+        if ahead[0] > 2 and ahead.min() < 0:
+            going_by.append(speeds(each.human_xy - each.robot_xy)[np.argmax(ahead < 0)])
+    assert np.median(going_by) < 0.6
+
+
 def test_onlookers_stand_and_keep_their_distance(staged):
     standing = [np.sum(speeds(each.human_xy) < 0.15) / 10 for each in staged["watching"]]
     assert np.quantile(standing, 0.25) > 3.0
