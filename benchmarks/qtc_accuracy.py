@@ -1,6 +1,6 @@
 """The accuracy of the default model, beside baselines and ablations.
 
-python -m benchmarks.qtc_accuracy test-set TEST MAP... [--social] [--walking MODEL]
+python -m benchmarks.qtc_accuracy test-set TEST MAP... [--social] [--all-round] [--walking MODEL]
 python -m benchmarks.qtc_accuracy simulated TEST
 python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
 python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
@@ -56,6 +56,7 @@ ABLATIONS = {
     "all context, no augmentation": {"augment": False},
 }
 LOST_KNOWN = 0.05
+ALL_ROUND = {"robot.laser.field_of_view": 6.27, "robot.laser.beams": 720}
 
 app = typer.Typer(add_completion=False, help=__doc__)
 Epochs = Annotated[int, typer.Option(help="Of refinement, for each model that is trained.")]
@@ -69,10 +70,11 @@ def test_set(
     seed: int = 1000,
     walking: Annotated[str, typer.Option(help="The scenario's people.model.")] = "flow-field",
     social: bool = False,
+    all_round: Annotated[bool, typer.Option(help="A laser with no blind sector.")] = False,
 ) -> None:
     """Simulate encounters with a robot that finds its own pose on these maps."""
-    office, changes = hrsi_sim.Scenario.load("office"), {"people.model": walking}
-    scenarios = [office.on_map(each).changed(changes | {"robot.localisation": {}}) for each in maps]
+    changes = {"people.model": walking, "robot.localisation": {}} | (ALL_ROUND if all_round else {})
+    scenarios = [hrsi_sim.Scenario.load("office").on_map(each).changed(changes) for each in maps]
     hrsi_sim.make_dataset(count, scenarios, seed, out, social=social)
 
 

@@ -20,3 +20,5 @@ people:
       attitudes: {curious: 1}
       habituation: 10
       intentions: {blocking: 1, following: 2, approaching: 1, passing: 3, crossing: 2, ignore: 3}
+robot:
+  perception: {predictor: social}

@@ -103,11 +103,11 @@ def test_a_data_set_has_them_only_with_its_flag(hrsi, tmp_path, flags):
 
 
 def test_a_run_keeps_the_social_model_that_it_began_with(tmp_path, monkeypatch):
-    changes = {"duration": 90, "record.chunk": 30, "robot.perception.predictor": "social"}
+    changes = {"duration": 200, "record.chunk": 120, "robot.perception.predictor": "social"}
     scenario = hall(watching=1, following=1).changed(changes | {"people.count": 8})
 
     def press_ctrl_c(done):
-        if done > 0.5:
+        if done > 0.7:
             raise KeyboardInterrupt
 
     unbroken = simulate(scenario).table("states")

@@ -94,6 +94,7 @@ people:
 robot:
   waypoints: [[1.3, 5.5], [24, 6], [24, 14], [1.3, 14.5]]
   dock: [22.8, 10]
+  perception: {predictor: social}
   shifts:
     - {days: daily, start: "10:00", end: "10:30"}
     - {days: daily, start: "15:00", end: "15:30"}
