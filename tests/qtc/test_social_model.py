@@ -20,7 +20,9 @@ def through(*stops):
 
 
 SCENES = {
-    "approaching": through((0, 5 + 2j), (2.6, 2.4 + 0.9j), (4, 2.2 + 0.8j), (9, 3.2 + 0.8j), (16, -2 + 4j)),
+    "approaching": through(
+        (0, 5 + 2j), (2.6, 2.4 + 0.9j), (4, 2.2 + 0.8j), (9, 3.2 + 0.8j), (16, -2 + 4j)
+    ),
     "following": through((0, 3 + 3.5j), (3.5, 1.4 + 1.1j), (16, 7 + 1.1j)),
     "watching": through((0, 4.8 + 1.9j), (1.2, 3.6 + 1.9j), (16, 3.6 + 1.9j)),
 }
