@@ -137,7 +137,8 @@ class Person:
         haste = max(abs(self.noticed) - WALKING_PACE, 0.0)
         onset *= FROM_BEHIND if (offset * wanted.conjugate()).real < 0 else 1.0
         near = distance < onset * (habits.onset + ONSET_TIME * haste) + max(berth - 0.6, 0.0)
-        if course.real <= 0 or abs(course.imag) >= berth or not (near or self.side):
+        on_course = bool(closing) and course.real > 0 and abs(course.imag) < berth
+        if not (on_course and (near or self.side)):
             return wanted
         most = max(HURRY * self.speed, min(abs(self.noticed), DASH), abs(wanted))
         slowing = (WAITING_COST if habits.waits or haste > 0.5 else 1.0) * (

@@ -5,7 +5,11 @@ import cmath
 import numpy as np
 import pytest
 
+from hrsi_sim.bodies.route import Route
+from hrsi_sim.intentions.acting import notice
 from hrsi_sim.intentions.dodging import dodge
+from hrsi_sim.intentions.person import Habits
+from hrsi_sim.intentions.seen_robot import SeenRobot
 
 BERTH, SLOWING_COST, TOP_SPEED = 0.8, 1.0, 2.0
 
@@ -45,3 +49,13 @@ def test_turning_the_scene_turns_the_answer():
     turn = cmath.rect(1, 2.0)
     plain, turned = (past(t * (3 + 0.2j), t * 1.2, t * -0.5, 1) for t in (1 + 0j, turn))
     assert turned == pytest.approx((turn * plain[0], plain[1]))
+
+
+@pytest.mark.parametrize("velocity", [0j, 0.5 + 0j])
+@pytest.mark.parametrize("position", [-1, 1, 1j, -1j])
+def test_someone_with_the_robots_own_velocity_has_nothing_to_avoid(position, velocity):
+    route = Route(np.array([(-5.0, 0.0), (5.0, 0.0)]), None)
+    robot = SeenRobot(0j, velocity, 0.3, 0.5, route, 5.0, 0.0, True)
+    habits = Habits.draw(np.random.default_rng(0))
+    person = notice(complex(position), velocity, 1.2, route, robot, habits)
+    assert person.avoid(velocity, robot) == velocity
