@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.default_model import SETS
+from benchmarks.default_model import RECIPE
 
 Command = tuple[str | Path, ...]  # a module and its arguments
 TEST_MAPS = ("willow", "g4s_office", "stata_basement")
@@ -79,7 +79,7 @@ def _classifier(data: Path, out: Path) -> list[Command]:
         return [] if folder.exists() else [(accuracy, "test-set", folder, *files, *options)]
 
     accuracy, test, validation = "benchmarks.qtc_accuracy", out / "test", out / "validation"
-    real, sets = "benchmarks.real_people", [out / name for name in SETS]
+    real, sets = "benchmarks.real_people", [out / name for name in RECIPE]
     on_maps = out / "varied", out / "generated"
     return [
         *stage(test, 600, 1000, TEST_MAPS),
@@ -93,7 +93,9 @@ def _classifier(data: Path, out: Path) -> list[Command]:
         (accuracy, "simulated", test),
         ("benchmarks.default_model", out, "--social", "--out", out / "rebuilt-social.json"),
         *stage(out / "social", 900, 1001, TEST_MAPS, "--social"),
-        ("hrsi_sim", "evaluate", out / "social", "--model=social"),
+        *stage(out / "all-round", 900, 1001, TEST_MAPS, "--social", "--all-round"),
+        *(("hrsi_sim", "evaluate", out / n, "--model=social") for n in ("social", "all-round")),
+        (accuracy, "boosting", out / "social", *sets, "--social"),
         *(
             c
             for name in WALKING

@@ -27,11 +27,13 @@ SETS = {  # count and seed
     "generated": (1500, 4),
     "busy": (10000, 5),
 }
+# Staged encounters through a laser cost the most to make, so each is shown four times.
+RECIPE = (*SETS, *("varied", "generated") * 3)
 # Most people keep right, which mirrored passes would hide. Real people are plainer to read than
 # the simulated ones, and the sharpness that makes up for this was chosen on development scenes.
 SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0001}
 SOCIAL_SETTINGS = {"read_on": True, "sharpness": 1.0}
-EPOCHS, FIRST_EPOCHS = 10, 3
+EPOCHS, SOCIAL_EPOCHS, FIRST_EPOCHS = 14, 7, 3
 
 
 def generated_scenarios(folder: Path) -> list[hrsi_sim.Scenario]:
@@ -73,12 +75,16 @@ def staged(sets: Path, name: str, workers: int | None) -> qtc.Dataset:
     return data
 
 
+def without_social(data: qtc.Dataset) -> qtc.Dataset:
+    return data.subset(row for row, label in enumerate(data.labels) if label not in SOCIAL)
+
+
 def train(data: qtc.Dataset, epochs: int, social: bool = False) -> qtc.EncounterClassifier:
     model = qtc.EncounterClassifier(epochs=epochs).set_params(**SETTINGS)
     if social:
         model.set_params(**SOCIAL_SETTINGS)
     else:
-        data = data.subset(row for row, label in enumerate(data.labels) if label not in SOCIAL)
+        data = without_social(data)
     with progress_bar("Training") as progress:
         return model.fit(data.encounters, data.labels, data.intention_starts, progress=progress)
 
@@ -89,8 +95,8 @@ def main(
     social: Annotated[bool, typer.Option("--social", help="Rebuild the social model.")] = False,
     workers: int | None = None,
 ) -> None:
-    data = qtc.Dataset.concatenate([staged(sets, name, workers) for name in SETS])
-    train(data, EPOCHS, social).save(out)
+    data = qtc.Dataset.concatenate([staged(sets, name, workers) for name in RECIPE])
+    train(data, SOCIAL_EPOCHS if social else EPOCHS, social).save(out)
 
 
 if __name__ == "__main__":

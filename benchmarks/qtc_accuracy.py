@@ -2,7 +2,7 @@
 
 python -m benchmarks.qtc_accuracy test-set TEST MAP... [--social] [--all-round] [--walking MODEL]
 python -m benchmarks.qtc_accuracy simulated TEST
-python -m benchmarks.qtc_accuracy boosting TEST TRAIN...
+python -m benchmarks.qtc_accuracy boosting TEST TRAIN... [--social]
 python -m benchmarks.qtc_accuracy ablation TEST TRAIN...
 python -m benchmarks.qtc_accuracy unknown TEST TRAIN...
 python -m benchmarks.qtc_accuracy false-alarms
@@ -21,6 +21,7 @@ import typer
 
 import hrsi_sim
 import qtc
+from benchmarks.default_model import without_social
 from benchmarks.pipeline import offices
 from hrsi_sim.datasets.open_ground import MANNERS, meet
 from hrsi_sim.datasets.sampling import ODDS
@@ -95,11 +96,11 @@ def simulated(test: Path) -> None:
 
 
 @app.command()
-def boosting(test: Path, train: list[Path]) -> None:
+def boosting(test: Path, train: list[Path], social: bool = False) -> None:
     """Gradient-boosted trees on metric features."""
     from benchmarks.qtc_boosting import BoostedClassifier
 
-    trees = BoostedClassifier(load_all(train))
+    trees = BoostedClassifier(load_all(train, social))
     show_report("boosted trees", qtc.evaluate(trees, qtc.Dataset.load(test)))
 
 
@@ -201,8 +202,10 @@ def lincoln(folder: Path) -> None:
     print(f"{len(standing)} in which one or both stand: {dict(Counter(model.predict(standing)))}")
 
 
-def load_all(paths: list[Path]) -> qtc.Dataset:
-    return qtc.Dataset.concatenate([qtc.Dataset.load(path) for path in paths])
+def load_all(paths: list[Path], social: bool = False) -> qtc.Dataset:
+    loaded = {path: qtc.Dataset.load(path) for path in dict.fromkeys(paths)}
+    data = qtc.Dataset.concatenate([loaded[path] for path in paths])
+    return data if social else without_social(data)
 
 
 def fit(data: qtc.Dataset, **settings: object) -> qtc.EncounterClassifier:

@@ -38,11 +38,10 @@ def accuracy(
     hmms = qtc.EncounterClassifier.load(model) if model else qtc.EncounterClassifier.default()
     models: dict[str, qtc.Predictor] = {"HMMs": hmms}
     if trees:
+        from benchmarks.qtc_accuracy import load_all
         from benchmarks.qtc_boosting import BoostedClassifier
 
-        models["trees"] = BoostedClassifier(
-            qtc.Dataset.concatenate([*map(qtc.Dataset.load, trees)])
-        )
+        models["trees"] = BoostedClassifier(load_all(trees))
     for part in parts or PARTS:
         walks, pairs = navwareset(data, part), street_pairs(data, part)
         judges = {name: _judge(each) for name, each in models.items()}
