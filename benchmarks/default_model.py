@@ -31,7 +31,7 @@ SETS = {  # count and seed
 RECIPE = (*SETS, *("varied", "generated") * 3)
 # Most people keep right, which mirrored passes would hide. Real people are plainer to read than
 # the simulated ones, and the sharpness that makes up for this was chosen on development scenes.
-SETTINGS = {"mirror_passes": False, "sharpness": 1.7, "unknown_rate": 0.0001}
+SETTINGS = {"mirror_passes": False, "sharpness": 2.0, "unknown_rate": 0.0001}
 SOCIAL_SETTINGS = {"read_on": True, "sharpness": 1.0}
 EPOCHS, SOCIAL_EPOCHS, FIRST_EPOCHS = 14, 7, 3
 
