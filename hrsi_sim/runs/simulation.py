@@ -69,7 +69,8 @@ def simulate(
     choice = scenario.robot.perception.predictor
     if stored and choice.is_shipped and (earlier := stored.stored_model()):
         # A later release may ship other weights under that name.
-        scenario = as_scenario(scenario, Perception(predictor=Passed.of(earlier, choice.name)))
+        kept = choice.model_copy(update={"name": Passed.of(earlier, choice.name)})
+        scenario = as_scenario(scenario, Perception(predictor=kept))
     pipeline = Pipeline(scenario, seed)
     for sensor in sensors:
         pipeline.world.fleet.rovers[0].mount(sensor)
