@@ -27,6 +27,7 @@ LOOK_AHEAD = 1.2  # m along their way
 RETURN = 2.5  # m of walking in which they drift most of the way back to their line
 RETHINK = 0.7  # s after which they choose their side anew
 WAITING_COST = 0.3  # of slowing down, to someone who would rather wait than turn
+BRUSH, FLINCH = 0.06, 0.7  # m between the bodies that is as good as a touch, and s of warning
 CADENCE = 0.9  # Hz of the body's sway from one foot to the other
 
 
@@ -130,6 +131,20 @@ class Person:
 
         `onset` scales the distance at which they begin.
         """
+        return self._flinch(self._dodge(wanted, robot, onset), robot)
+
+    def _flinch(self, wanted: complex, robot: SeenRobot) -> complex:
+        """Whatever they had planned, they check a stride that is about to end in a touch."""
+        offset, closing = robot.position - self.position, self.velocity - robot.velocity
+        touch, course = robot.radius + self.radius + BRUSH, offset / _unit(closing)
+        if course.real <= 0 or abs(course.imag) > touch:
+            return wanted
+        allowed = (abs(offset) - touch) / (self.habits.lag + FLINCH)
+        jostled = self.velocity - self.stride  # by other people, who may edge them into the robot
+        excess = ((wanted + jostled - robot.velocity) / _unit(offset)).real - allowed
+        return wanted - max(excess, 0.0) * _unit(offset)
+
+    def _dodge(self, wanted: complex, robot: SeenRobot, onset: float) -> complex:
         offset, closing = robot.position - self.position, wanted - self.noticed
         across = abs((_unit(self.noticed) / _unit(wanted)).imag) if self.noticed else 0.0
         distance, berth, habits = abs(offset), self.berth(robot) + ACROSS * across, self.habits

@@ -59,3 +59,12 @@ def test_someone_with_the_robots_own_velocity_has_nothing_to_avoid(position, vel
     habits = Habits.draw(np.random.default_rng(0))
     person = notice(complex(position), velocity, 1.2, route, robot, habits)
     assert person.avoid(velocity, robot) == velocity
+
+
+def test_someone_who_is_jostled_towards_the_robot_leans_away_from_it():
+    route = Route(np.array([(-5.0, 0.0), (5.0, 0.0)]), None)
+    robot = SeenRobot(0j, 0j, 0.3, 0.5, route, 5.0, 0.0, True)
+    habits = Habits.draw(np.random.default_rng(0))
+    free, jostled = (notice(-0.3 + 0.7j, 1 + 0j, 1.0, route, robot, habits) for _ in range(2))
+    jostled.velocity = 1 - 0.6j
+    assert jostled.avoid(1 + 0j, robot).imag > free.avoid(1 + 0j, robot).imag + 0.2
