@@ -11,10 +11,17 @@ from typing import Any
 import numpy as np
 
 from crowd.compiling import LOOK_AHEAD, inlined, prefetch, threaded
-from crowd.neighbours import MOST_SEEN, ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y
+from crowd.neighbours import (
+    MOST_SEEN,
+    ROBOT_RADIUS,
+    ROBOT_VX,
+    ROBOT_VY,
+    ROBOT_X,
+    ROBOT_Y,
+    share_a_goal,
+)
 from crowd.state import (
     CLOSEST,
-    NO_FIELD,
     NO_GROUP,
     REPLAYED,
     ROUTED,
@@ -245,7 +252,7 @@ def _anticipate(
 
 @inlined
 def _share_a_goal(person: Any, other: Any) -> bool:
-    return person.field == other.field and person.field != NO_FIELD and not other.yields
+    return share_a_goal(person, other) and not other.yields
 
 
 @inlined

@@ -11,8 +11,17 @@ from typing import Any
 import numpy as np
 
 from crowd.compiling import Direct, inlined
-from crowd.neighbours import ROBOT_RADIUS, ROBOT_VX, ROBOT_VY, ROBOT_X, ROBOT_Y, Neighbourhood
-from crowd.state import NO_FIELD, REPLAYED, SAME_STREAM, STILL, WALL_CLOSEST, pair
+from crowd.neighbours import (
+    ROBOT_RADIUS,
+    ROBOT_VX,
+    ROBOT_VY,
+    ROBOT_X,
+    ROBOT_Y,
+    Neighbourhood,
+    cells_around,
+    share_a_goal,
+)
+from crowd.state import REPLAYED, SAME_STREAM, STILL, WALL_CLOSEST, pair
 
 # Choosing a velocity.
 _SIGHT = 1.2  # m between centres
@@ -209,11 +218,9 @@ def _look(
     to their side, and whether anyone ahead is of another stream.
     """
     gap, swerve, veer, crossed = math.inf, 0.0, 0.0, False
-    scale, columns, rows = cells[2], int(cells[3]), int(cells[4])
-    u, v, reach = (person.x - cells[0]) * scale, (person.y - cells[1]) * scale, _SIGHT * scale
-    first, last = max(int(u - reach), 0), min(int(u + reach), columns - 1)
-    for row in range(max(int(v - reach), 0), min(int(v + reach) + 1, rows)):
-        for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
+    start, stop, step, width = cells_around(cells, person.x, person.y, _SIGHT)
+    for cell in range(start, stop, step):
+        for j in range(starts[cell], starts[cell + width]):
             other = bodies[j]
             x, y = other.x - person.x, other.y - person.y
             if x * x + y * y > _SIGHT**2 or other.id == person.id:
@@ -221,7 +228,7 @@ def _look(
             distance = math.sqrt(x * x + y * y) + 1e-9
             along, left = _relative(person, x, y)
             alike = other.intent_x * person.intent_x + other.intent_y * person.intent_y
-            in_stream = other.walking and (alike > SAME_STREAM or _share_a_goal(person, other))
+            in_stream = other.walking and (alike > SAME_STREAM or share_a_goal(person, other))
             spare = distance - (_IN_FILE if in_stream else _BRUSHING)
             if spare < _HEEDED:
                 _note(plan, conflicts, other.row, x / distance, y / distance, spare / _CLOSING_TIME)
@@ -234,11 +241,6 @@ def _look(
             elif abs(left) < _LANE and along + x * other.intent_x + y * other.intent_y > 0:
                 gap = min(gap, spare)
     return gap, swerve, veer, crossed
-
-
-@inlined
-def _share_a_goal(person: Any, other: Any) -> bool:
-    return person.field == other.field and person.field != NO_FIELD
 
 
 @inlined
@@ -341,7 +343,7 @@ def _resolve(person: Any, plan: Any, other: Any, theirs: Any, conflict: Any) -> 
     if excess <= 0:
         return
     lead = (plan.rank - theirs.rank) / _DECISIVE
-    if person.to_go < _AT_GOAL and _share_a_goal(person, other):
+    if person.to_go < _AT_GOAL and share_a_goal(person, other):
         lead = math.copysign(1.0, other.to_go - person.to_go)
     share = min(max(0.5 - 0.5 * lead, _LEAST_SHARE), 1 - _LEAST_SHARE)
     if other.steered or other.status == REPLAYED:

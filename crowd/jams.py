@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from crowd.compiling import Direct, inlined
-from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y
-from crowd.state import DECISION_INTERVAL, NO_FIELD, ROUTED, SAME_STREAM
+from crowd.neighbours import ROBOT_RADIUS, ROBOT_X, ROBOT_Y, cells_around, share_a_goal
+from crowd.state import DECISION_INTERVAL, ROUTED, SAME_STREAM
 
 _HELD, _RELEASED = 0.45, 0.22  # shares of their pace lost, at which people join and leave a jam
 _STANDOFF = 2.0  # s of waiting face to face that start one
@@ -65,18 +65,16 @@ def _at_robot(person: Any, robots: np.ndarray) -> bool:
 def _among(person: Any, bodies: np.ndarray, starts: np.ndarray, cells: np.ndarray) -> float:
     """The seconds of jam that a person has from their neighbours, or from being wedged."""
     jam, opposed, queueing = 0.0, False, False
-    scale, columns, rows = cells[2], int(cells[3]), int(cells[4])
-    u, v, reach = (person.x - cells[0]) * scale, (person.y - cells[1]) * scale, _REACH * scale
-    first, last = max(int(u - reach), 0), min(int(u + reach), columns - 1)
-    for row in range(max(int(v - reach), 0), min(int(v + reach) + 1, rows)):
-        for j in range(starts[row * columns + first], starts[row * columns + last + 1]):
+    start, stop, step, width = cells_around(cells, person.x, person.y, _REACH)
+    for cell in range(start, stop, step):
+        for j in range(starts[cell], starts[cell + width]):
             other = bodies[j]
             x, y = other.x - person.x, other.y - person.y
             if x * x + y * y > _REACH**2 or other.id == person.id or not other.walking:
                 continue
             jam = max(jam, other.jam - _HANDING_ON)
             ahead = x * person.route_x + y * person.route_y > 0
-            if other.field == person.field and person.field != NO_FIELD:
+            if share_a_goal(person, other):
                 queueing |= other.to_go < person.to_go
             elif other.intent_x * person.route_x + other.intent_y * person.route_y > SAME_STREAM:
                 queueing |= ahead

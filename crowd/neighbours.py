@@ -1,11 +1,12 @@
 """Finding who is near whom: people sorted into the cells of a coarse grid."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from crowd.compiling import Direct
-from crowd.state import REPLAYED, ROUTED
+from crowd.compiling import Direct, inlined
+from crowd.state import NO_FIELD, REPLAYED, ROUTED
 
 _CELL = 1.0  # m; wider when a few people are spread over a large map
 _CELLS_PER_PERSON = 6
@@ -97,3 +98,18 @@ def _sort(people: np.ndarray, cells: np.ndarray, starts: np.ndarray, bodies: np.
         if person.yields:  # passing every request on at once would churn the whole crowd
             pressing = person.backing_blocked > _ASKING
         body.claim = person.claim if pressing else -1.0
+
+
+@inlined
+def cells_around(cells: np.ndarray, x: float, y: float, reach: float) -> tuple[int, int, int, int]:
+    """The start, stop and step of the leftmost cells within `reach` metres, and a row's width."""
+    scale, columns, rows = cells[2], int(cells[3]), int(cells[4])
+    u, v, reach = (x - cells[0]) * scale, (y - cells[1]) * scale, reach * scale
+    first, last = max(int(u - reach), 0), min(int(u + reach), columns - 1)
+    lowest, beyond = max(int(v - reach), 0), min(int(v + reach) + 1, rows)
+    return lowest * columns + first, beyond * columns + first, columns, last + 1 - first
+
+
+@inlined
+def share_a_goal(person: Any, other: Any) -> bool:
+    return person.field == other.field and person.field != NO_FIELD
