@@ -53,4 +53,4 @@ def viewer(request):
     return {"window": window, "layout": QVBoxLayout(window)}
 
 
-GIVEN = {"periodic.md": periodic, "tracking.md": tracker, "viewer.md": viewer}
+GIVEN = {"reports.md": periodic, "tracking.md": tracker, "viewer.md": viewer}
