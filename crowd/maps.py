@@ -32,7 +32,13 @@ class GridMap:
     def __init__(
         self, occupancy: ArrayLike, resolution: float, origin: Sequence[float] = (0.0, 0.0, 0.0)
     ) -> None:
-        """`occupancy` holds 0 (free), 100 (occupied) or -1 (unknown); `origin` is x, y, yaw."""
+        """Make a map from an array.
+
+        Args:
+            occupancy: for each cell, 0 (free), 100 (occupied) or -1 (unknown).
+            resolution: the side of a cell, in m.
+            origin: x and y in m and yaw in rad, of the outer corner of cell [0, 0].
+        """
         cells = np.asarray(occupancy)
         if cells.ndim != 2 or not 0 < cells.size <= MAX_CELLS:
             raise ValueError(
@@ -62,9 +68,13 @@ class GridMap:
 
     @classmethod
     def from_polygon(cls, walkable: Any, resolution: float = 0.05) -> "GridMap":
-        """Rasterise a shapely (multi)polygon, its WKT, or a list of corners.
+        """Make a map from the outline of a floor.
 
         A cell is free if its centre is inside. A wall thinner than a cell is kept, one cell thick.
+
+        Args:
+            walkable: a shapely (multi)polygon, its WKT, or a list of corners, in m.
+            resolution: the side of a cell, in m.
         """
         _check_resolution(resolution)
         area = as_area(walkable, "walkable")

@@ -36,10 +36,14 @@ def as_goal(goal: Any) -> Goal:
 class NavigationField:
     """Distances and directions to a goal, for a round body that must fit between the walls.
 
-    The goal is an (x, y), a shapely polygon, or a multipolygon of which the nearest part counts.
-    Queries take one point or (n, 2) points. A free point too near a wall for the body is served
-    by the nearest place where it fits. On a large map the field is computed only as far from the
-    goal as the queries reach, which changes no answer.
+    Queries take one point or (n, 2) points, in m. A free point too near a wall for the body is
+    served by the nearest place where it fits. On a large map the field is computed only as far
+    from the goal as the queries reach, which changes no answer.
+
+    Args:
+        grid: the map.
+        goal: an (x, y), a shapely polygon, or a multipolygon of which the nearest part counts.
+        radius: of the body, in m.
     """
 
     def __init__(self, grid: GridMap, goal: Any, radius: float = BODY_RADIUS) -> None:

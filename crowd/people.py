@@ -164,12 +164,22 @@ class Crowd:
         group: bool = False,
         itinerary: Sequence[Step] | None = None,
     ) -> np.ndarray:
-        """Place people and give their ids.
+        """Place people on the map.
 
-        `goal` is an (x, y) or a shapely polygon, or a sequence with one for each. Without one
-        they stand. They leave on arrival unless they `stay`. Speeds and radii that are not given
-        are drawn from the crowd's `Behaviour`. A `group` walks abreast at its slowest speed.
-        An `itinerary` takes the place of a goal.
+        Args:
+            xy: one (x, y) or (n, 2) points in free space, in m.
+            goal: an (x, y) or a shapely polygon, or a sequence with one for each person.
+                Without one they stand.
+            speed: preferred, in m/s; one for all or one each. By default it is drawn from the
+                crowd's `Behaviour`.
+            stay: whether they stand at the goal. Otherwise they leave on arrival.
+            radius: of their bodies, in m, given or drawn as `speed` is.
+            velocity: at the start, in m/s.
+            group: whether they are one group, which walks abreast at its slowest speed.
+            itinerary: steps to follow, in place of a goal.
+
+        Returns:
+            Their ids, in the order of `xy`.
         """
         points = as_finite_points(xy)
         roster = self._roster
@@ -205,9 +215,13 @@ class Crowd:
     def add_arrivals(
         self, place: Any, times: ArrayLike, itinerary: Sequence[Step], group_size: ArrayLike = 1
     ) -> None:
-        """Have a person or group enter at each time, at an (x, y) or anywhere in a polygon.
+        """Have a person or a group enter at each time, as soon as the entrance has room.
 
-        They are held back for as long as the entrance is full.
+        Args:
+            place: the entrance, as an (x, y) in m or a polygon.
+            times: in s on the crowd's clock.
+            itinerary: the steps that each party follows.
+            group_size: 1 to 12 people; one number for all times, or one for each.
         """
         seconds = np.ravel(np.asarray(times, np.float64))
         if not np.isfinite(seconds).all() or len(seconds) > MAX_PEOPLE:
@@ -224,6 +238,11 @@ class Crowd:
 
         Each appears at their first sample and leaves after their last. Others avoid them, but
         they react to nothing.
+
+        Args:
+            times: (n,) s, in any order.
+            ids: (n,) whose sample each is.
+            positions: (n, 2) m.
         """
         self._replay.add(times, ids, positions, self._time)
         self._replay.update(self._roster, self.grid, self._time)
@@ -237,7 +256,13 @@ class Crowd:
         self._roster.keep(keep)
 
     def set_goal(self, ids: ArrayLike, goal: Any, stay: bool | None = None) -> None:
-        """Send people somewhere else, or with None stop them. `stay` is kept unless given."""
+        """Send people somewhere else.
+
+        Args:
+            ids: of one person or several.
+            goal: as for `add`. None stops them.
+            stay: whether they stand at the goal. By default it is left as it was.
+        """
         rows = self._simulated_rows(ids)
         changed = take(self._roster.records, rows)
         if stay is not None:
@@ -252,6 +277,10 @@ class Crowd:
 
         One alone stands on the point. It needs no navigation field, so it is cheap to call often.
         Whoever has a wall between them and the point carries on as before.
+
+        Args:
+            ids: of one person or several.
+            xy: the middle of the ring, in m.
         """
         rows, centre = np.unique(self._simulated_rows(ids)), as_finite_points(xy)
         if len(centre) != 1:
@@ -287,7 +316,7 @@ class Crowd:
         self._roster.records["speed"][rows] = one_each(speed, len(rows), "speed", 0, MAX_SPEED)
 
     def steer(self, id: int, velocity: Sequence[float] | np.ndarray | None) -> None:
-        """Replace what one person's goal and route ask for by a velocity, until given None."""
+        """Replace what one person's goal and route ask for by a velocity in m/s, until None."""
         row, (vx, vy) = self._roster.row(id), (0.0, 0.0) if velocity is None else velocity
         if not math.isfinite(vx + vy):
             raise ValueError(f"velocity is ({vx}, {vy}). Give finite numbers, or None.")
@@ -301,7 +330,13 @@ class Crowd:
         self._roster.records[self._roster.row(id)]["robot_margin"] = margin
 
     def set_robots(self, positions: ArrayLike, velocities: ArrayLike, radii: ArrayLike) -> None:
-        """Say where the robots are: discs that people avoid and can never enter."""
+        """Say where the robots are: discs that people avoid and can never enter.
+
+        Args:
+            positions: (n, 2) m.
+            velocities: (n, 2) m/s.
+            radii: in m; one for all, or one each.
+        """
         positions = np.asarray(positions)
         robots = np.empty((positions.size // 2, 5))
         try:
@@ -340,9 +375,16 @@ class Crowd:
             self._replay.update(self._roster, self.grid, self._time)
 
     def run(self, duration: float, dt: float = 0.05, frame_rate: float = 10.0) -> Recording:
-        """Step for `duration` seconds, or until everyone has left, and record the positions.
+        """Step the crowd, and record where everyone is.
 
-        `dt` is shortened if need be, so that a frame is a whole number of steps.
+        Args:
+            duration: in s. The run ends sooner if everyone has left.
+            dt: the step, in s. It is shortened if need be, so that a frame is a whole number
+                of steps.
+            frame_rate: of the recording, in Hz.
+
+        Returns:
+            A row for each person in each frame, beginning with the present one.
         """
         if not (0 <= duration < math.inf and 0 < dt < math.inf and 0 < frame_rate < math.inf):
             raise ValueError(
@@ -366,9 +408,15 @@ class Crowd:
         return self._inspect(take(self._roster.records))
 
     def sample_layers(self, xy: ArrayLike, goal: Any) -> dict[str, np.ndarray]:
-        """What each layer would add for a typical person at each point, heading for `goal`.
+        """What each layer would add for a typical person at each point.
 
-        Points in walls, or with no way to the goal, get zeros.
+        Args:
+            xy: (n, 2) points, in m.
+            goal: where that person is heading, as an (x, y) or a polygon.
+
+        Returns:
+            By layer, (n, 2) velocities in m/s. They are zero in walls, and where there is no
+            way to the goal.
         """
         points = as_finite_points(xy)
         probes = self._roster.blank(points, self.grid)

@@ -60,6 +60,9 @@ def open_source(
         run_code: whether a scenario may name classes of a user's, as that runs their code.
         perception: parts that replace the default ones.
         **reading: further arguments of `viewers.open_source`.
+
+    Returns:
+        A source for the viewer's widgets and exports.
     """
     import viewers
 

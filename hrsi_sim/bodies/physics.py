@@ -123,7 +123,18 @@ class Discs:
         *,
         pulls: bool = True,
     ) -> None:
-        """With `pulls`, the damper acts until the overlap ends, as in the textbook model."""
+        """Place the discs.
+
+        Args:
+            positions: (n, 2) m.
+            velocities: (n, 2) m/s.
+            masses: in kg; one for all, or one each.
+            radii: in m, likewise.
+            contact: how hard two things push each other when they overlap.
+            grid: a map, whose walls the discs bounce off.
+            pulls: whether the damper acts until the overlap ends, as in the textbook model.
+                Otherwise the force is never negative.
+        """
         points = np.atleast_2d(np.asarray(positions, np.float64))
         bodies = self._bodies = np.zeros((len(points), COLUMNS))
         try:
@@ -153,6 +164,7 @@ class Discs:
         return self._bodies[:, [VX, VY]]
 
     def step(self, dt: float) -> None:
+        """Move the discs on by `dt` seconds."""
         if not 0 < dt < math.inf:
             raise ValueError(f"dt is {dt}. Give a positive number of seconds.")
         blows = advance(self._bodies, self._ground, self._contact, float(dt), self._pulls)

@@ -56,7 +56,12 @@ class Building:
         return measure(self.grid, self.waypoints, ends, covered)
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
-        """Write a map_server YAML file that also lists the places, and a PNG image beside it."""
+        """Write a map_server YAML file that also lists the places, and a PNG image beside it.
+
+        Args:
+            path: of the YAML file.
+            force: whether to replace an earlier map of that name.
+        """
         path = Path(path)
         if path.suffix.lower() not in (".yaml", ".yml") or path.is_dir():
             raise ValueError(f"{path}: name the map's YAML file, such as building.yaml.")

@@ -85,6 +85,13 @@ def compare(
         suite: the name and version of a fixed set of episodes, such as "social-v1".
         recordings: for the case "real-crowd", the folder of ETH and UCY or a trajectory file.
         scenario: your own, in place of the cases. Each episode is one leg of its robot's patrol.
+        workers: how many processes share the work.
+        scheduler: the address of a Dask cluster to use instead.
+        force: replace an earlier comparison in `out`.
+        progress: is called with the fraction done.
+
+    Returns:
+        The measures of each episode, their means with 95% intervals, and their ratios.
     """
     if controllers is None:
         controllers = list(ControllerChoice.BUILT_IN) if suite else STANDARD

@@ -73,6 +73,10 @@ def learn_wishes(
         episodes: how many. Without a teacher, each is driven four times.
         cases: those of `compare`; by default the nine standard ones.
         scenario: your own, in place of the cases.
+        seed: of the first episode.
+        workers: how many processes share the work.
+        force: replace a file at `out`.
+        progress: is called with the fraction done.
 
     Returns:
         By circumstance, how unwanted each of the robot's nine pairs of symbols is, from 0 to 1.

@@ -64,4 +64,5 @@ class Controller(Protocol):
     and no states, which saves classifying at every step.
     """
 
-    def command(self, situation: Situation) -> Command: ...
+    def command(self, situation: Situation) -> Command:
+        """The speed in m/s and the turn rate in rad/s to drive at, in this `situation`."""

@@ -88,6 +88,9 @@ def make_dataset(
         open_ground: exact positions of one person and a robot of any kind, with no map or laser.
         hard_for: keep only the encounters that this predictor gets wrong.
         social: also stage approaching, following and watching, as if every scenario had them.
+
+    Returns:
+        The encounters as they were tracked and as they truly were, with their labels.
     """
     pool, recipe = Workers(workers, scheduler), _Recipe(busy, varied, open_ground, hard_for)
     if not 1 <= count <= MOST_ENCOUNTERS:

@@ -57,7 +57,13 @@ class Figures:
     ) -> Self:
         """People at one moment. One value may stand for all, and the id decides what is left out.
 
-        Those who walk face the way that they go, unless `headings` says otherwise.
+        Args:
+            ids: (n,) whole numbers, which also decide their clothes.
+            positions: (n, 2) m.
+            velocities: (n, 2) m/s.
+            headings: in rad. By default, those who walk face the way that they go.
+            phases: how far each is through a stride, from 0 to 1.
+            heights: in m.
         """
         numbers = np.array(ids, np.int64).reshape(-1)
         count, lot = len(numbers), lots(numbers, 3).T
@@ -91,7 +97,17 @@ class Figures:
         """A figure for each row of some trajectories, such as a run's `truth` table.
 
         Each person's stride goes on from row to row, and someone who stops keeps their heading.
-        Index the result to get the people of one time.
+
+        Args:
+            times: (n,) s.
+            ids: (n,) whose row each is.
+            positions: (n, 2) m.
+            velocities: (n, 2) m/s.
+            heights: in m. By default the id decides.
+            cycle: a gait, in place of the built-in captured one.
+
+        Returns:
+            The figures in the order of the rows. Index them to get the people of one time.
         """
         rows = cls.of(ids, positions, velocities, heights=heights)
         count, gait = len(rows), cycle or usual_cycle()

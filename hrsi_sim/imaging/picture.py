@@ -19,7 +19,12 @@ REACH = 1.0  # m from a person's centre, within which all their limbs are
 
 
 class Picture:
-    """Casts its rays at once, and works out colours and ids when they are first asked for.
+    """A scene as seen from one point. Colours and ids are worked out when first asked for.
+
+    Args:
+        scene: what there is to see.
+        eye: the position in m, and the yaw and tilt in rad.
+        intrinsics: the size of the picture and its lens, in pixels.
 
     Attributes:
         depth: (height, width) float32 metres along the optical axis, up to 1,000.

@@ -188,6 +188,7 @@ class Live:
             self._note("steer" if direction else "release", right, up)
 
     def go_to(self, x: float, y: float) -> None:
+        """Send the robot or the walker to the point (`x`, `y`) of the map, in m."""
         if not math.isfinite(x + y):
             raise ValueError(f"The goal is ({x}, {y}). Give a point on the map.")
         if isinstance(self._subject, Pedestrian):
@@ -197,12 +198,18 @@ class Live:
         self._note("go", x, y)
 
     def stop(self) -> None:
+        """Drop the present goal and steering."""
         if self._subject.goal or self._subject.direction:
             self._subject.stop()
             self._note("stop", 0.0, 0.0)
 
     def choose(self, mode: str, scheme: str) -> None:
-        """Change the mode or the input scheme."""
+        """Stop, and change how the robot is driven. This is refused during a trial.
+
+        Args:
+            mode: "direct", "safeguarded" or "waypoint".
+            scheme: of input; "keys", "segments" or "click".
+        """
         if self.course and self.course.is_running:
             raise ValueError(
                 "A trial keeps its mode and scheme. Restart the course to change them."
@@ -262,6 +269,7 @@ class Live:
         self.resume()
 
     def close(self) -> None:
+        """End any trial, hang up on the clients, and finish the stored run."""
         self._end_trial()
         if self._hub and self._listener:
             self._hub.drop_all()

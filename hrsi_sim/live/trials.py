@@ -45,7 +45,14 @@ class Trial(BaseModel, allow_inf_nan=False):
 
 
 def read_trials(folder: str | os.PathLike[str]) -> pd.DataFrame:
-    """A row for each trial in a folder, the earliest first."""
+    """Read the trials of a driving course.
+
+    Args:
+        folder: the one given to `hrsi drive --course`.
+
+    Returns:
+        A row for each trial, the earliest first.
+    """
     if not (paths := sorted(Path(folder).glob("trial-*.json"))):
         raise FileNotFoundError(
             f"{folder} holds no trials. Make some with `hrsi drive SCENARIO --course {folder}`."
@@ -54,7 +61,15 @@ def read_trials(folder: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 def compare_trials(trials: pd.DataFrame) -> pd.DataFrame:
-    """For each condition: how many trials there were, and the means of the completed ones."""
+    """Sum up trials by the condition under which they were driven.
+
+    Args:
+        trials: as `read_trials` gives them.
+
+    Returns:
+        A row for each condition: how many trials there were and how many were completed, the
+        means of the completed ones, and the standard deviation of their time in s.
+    """
     has_views = "first_person" in trials and trials["first_person"].any()
     condition = CONDITION + VIEW if has_views else CONDITION
     counts = trials.groupby(condition)["completed"].agg(trials="size", completed="sum")

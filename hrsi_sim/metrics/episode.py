@@ -115,6 +115,7 @@ class NavigationEpisode:
         return resample(path.times, path.xy, self.times, self.smoothing)
 
     def radius_of(self, person: Hashable) -> float:
+        """The radius in m of the `person` with this id."""
         return self.radii.get(person, self.human_radius)
 
 

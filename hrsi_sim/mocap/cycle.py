@@ -68,7 +68,12 @@ class GaitCycle(Settings):
 
     @classmethod
     def fit(cls, walks: Sequence[Walk], components: int = COMPONENTS) -> Self:
-        """Each walk counts the same, and also as its mirror image, so that nobody limps."""
+        """Learn a gait. Each walk counts the same, and also as its mirror image, so nobody limps.
+
+        Args:
+            walks: one or more, from `read_walk`.
+            components: how many principal components of the pose to keep.
+        """
         if not walks:
             raise ValueError("There are no walks. Give one or more, from read_walk.")
         if not 2 <= components <= 3 * POINTS:
@@ -134,21 +139,36 @@ class GaitCycle(Settings):
         write_whole(path, self.model_dump_json().encode() + b"\n", force)
 
     def step_length(self, speed: ArrayLike, leg_length: ArrayLike | None = None) -> Any:
-        """Metres, for a speed in m/s. The cadence in steps a minute is 60 * speed / that."""
+        """The length of a step.
+
+        Args:
+            speed: in m/s.
+            leg_length: in m. By default, the mean of the captured walkers'.
+
+        Returns:
+            Metres. The cadence in steps a minute is 60 * speed / that.
+        """
         leg = np.asarray(self.leg_length if leg_length is None else leg_length)
         froude = np.abs(speed) / np.sqrt(GRAVITY * leg)
         return leg * self.stride / 2 * (froude / self.froude) ** self.exponent
 
     def scores(self, phase: ArrayLike) -> np.ndarray:
-        """The loop itself. The first two columns are the cycle's plane."""
+        """The principal components at a `phase`, in strides. The first two span the plane."""
         return _waves(np.asarray(phase)) @ np.transpose(self.series)
 
     def pose(
         self, phase: ArrayLike, speed: ArrayLike, leg_length: ArrayLike | None = None
     ) -> np.ndarray:
-        """Left hip, knee, ankle and toes, the same on the right, and the head, as (..., 9, 3).
+        """Where the joints are.
 
-        They are in metres ahead of, left of and above the walker's point on the floor.
+        Args:
+            phase: in strides.
+            speed: in m/s.
+            leg_length: in m. By default, the mean of the captured walkers'.
+
+        Returns:
+            Left hip, knee, ankle and toes, the same on the right, and the head, as (..., 9, 3)
+            metres ahead of, left of and above the walker's point on the floor.
         """
         leg = np.asarray(self.leg_length if leg_length is None else leg_length)
         swing = np.minimum(2 * self.step_length(speed, leg) / (leg * self.stride), WIDEST_SWING)

@@ -57,7 +57,7 @@ class Walker:
         return cut(self.pose[HIPS], self.pose[KNEES], self.pose[ANKLES], height)
 
     def walk(self, speed: float, dt: float) -> None:
-        """Go on for `dt` seconds."""
+        """Go on at `speed`, in m/s, for `dt` seconds."""
         if not (0 <= speed < math.inf and 0 <= dt < math.inf):
             raise ValueError(f"The speed is {speed} and dt is {dt}. Give numbers from 0 up.")
         self.speed = speed

@@ -64,6 +64,9 @@ def read_walk(
         unit: the file's unit of length, in m. Without it, a BVH file's is the usual one that gives
             an adult's legs.
         frame_rate: in Hz. It replaces the file's, or the 120 assumed for AMC.
+
+    Returns:
+        Its longest unbroken run of whole strides, in m and s.
     """
     path = Path(path)
     if unit is not None and not 0 < unit < math.inf:

@@ -44,6 +44,9 @@ def recorded_encounters(
         frame: as for `tracking.read_scans`, but "map" by default when there is a map.
         progress: is called with the fraction done.
         perception: parts in place of the default ones.
+
+    Yields:
+        Each encounter with its predicted label, in the order in which they end.
     """
     perceiver = perceiver_for(perception, model, static_map)
     frame = frame or ("map" if static_map else None)

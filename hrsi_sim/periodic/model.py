@@ -67,11 +67,16 @@ class PeriodicModel:
         self._dispersion = 1.0
 
     def fit(self, times: ArrayLike, states: ArrayLike, exposures: ArrayLike = 1.0) -> Self:
-        """Learn from observations in any order and at any spacing. NaN is no observation.
+        """Learn from observations in any order and at any spacing.
 
-        `times` are seconds, datetimes, or Unix times in milli-, micro- or nanoseconds. For a rate,
-        `states` are counts and `exposures` say how long each was counted for, in the unit that
-        the rate is to have. For a state, they weigh the observations.
+        Args:
+            times: seconds, datetimes, or Unix times in milli-, micro- or nanoseconds.
+            states: 0 or 1 at each time, or counts for a rate. NaN is no observation.
+            exposures: for a rate, how long each count took, in the unit that the rate is to
+                have. For a state, the weight of each observation.
+
+        Returns:
+            This model.
         """
         times, states, exposures = self._observations(times, states, exposures)
         known = np.flatnonzero(~np.isnan(states) & (exposures > 0))
@@ -111,7 +116,8 @@ class PeriodicModel:
     ) -> np.ndarray:
         """The probability of each state, or of a count at least as far out on the same side.
 
-        Counts are negative binomial, with the scatter that the training counts had.
+        `times`, `states` and `exposures` are as for `fit`. Counts are negative binomial, with the
+        scatter that the training counts had.
         """
         times, states, exposures = self._observations(times, states, exposures)
         predicted = self.predict(times)
@@ -131,7 +137,18 @@ class PeriodicModel:
         *,
         confidence: float = 0.95,
     ) -> np.ndarray:
-        """True for each observation that the model, this sure of itself, did not expect."""
+        """Find the observations that the model did not expect.
+
+        Args:
+            times: as for `fit`.
+            states: as for `fit`.
+            exposures: as for `fit`.
+            confidence: from 0.5 to under 1. A state is unexpected if its probability is under
+                1 less this, and a count if it lies outside the central interval of this size.
+
+        Returns:
+            True for each unexpected observation.
+        """
         if not 0.5 <= confidence < 1:
             raise ValueError(f"confidence is {confidence}. Give at least 0.5 and less than 1.")
         sides = 2 if self.kind == "rate" else 1

@@ -64,6 +64,9 @@ def measure(
         frame: as for `tracking.read_scans`, but "map" by default when there is a map.
         perception: parts to track a recording with, in place of the default ones.
         progress: is called with the fraction done.
+
+    Returns:
+        The value of each metric by its name, with `units` and `empty` beside them.
     """
     check_sizes(robot_radius, human_radius, smoothing)
     own, progress = own_metrics(metrics, OF_RUNS), progress or (lambda _: None)

@@ -177,11 +177,17 @@ class Run:
     def table(
         self, name: str, start: float | None = None, end: float | None = None
     ) -> "pd.DataFrame":
-        """The rows of a table from `start` to `end` seconds, both included.
+        """The rows of a table, in a range of time.
 
-        The tables are "truth", "robot", "tracks", "scans", "states", "encounters", "events",
-        "readings", "people" and "postures". An encounter is included if any of it lies in the
-        range, and "people" has everyone who had come by `end`.
+        Args:
+            name: "truth", "robot", "tracks", "scans", "states", "encounters", "events",
+                "readings", "people" or "postures".
+            start: in s since the run began, and included. By default, the beginning.
+            end: likewise. By default, the end.
+
+        Returns:
+            A table. An encounter is included if any of it lies in the range, and
+            "people" has everyone who had come by `end`.
         """
         if name not in tables.COLUMNS:
             raise ValueError(f'There is no table "{name}". Use {", ".join(tables.COLUMNS)}.')
@@ -225,7 +231,7 @@ class Run:
         return people[(people["kind"] != PLAIN) | (people["group"] != ALONE)]
 
     def scan_at(self, time: float, robot: int = 0) -> Scan | None:
-        """A robot's last recorded scan up to `time`."""
+        """The last scan that the robot with this id recorded up to `time`, in s, or else None."""
         here = self._chunk_at(time)
         for chunk in (here, here - 1):
             if not 0 <= chunk < self._manifest.chunks:

@@ -52,6 +52,9 @@ def simulate(
         progress: is called with the fraction done.
         sensors: of your own, to mount on the first robot.
         perception: parts for every robot, in place of the scenario's.
+
+    Returns:
+        The stored run, whose `table` gives the results.
     """
     scenario = as_scenario(scenario, perception, model)
     if out is None:

@@ -173,7 +173,12 @@ class Scenario(Settings):
     def on_map(self, path: str | os.PathLike[str], *, fit_people: bool = True) -> Self:
         """The same people and robot on another map, with that map's places or with chosen ones.
 
-        With `fit_people`, a map that is too small for the people gets fewer, and a warning.
+        Args:
+            path: the YAML file of a ROS map.
+            fit_people: whether a map that is too small gets fewer people, with a warning.
+
+        Returns:
+            A new scenario, without those settings that had a position on the old map.
         """
         if self.map and self.map.resolve() == Path(path).resolve():
             return self
@@ -181,7 +186,7 @@ class Scenario(Settings):
         return moved._with_people_that_fit() if fit_people else moved
 
     def changed(self, settings: dict[str, Any]) -> Self:
-        """A copy with other values, such as `{"people.count": 5}`."""
+        """A checked copy with other `settings`, by dotted name, such as `{"people.count": 5}`."""
         return checked(type(self), overridden(self.model_dump(), settings), f"{self.name}: ")
 
     def to_yaml(self) -> str:

@@ -50,6 +50,7 @@ class Density:
         return x, y, self(np.stack(np.meshgrid(x, y), axis=-1))
 
     def sample(self, count: int, seed: int | np.random.Generator = 0) -> np.ndarray:
+        """Draw `count` positions, as (count, 2) m. The same `seed` gives the same ones."""
         random = np.random.default_rng(seed)
         parts = random.choice(len(self.weights), count, p=self.weights)
         shapes = np.linalg.cholesky(self.covariances)[parts]

@@ -30,6 +30,9 @@ def office_desk(seed: int = 0, *, including: str | None = None) -> Scene:
     Args:
         seed: fixes the desk.
         including: a kind of object that is there for certain.
+
+    Returns:
+        The scene, with positions in m from the desk's centre.
     """
     if including is not None and including not in PRESENCE:
         raise ValueError(f"Desks have no {including!r}. Choose from {', '.join(PRESENCE)}.")

@@ -34,7 +34,13 @@ def as_plain(scene: Scene) -> dict[str, Any]:
 def write_scenes(
     scenes: Iterable[Scene], path: str | os.PathLike[str], *, force: bool = True
 ) -> None:
-    """Store scenes as JSON. Unless `force` is False, this replaces a file that exists."""
+    """Store scenes as JSON.
+
+    Args:
+        scenes: up to 10,000.
+        path: the file to write.
+        force: whether to replace a file that exists.
+    """
     listed = list(scenes)
     _check_count(len(listed), path)
     write_document(
@@ -43,7 +49,14 @@ def write_scenes(
 
 
 def read_scenes(path: str | os.PathLike[str]) -> list[Scene]:
-    """The scenes in a JSON file that `write_scenes` wrote."""
+    """Read stored scenes.
+
+    Args:
+        path: a JSON file that `write_scenes` wrote.
+
+    Returns:
+        The scenes, in their stored order.
+    """
     listed = read_document(Path(path), KIND, VERSION).get("scenes")
     if not isinstance(listed, list):
         raise ValueError(f'{path} has no list of "scenes". Add one.')

@@ -87,9 +87,16 @@ class ObjectNode(_Node):
         *,
         gap: float | None = None,
     ) -> Self:
-        """Place `child` from this object: "front" or "back_left", "close" or "distant".
+        """Place another object in relation to this one. What is left out may be anything.
 
-        `gap` is the most metres between the two.
+        Args:
+            child: the object to place.
+            direction: such as "front" or "back_left", as the viewer sees it.
+            distance: "close" or "distant".
+            gap: the most metres between the two.
+
+        Returns:
+            This object, so that calls can be chained.
         """
         if gap is not None and not 0 < gap < math.inf:
             raise ValueError(f'The gap of "{child.name}" is {gap}. Give metres above 0.')
@@ -138,10 +145,16 @@ class RootNode(_Node):
         static: float = MOVES.static,
         dynamic: float = MOVES.dynamic,
     ) -> list[Scene]:
-        """A scene for each day, beginning with that of `place_objects`.
+        """Draw a scene, and let its objects move from night to night.
 
-        Each night a static object shifts a little with the chance `static`, and a dynamic one goes
-        to another side of its landmark with the chance `dynamic`.
+        Args:
+            days: how many.
+            seed: the first day's scene is that of `place_objects` with this seed.
+            static: the chance that a static object shifts a little in a night.
+            dynamic: the chance that a dynamic one goes to another side of its landmark.
+
+        Returns:
+            A scene for each day.
         """
         if days < 1 or not (0 <= static <= 1 and 0 <= dynamic <= 1):
             raise ValueError(

@@ -110,6 +110,7 @@ class Scene(Mapping[str, SceneObject]):
         return [self.relation(name, other) for name in self for other in landmarks if other != name]
 
     def holds(self, relation: Relation) -> bool:
+        """Whether the scene meets every part of `relation` that is given."""
         found = self.relation(relation.name, relation.landmark)
         if relation.gap is not None:
             box, other = self[relation.name].box, self[relation.landmark].box

@@ -63,6 +63,7 @@ class SceneModel:
         self._habits: dict[Pair, _Habit] = {}
 
     def fit(self, scenes: Iterable[Scene]) -> Self:
+        """Learn from example `scenes` how common each kind is and where it lies. Gives itself."""
         scenes = list(scenes)
         examples = defaultdict(list)
         for thing in (thing for scene in scenes for thing in scene.values()):
@@ -100,10 +101,16 @@ class SceneModel:
         kind: str,
         given: str | SceneObject | Scene | None = None,
     ) -> Density:
-        """Where a kind of object is, given a landmark, a whole scene, or nothing.
+        """Where a kind of object is likely to be.
 
-        A landmark that is only named by its kind stands at the origin. Of a scene's objects, each
-        that is of another kind counts by how sharply it predicts this one.
+        Args:
+            kind: such as "cup".
+            given: a landmark, a whole scene, or nothing. A landmark that is only named by its
+                kind stands at the origin. Of a scene's objects, each that is of another kind
+                counts by how sharply it predicts this one.
+
+        Returns:
+            A density over positions, per m².
         """
         if given is None or isinstance(given, str):
             return self._habit(kind, given).offsets

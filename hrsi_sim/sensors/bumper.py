@@ -44,6 +44,7 @@ class Bumper:
         self.random = np.random.default_rng(seed)
 
     def read(self, around: Surroundings) -> Touch:
+        """The force on the robot from the world `around` it, in N, and its bearing in rad."""
         model, (x, y) = self.model, around.force
         bearing = math.remainder(math.atan2(-y, -x) - around.pose[2], math.tau)
         true = math.hypot(x, y) * (abs(bearing) <= model.arc / 2)

@@ -78,7 +78,17 @@ class Camera(Panning):
     def see(
         self, time: float, pose: Sequence[float], things: Things, walls: Walls | None = None
     ) -> CameraFrame:
-        """Pan for the time since the last view, and look from a robot at `pose`."""
+        """Pan for the time since the last view, and look.
+
+        Args:
+            time: in s.
+            pose: the robot's x and y in m, and its yaw in rad.
+            things: what there is to see.
+            walls: which hide what is behind them.
+
+        Returns:
+            The sightings, with their distances in m and bearings in rad.
+        """
         model = self.model
         self._turn_until(time)
         mount = (*model.mount[:2], model.mount[2] + self.pan)
@@ -96,6 +106,7 @@ class Camera(Panning):
         return CameraFrame(time, self.pan, sightings, mount)
 
     def read(self, around: Surroundings) -> CameraFrame:
+        """Look at the world `around` the robot."""
         return self.see(around.time, around.pose, around.things, around.walls)
 
     def in_view(

@@ -55,7 +55,14 @@ class Things:
         radii: ArrayLike = 0.0,
         ids: ArrayLike | None = None,
     ) -> Self:
-        """One label or radius may stand for all. Without ids, they count from 0."""
+        """Things for a camera to see.
+
+        Args:
+            positions: (n, 2) m.
+            labels: what they are; one for all, or one each.
+            radii: in m, likewise.
+            ids: by default they count from 0.
+        """
         points = np.array(positions, np.float64)
         points = points if points.size else points.reshape(0, 2)
         if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
@@ -69,6 +76,7 @@ class Things:
 
     @classmethod
     def people(cls, positions: ArrayLike, ids: ArrayLike | None = None) -> Self:
+        """People of the usual size at (n, 2) `positions`, in m. By default `ids` count from 0."""
         return cls.of(positions, PERSON, PERSON_RADIUS, ids)
 
     def __add__(self, other: "Things") -> "Things":
@@ -105,7 +113,8 @@ class Sensor(Protocol):
     @property
     def model(self) -> Any: ...
 
-    def read(self, around: Surroundings) -> Reading: ...
+    def read(self, around: Surroundings) -> Reading:
+        """Take one reading of the world `around` the robot."""
 
 
 def mounted(pose: Sequence[float], mount: Sequence[float]) -> Pose:

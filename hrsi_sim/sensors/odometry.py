@@ -55,6 +55,7 @@ class Odometry:
         self._latest = Reckoning(time, (0.0, 0.0, 0.0), 0.0, 0.0)
 
     def read(self, around: Surroundings) -> Reckoning:
+        """Add the move since the last reading, with noise, and give the pose from the start."""
         model, latest = self.model, self._latest
         x, y, turn = relative(around.pose, self._true)
         arc = complex(x, y) / _chord(turn)  # forwards, and sideways

@@ -53,6 +53,7 @@ class Sonar:
         self._fan = Fan(np.column_stack([np.cos(angles), np.sin(angles)]), pitch, model.max_range)
 
     def read(self, around: Surroundings) -> Echoes:
+        """The range in m from each transducer to the nearest thing `around` the robot."""
         model = self.model
         poses = (mounted(around.pose, mount) for mount in model.transducers.values())
         true = np.array([self._fan.cast(around.walls, around.discs, pose).min() for pose in poses])

@@ -174,6 +174,7 @@ class RgbdFrame:
         return replace(self, intrinsics=self.intrinsics.resized(width, height))
 
     def rows(self) -> Iterator[tuple[str, Sequence[float]]]:
+        """What a run records: the pan, the tilt and the field of view, in rad."""
         yield "view", (self.pan, self.eye.tilt, self.intrinsics.field_of_view)
 
 
@@ -202,7 +203,7 @@ class RgbdCamera(Panning):
         return Intrinsics.of(*self.model.resolution, self.field_of_view)
 
     def tilt_to(self, angle: float, at_once: bool = False) -> None:
-        """Turn towards an angle above the level, as far as the limits allow."""
+        """Turn towards `angle` rad above the level, within the limits; `at_once` takes no time."""
         if not math.isfinite(angle):
             raise ValueError(f"The tilt angle is {angle}. Give a finite number of radians.")
         self._wanted_tilt = min(max(float(angle), -self.model.max_tilt), self.model.max_tilt)
@@ -210,7 +211,7 @@ class RgbdCamera(Panning):
             self.tilt = self._wanted_tilt
 
     def zoom_to(self, field_of_view: float | None) -> None:
-        """Change the field of view at once, as far as `zoom` allows. None restores the model's."""
+        """Set `field_of_view`, in rad, as far as `zoom` allows. None restores the model's."""
         usual = self.model.field_of_view
         if not math.isfinite(wanted := usual if field_of_view is None else field_of_view):
             raise ValueError(f"The field of view is {wanted}. Give a finite number of radians.")
@@ -218,7 +219,16 @@ class RgbdCamera(Panning):
         self.field_of_view = min(max(float(wanted), narrowest), widest)
 
     def see(self, time: float, pose: Sequence[float], scene: Scene3D) -> RgbdFrame:
-        """Turn for the time since the last frame, and expose one from a robot at `pose`."""
+        """Turn for the time since the last frame, and expose a new one.
+
+        Args:
+            time: in s.
+            pose: the robot's x and y in m, and its yaw in rad.
+            scene: what there is to see.
+
+        Returns:
+            A frame, whose images are drawn when they are first asked for.
+        """
         model, swing = self.model, self._turn_until(time)
         self.tilt += min(max(self._wanted_tilt - self.tilt, -swing), swing)
         mount = (*model.mount[:2], model.mount[2] + self.pan)
@@ -228,5 +238,6 @@ class RgbdCamera(Panning):
         return RgbdFrame(time, self.pan, mount, eye, self.intrinsics, scene, self._faults, seed)
 
     def read(self, around: Surroundings) -> RgbdFrame:
+        """Expose a frame of the world `around` the robot."""
         scene = around.scene() if around.scene else Scene3D.of(around.walls)
         return self.see(around.time, around.pose, scene)

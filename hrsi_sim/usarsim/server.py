@@ -129,6 +129,7 @@ class Server:
             self._session.close()
 
     def stop(self) -> None:
+        """Ask the server to stop. It may be called from another thread."""
         self._stopping.set()
 
     def __enter__(self) -> Self:
