@@ -13,9 +13,9 @@ from crowd import GridMap
 from hrsi_sim.perception.recordings import Percept
 from hrsi_sim.perception.stream import Stream
 from hrsi_sim.ros.capture import Capture
-from hrsi_sim.ros.inputs import Inputs
+from hrsi_sim.ros.inputs import DISCOVERY, Inputs
 from hrsi_sim.ros.outputs import Outputs
-from hrsi_sim.ros.port import Port
+from hrsi_sim.ros.port import Port, warn_of_unused_names
 from hrsi_sim.ros.topics import check_name
 from qtc import FinishedEncounter
 from tracking import Track
@@ -54,7 +54,7 @@ class Perceiving:
         self.stream = stream
         self.latest: Percept | None = None
         self._node, self._notices, self._wishes = port.node, port.node.notices, wishes
-        self._outputs = Outputs(port, wishes.rep_155)
+        self._port, self._outputs = port, Outputs(port, wishes.rep_155)
         self._capture = Capture(wishes.out, wishes.force) if wishes.out else None
         self._map_frame: str | None = None
         frame = (wishes.frame or "").lstrip("/") or ("map" if wishes.grid else None)
@@ -63,6 +63,7 @@ class Perceiving:
         on_map = self._set_map if wishes.takes_map and not wishes.grid else None
         self._inputs = Inputs(port, wishes.lasers, frame, on_map, self._capture)
         self._taken_at = self._looked_at = self._node.now()
+        self._settled_at = self._looked_at + 2 * DISCOVERY  # any further tf and odometry is found
         self._basis: tuple[Any, ...] = (None, "none", False)  # frame, source, and whether mapped
         self._scans = 0
         self._tracks = 0  # a bit for each id, so that a month of them takes next to no memory
@@ -156,8 +157,11 @@ class Perceiving:
         self._basis = basis
 
     def _look_around(self) -> None:
-        self._looked_at = now = self._node.now()
+        earlier, now = self._looked_at, self._node.now()
+        self._looked_at = now
         self._inputs.look_around()
+        if earlier <= self._settled_at < now:
+            warn_of_unused_names([self._port], self._wishes.lasers)
         self._node.warn_of_mismatches()
         for laser, heard_at in self._inputs.heard_at.items():
             if now > heard_at + SILENCE:

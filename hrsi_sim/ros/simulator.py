@@ -9,7 +9,7 @@ from hrsi_sim.pacing import Pacer
 from hrsi_sim.perception.rehearsal import rehearse
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.ros.node import Node
-from hrsi_sim.ros.port import Port
+from hrsi_sim.ros.port import Port, warn_of_unused_names
 from hrsi_sim.ros.robot import PUBLISHED, Interface, Remote, RosRobot
 from hrsi_sim.ros.topics import Topics
 from hrsi_sim.runs.bags import true_link
@@ -74,10 +74,12 @@ class Simulator:
         self._port = port = Port(node, replace(topics[0], namespace=""))
         for name, type_ in SHARED.items():
             port.advertise(name, type_)
+        ports = [Port(node, own) for own in topics]
         self.robots = [
-            RosRobot(Port(node, own), self._world, rover, interface)
-            for own, rover in zip(topics, self._world.fleet.rovers, strict=True)
+            RosRobot(own, self._world, rover, interface)
+            for own, rover in zip(ports, self._world.fleet.rovers, strict=True)
         ]
+        warn_of_unused_names([port, *ports])
         self._began = self._looked_at = self._published_at = node.now()
 
     def run_by_clock(self, pacer: Pacer, is_over: Callable[[], bool]) -> None:

@@ -79,7 +79,9 @@ def test_a_data_set_can_be_trained_on_and_evaluated(hrsi, tmp_path):
 
 
 def test_the_version_is_the_projects(hrsi):
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    root = Path(__file__).parents[2]
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    assert f"\nversion: {project['version']}\n" in (root / "CITATION.cff").read_text()
     assert hrsi("--version")[:2] == (0, f"hrsi-sim {project['version']}\n")
 
 

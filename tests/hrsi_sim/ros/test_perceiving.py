@@ -251,6 +251,16 @@ def test_topics_follow_the_namespace_and_the_remapping():
     assert (quality.reliable, quality.depth) == (True, 5)
 
 
+def test_a_misspelt_topic_is_named_once_beside_the_valid_ones():
+    names = {"/scan": "/scan", "/odom": "/wheels/odom"}
+    messages = [changed(each, topic=names[each[0]]) for each in patrol(*names, seconds=3.0)]
+    qualities = {"scna": "reliable", "/wheels/odom": "reliable"}  # the second is found later
+    node = perceive(messages, Topics("", {"people/pose": "legs"}, qualities))
+    remap, qos = (each for each in node.said if "has no effect" in each)
+    assert "--remap people/pose " in remap and "/people/poses" in remap
+    assert "--qos scna " in qos and "/scan" in qos
+
+
 def test_a_stored_session_is_classified_as_it_was_live_and_trained_on(hrsi, qapp, tmp_path):
     session = tmp_path / "session.mcap"
     node = perceive(patrol(*TF, "/map"), out=session)

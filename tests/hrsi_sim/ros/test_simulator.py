@@ -50,6 +50,17 @@ def simulate(messages, seconds, scenario=ROOM, lock_step=False, speed=1.0, out=N
     return node
 
 
+def test_a_misspelt_topic_is_named_and_one_that_a_single_robot_has_is_not():
+    pair = ROOM.changed({"other_robots": [{"waypoints": [(2, 5), (8, 5)]}]})
+    remaps = {"cmd_vl": "wheels", "/robot2/scan": "front", "clock": "time", "map": "plan_view"}
+    topics = robots_topics(Topics("", remaps, {"front": "5", "odometry": "5"}), (), 2)
+    node = StandInNode()
+    Simulator(node, LiveSession(prepare(pair, 0, 0.05), 0, None), topics, Interface())
+    remap, qos = node.said
+    assert "--remap cmd_vl " in remap and "/robot1/cmd_vel" in remap
+    assert "--qos odometry " in qos and "/robot2/odom" in qos
+
+
 def planar(link):
     shift, turn = link.transform.translation, link.transform.rotation
     return shift.x, shift.y, 2 * math.atan2(turn.z, turn.w)
