@@ -65,6 +65,12 @@ class Dataset:
         """Read a saved data set, an index file, or a folder with a folder of files for each class.
 
         An index has the columns `file` and `label`. Its rows without a label are left out.
+
+        Args:
+            path: the folder or the index file.
+            options: settle what the trajectory files leave open, such as their columns and units.
+            label_column: the column of the index that holds the labels.
+            progress: is called with the fraction done.
         """
         path = Path(path)
         report = progress or (lambda _: None)
@@ -144,6 +150,9 @@ class Dataset:
             step: s between their frames.
             classes: what `targets` counts in; by default the sorted labels. Give those of the
                 training windows when you cut a test set, which may lack some.
+
+        Returns:
+            Arrays with a row for each window.
         """
         names = sorted(set(self.labels)) if classes is None else [str(each) for each in classes]
         if strange := sorted(set(self.labels) - set(names)):

@@ -144,6 +144,9 @@ def encode(
         collapse: reduce each run of equal states to one.
         validate: insert the state that continuous motion must have passed through.
         smoothing: resample and smooth first, and apply hysteresis. Use it on tracker output.
+
+    Returns:
+        The states in order, with the times at which each starts and ends.
     """
     calculus = Calculus(variant, dead_band, collapse, validate, distance_threshold, smoothing)
     human = as_points(human_xy, "human_xy")

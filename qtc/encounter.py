@@ -101,7 +101,16 @@ class Encounter:
     def from_trajectories(
         cls, human: Trajectory, robot: Trajectory, max_gap: float = 1.25
     ) -> "Encounter":
-        """Join two clocks where they overlap, bridging no more than `max_gap` seconds."""
+        """An encounter from two paths that each have a clock of their own.
+
+        Args:
+            human: the person's path.
+            robot: the robot's path, in the same frame and on the same time base.
+            max_gap: the longest gap that is interpolated, in s.
+
+        Returns:
+            The encounter over the time in which both were seen.
+        """
         if np.array_equal(human.times, robot.times):
             return cls(human.times, human.xy, robot.xy, robot.yaw, robot.goal)
         apart = ValueError(
@@ -180,7 +189,12 @@ class Encounter:
     def least_time_to_collision(self, contact_distance: float = CONTACT_DISTANCE) -> float:
         """The least time in which the two would have touched, had both kept their velocity.
 
-        It is infinite if they were never on a collision course. Velocities are smoothed.
+        Args:
+            contact_distance: between their centres when they touch, in m.
+
+        Returns:
+            Seconds, from smoothed velocities. It is infinite if they were never on a collision
+            course.
         """
         smoothing = Smoothing()
         elapsed = self.times - self.times[0]
@@ -200,13 +214,18 @@ class Encounter:
         }
 
     def encode(self, variant: str = "c", dead_band: float = 0.05) -> StateSequence:
-        """Its QTC states, after the default resampling and smoothing."""
+        """Its QTC states, after the default resampling and smoothing.
+
+        Args:
+            variant: "b", "c" or "bc", as for `qtc.encode`.
+            dead_band: the speed up to which a motion counts as 0, in m/s.
+        """
         return encode(
             self.human_xy, self.robot_xy, self.times, variant, dead_band, smoothing=Smoothing()
         )
 
     def between(self, start: float = -math.inf, end: float = math.inf) -> "Encounter":
-        """The part from one time to another, both included."""
+        """The part from `start` to `end`, both included, in seconds on the encounter's clock."""
         return self.from_rows(self.rows(goal=True)[(self.times >= start) & (self.times <= end)])
 
     def mirrored(self) -> "Encounter":

@@ -36,12 +36,18 @@ def encode_relation(
     """The relation of the human to the robot over time. No span covers a gap.
 
     Args:
+        encounter: the two paths.
         relation: QSRlib's name for the calculus: tpcc, rcc8, ra, cardir, argd or mos.
+        smoothing: how to resample and smooth the paths first; None takes them as they are.
+        collapse: join frames that have the same label into one span.
         origin: for tpcc, the point of view; by default, where the human is first seen.
         sizes: for rcc8 and ra, the sides in metres of the human's square and the robot's.
         tolerance: for rcc8, in metres.
         bands: for argd, the outer edge of each band in metres.
         dead_band: for mos, the speed in m/s up to which someone is stationary.
+
+    Returns:
+        Spans in order of time, each with a `label`, and a `start` and an `end` in s.
     """
     times, human, robot = encounter.times, encounter.human_xy, encounter.robot_xy
     if smoothing:

@@ -48,10 +48,16 @@ def boxes(centres: ArrayLike, sizes: ArrayLike) -> np.ndarray:
 
 
 def ternary_point(origin: ArrayLike, relatum: ArrayLike, referent: ArrayLike) -> Any:
-    """Where `referent` is from `relatum`, as seen from `origin`: one of TPCC's 25 labels.
+    """Where one point is from another as seen from a third, by the ternary point calculus (TPCC).
 
-    A label is "sam", or "c" (close) or "d" (distant) and then a sector. Front faces the origin.
-    From an origin on the relatum, the view is along the x axis.
+    Args:
+        origin: the point of view, in m. If it is on the relatum, the view is along the x axis.
+        relatum: the point that the answer is relative to. Its front faces the origin.
+        referent: the point that is described.
+
+    Returns:
+        One of 25 labels, or an array of them: "sam", or "c" (close) or "d" (distant) and then a
+        sector.
     """
     middle = _points(relatum, "relatum")[..., :2]
     view = middle - _points(origin, "origin")[..., :2]
@@ -69,10 +75,16 @@ def ternary_point(origin: ArrayLike, relatum: ArrayLike, referent: ArrayLike) ->
 
 
 def rcc8(first: ArrayLike, second: ArrayLike, tolerance: float = 0.0) -> Any:
-    """How the first box is connected to the second: dc, ec, po, eq, tpp, ntpp, tppi or ntppi.
+    """How the first box is connected to the second, by the region connection calculus.
 
-    With a `tolerance` q, "dc" needs a gap above 2q, "ec" a gap from q to 2q, and edges within q
-    count as shared. Equality and containment stay exact.
+    Args:
+        first: a box or an array of them, as `boxes` makes them, in m.
+        second: likewise.
+        tolerance: q in m. "dc" needs a gap above 2q, "ec" a gap from q to 2q, and edges within q
+            count as shared. Equality and containment stay exact.
+
+    Returns:
+        dc, ec, po, eq, tpp, ntpp, tppi or ntppi, or an array of these.
     """
     _check_length(tolerance, "tolerance")
     (low, high), (other_low, other_high) = _corners(first, second)
@@ -93,7 +105,15 @@ def rcc8(first: ArrayLike, second: ArrayLike, tolerance: float = 0.0) -> Any:
 
 
 def rectangle_algebra(first: ArrayLike, second: ArrayLike) -> Any:
-    """Allen's relation of the first box to the second on each axis, as in "<,di"."""
+    """Allen's relation of the first box to the second on each axis.
+
+    Args:
+        first: a box or an array of them, as `boxes` makes them, in m.
+        second: likewise.
+
+    Returns:
+        A label such as "<,di", or an array of them.
+    """
     (low, high), (other_low, other_high) = _corners(first, second)
     forwards, backwards = (
         _allen(low, high, other_low, other_high),
@@ -107,7 +127,15 @@ def rectangle_algebra(first: ArrayLike, second: ArrayLike) -> Any:
 
 
 def cardinal_direction(first: ArrayLike, second: ArrayLike) -> Any:
-    """Where the first point is from the second, with y to the north: n, ne, ..., nw or eq."""
+    """Where the first point is from the second, with y to the north.
+
+    Args:
+        first: a point or an array of them, in m.
+        second: likewise.
+
+    Returns:
+        n, ne, e, se, s, sw, w, nw or eq, or an array of these.
+    """
     offset = _points(second, "second")[..., :2] - _points(first, "first")[..., :2]
     labels = COMPASS[_sector(np.degrees(np.arctan2(offset[..., 0], offset[..., 1])) + 22.5, 8)]
     return _known(np.where(offset.any(axis=-1), labels, "eq"), offset)
@@ -116,10 +144,15 @@ def cardinal_direction(first: ArrayLike, second: ArrayLike) -> Any:
 def distance_band(
     first: ArrayLike, second: ArrayLike, bands: Mapping[str, float] = PROXEMICS
 ) -> Any:
-    """The label of the nearest band that reaches from one point to the other.
+    """The band of distance that two points are apart.
 
-    `bands` gives each label's outer edge in metres. The last band has no end. The distance is in
-    three dimensions if both points have three.
+    Args:
+        first: a point or an array of them, in m.
+        second: likewise. The distance is in three dimensions if both have three.
+        bands: each label's outer edge, in m. The last band has no end.
+
+    Returns:
+        The label of the nearest band that reaches, or an array of labels.
     """
     if not bands or "" in bands:
         raise ValueError('bands needs named distances, such as {"near": 1.2, "far": 5}.')
@@ -135,7 +168,15 @@ def distance_band(
 
 
 def moving_or_stationary(xy: ArrayLike, tolerance: ArrayLike = 0.0) -> np.ndarray:
-    """For each of the n - 1 steps of a path, "m" if it is longer than `tolerance`, or else "s"."""
+    """Whether something moves in each step of its path.
+
+    Args:
+        xy: (n, 2) positions in m.
+        tolerance: the length of a step up to which it counts as stationary, in m.
+
+    Returns:
+        "m" or "s" for each of the n - 1 steps.
+    """
     _check_length(tolerance, "tolerance")
     path = _points(xy, "xy")
     if path.ndim < 2:

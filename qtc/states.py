@@ -118,6 +118,13 @@ def sequence_distance(first: Iterable[State | str], second: Iterable[State | str
 
     Inserting or deleting a state costs 1, and replacing one costs a quarter of `State.distance`,
     so that opposite QTC_C states cost as much as a deletion and an insertion.
+
+    Args:
+        first: states, or their labels such as "-0-0".
+        second: likewise.
+
+    Returns:
+        The least total cost of the edits that turn one into the other.
     """
     targets = [State(str(state)) for state in second]
     places = np.arange(len(targets) + 1.0)

@@ -55,7 +55,16 @@ class StreamingEncoder:
         return State.from_number(self._symbol + 1, self._calculus.variant)
 
     def update(self, time: float, human_xy: ArrayLike, robot_xy: ArrayLike) -> StateSequence:
-        """Take in one observation, and return the states that it has brought to an end."""
+        """Take in one observation.
+
+        Args:
+            time: in s. It must increase.
+            human_xy: the person's position in m, or NaN for a gap.
+            robot_xy: the robot's, likewise.
+
+        Returns:
+            The states that have just ended, which may be none.
+        """
         if not self._time < time < math.inf:
             raise ValueError(f"Time must increase, but goes from {self._time} s to {time} s.")
         row = np.empty(5)

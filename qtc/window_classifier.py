@@ -47,7 +47,16 @@ class WindowClassifier:
         labels: Iterable[str],
         intention_starts: ArrayLike | None = None,
     ) -> "WindowClassifier":
-        """Learn from every window, except those that end before their intention starts."""
+        """Learn from every window, except those that end before their intention starts.
+
+        Args:
+            encounters: to learn from. One that is None is left out.
+            labels: one for each encounter.
+            intention_starts: for each encounter, a time in s on its clock, or NaN.
+
+        Returns:
+            This classifier.
+        """
         starts = {} if intention_starts is None else {"intention_start": np.ravel(intention_starts)}
         windows = Dataset(encounters, labels, starts).windows(self.length, self.stride, self.step)
         windows = windows.subset(~(windows.time_since_intention < 0))

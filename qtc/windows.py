@@ -107,6 +107,9 @@ class Windows:
             encounters: whole, or as far as they have been seen.
             length: of a window, in s, as in training.
             step: the time between its frames, in s, as in training.
+
+        Returns:
+            One window for each encounter.
         """
         _check_seconds(step, length, step)
         back, rows = np.arange(-round(length / step), 1), []

@@ -63,7 +63,12 @@ class FloorPlane(NamedTuple):
 
     @classmethod
     def below(cls, height: float, tilt: float = 0.0) -> Self:
-        """Of a camera without roll, which looks `tilt` radians upwards."""
+        """The floor under a camera without roll.
+
+        Args:
+            height: of the camera above the floor, in m.
+            tilt: how far it looks upwards, in rad.
+        """
         if not 0 < height <= HIGHEST:
             raise ValueError(f"The height is {height}. Give metres, above 0 and up to {HIGHEST:g}.")
         if not abs(tilt) <= math.pi / 2 + 1e-3:

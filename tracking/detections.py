@@ -35,7 +35,17 @@ class Detections:
         bearing_noise: float = 0.03,
         confidence: ArrayLike = 0.9,
     ) -> Self:
-        """From ranges and bearings about the sensor's pose. Noises are standard deviations."""
+        """Detections that are given as ranges and bearings from a sensor.
+
+        Args:
+            time: in s, on the scans' clock.
+            ranges: in m.
+            bearings: in rad, anticlockwise from the sensor's heading.
+            pose: the sensor's x, y and yaw.
+            range_noise: one standard deviation, in m.
+            bearing_noise: one standard deviation, in rad.
+            confidence: the probability of being a person, for all or for each.
+        """
         ranges, angles = np.atleast_1d(ranges)[:, None], np.atleast_1d(bearings) + pose[2]
         if len(ranges) not in (1, len(angles)) and len(angles) != 1:
             raise ValueError(

@@ -62,6 +62,9 @@ class OwnMap:
             origin: the pose of the grid's lower left corner.
             start: where the frame of the scans' poses lies on the map, to about 0.3 m and 0.2 rad.
                 For scans without poses, it is where the laser starts.
+
+        Returns:
+            A map for `LegTracker(own_map=...)`.
         """
         free, occupied = (checked_grid(each, resolution, origin) for each in (free, occupied))
         if free.shape != occupied.shape:
@@ -140,7 +143,12 @@ class OwnMap:
         return (whole[..., PASSES] > 0) & ~occupied, occupied, CELL, (x, y, 0.0)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write a map_server YAML file, and a PNG image of the same name beside it."""
+        """Write a map_server YAML file, and a PNG image of the same name beside it.
+
+        Args:
+            path: of the YAML file.
+            force: replace files that exist.
+        """
         import yaml
         from PIL import Image
 
@@ -157,11 +165,13 @@ class OwnMap:
         store(io.BytesIO(text.encode()), path, force)
 
     def snapshot(self) -> dict[str, np.ndarray]:
+        """The whole state as arrays, for a checkpoint."""
         held = self._tiles[..., 0] != cells.VACANT
         state = np.concatenate([self._frame, self._laser, self._clocks, self._conflict])
         return {"tiles": self._tiles[held], "counts": self._counts[held], "state": state}
 
     def restore(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Carry on from what `snapshot` gave."""
         slots = tuple((snapshot["tiles"] % TILES).T)
         self._tiles[:] = cells.VACANT
         self._tiles[slots], self._counts[slots] = snapshot["tiles"], snapshot["counts"]

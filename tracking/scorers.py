@@ -49,10 +49,12 @@ class BoostedTrees:
     @staticmethod
     @cache
     def default() -> "BoostedTrees":
+        """The trees that ship with the package."""
         return BoostedTrees.load(Path(__file__).with_name("leg_trees.json"))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "BoostedTrees":
+        """Read a JSON file that `save` or `python -m tracking.training` wrote."""
         with Path(path).open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         fix = "Make one with `python -m tracking.training`."
@@ -72,6 +74,7 @@ class BoostedTrees:
             ) from None
 
     def save(self, path: str | os.PathLike[str], credit: str = "") -> None:
+        """Write a JSON file, or replace it. `credit` is stored too, to name the training data."""
         stored: dict[str, object] = {"format": FORMAT, "version": VERSION, "credit": credit}
         for name, trees in zip(ENSEMBLES, self.trees, strict=True):
             stored[name] = [
@@ -82,6 +85,7 @@ class BoostedTrees:
         store(io.BytesIO(text.encode()), Path(path), force=True)
 
     def score(self, features: np.ndarray, legs: np.ndarray) -> None:
+        """Fill in `score` and `together` of each row of `legs`, from its row of `features`."""
         score_by_trees(features, *self.trees, legs)
 
 

@@ -36,6 +36,9 @@ def score_tracks(
         truth: for each frame, the people's positions in m, by identity.
         tracks: the same for the tracks.
         radius: within which a track matches a person, in m.
+
+    Returns:
+        MOTA, MOTP and IDF1, with the counts of misses, false positives and switches.
     """
     if not radius > 0:
         raise ValueError(f"radius is {radius}. Give a positive distance in metres.")

@@ -40,6 +40,9 @@ def plot_confusion(
         predicted_labels: the names of the columns.
         theme: "light" or "dark".
         title: stands above the chart.
+
+    Returns:
+        A picture that shows itself in a notebook, and has a `save` method.
     """
     table = np.asarray(counts, dtype=float)
     if table.shape != (len(true_labels), len(predicted_labels)) or not table.size:
@@ -73,6 +76,9 @@ def plot_accuracy(
         accuracies: each curve's values from 0 to 1, by its name. NaN leaves a gap.
         x_label: the title of the time axis.
         theme: "light" or "dark".
+
+    Returns:
+        A picture that shows itself in a notebook, and has a `save` method.
     """
     x = np.asarray(times, dtype=float)
     curves = {name: np.asarray(values, dtype=float) for name, values in accuracies.items()}

@@ -44,11 +44,14 @@ def save(
 
     Args:
         what: anything that `open_source` takes.
+        path: of the file.
+        view: the encounter, the moment and the look.
         panel: "world", "timeline", "intention", "graph", "encounters" or "camera"; None is all.
         size: the width and height to lay out, in pixels.
         scale: pixels of the file for each of those; 2 is sharp in print.
         clip: the stretch of time for a video.
         force: replace a file that exists.
+        progress: is called with the fraction of a video that is done.
     """
     path = Path(path)
     check_destination(path, SUFFIXES, force)

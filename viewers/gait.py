@@ -80,6 +80,7 @@ class GaitViewer(QWidget):
         self._refresh()
 
     def play(self, playing: bool = True) -> None:
+        """Start the animation. False pauses it."""
         if playing:
             self._timer.start()
         else:

@@ -85,7 +85,13 @@ class Picture:
         self.widget = widget
 
     def save(self, path: str | os.PathLike[str], scale: float = 2.0, force: bool = False) -> None:
-        """Write a PNG, SVG or PDF file, as its name says. `force` replaces one that exists."""
+        """Write the picture to a file.
+
+        Args:
+            path: a name that ends in .png, .svg or .pdf.
+            scale: pixels of the file for each pixel of the layout.
+            force: replace a file that exists.
+        """
         check_destination(Path(path), FORMATS, force)
         _check_scale(scale)
         write_picture(self.widget, Path(path), scale, force)

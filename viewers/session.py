@@ -78,7 +78,12 @@ class Session(QObject):
         self.seek(time, follow=False)
 
     def seek(self, time: float, follow: bool = True) -> None:
-        """Move the clock. With `follow`, an encounter that is over gives way to one going on."""
+        """Move the clock.
+
+        Args:
+            time: in s, on the source's clock.
+            follow: let an encounter that is over give way to one that is going on.
+        """
         start, end = self.span
         self.time = float(min(max(time, start), end)) if math.isfinite(time) else start
         if follow and self.source.one_clock:
@@ -89,11 +94,13 @@ class Session(QObject):
         self.moved.emit()
 
     def step(self, seconds: float) -> None:
+        """Pause, and move the clock by this many seconds."""
         self.play(False)
         self.prepare(self.time + seconds)
         self.seek(round(self.time + seconds, 6), follow=False)
 
     def play(self, playing: bool = True) -> None:
+        """Start playing, from the beginning if it is over. False pauses."""
         if playing:
             if self._is_over():
                 self.seek(self.span[0])
@@ -104,10 +111,12 @@ class Session(QObject):
         self.playback_changed.emit()
 
     def set_speed(self, speed: float) -> None:
+        """Play at this multiple of real time, from 0.1 to 1,000."""
         self.speed = min(max(speed, SPEEDS[0]), SPEEDS[-1])
         self.playback_changed.emit()
 
     def set_theme(self, name: str) -> None:
+        """Redraw every panel in the theme "light" or "dark"."""
         self.theme = find_theme(name)
         self.restyled.emit()
 

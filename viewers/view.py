@@ -28,6 +28,7 @@ class View:
     image: str = "colour"  # or "depth", in that panel
 
     def apply(self, viewer: Viewer) -> None:
+        """Put a viewer at this moment, with this look."""
         viewer.session.set_theme(self.theme)
         self._go_to_moment(viewer.session)
         for part in self.hidden:

@@ -73,6 +73,9 @@ def read_encounter(
         path: a table, such as a CSV file.
         options: settle what the file leaves open, such as its columns and units.
         robot_path: a second file, on its own clock, with the path of the robot.
+
+    Returns:
+        The paths of the person and the robot, on one clock.
     """
     encounters = read_encounters(path, options, robot_path=robot_path)
     if len(encounters) > 1:

@@ -69,7 +69,10 @@ class HiddenMarkovModel:
     ) -> "HiddenMarkovModel":
         """A hidden state for each QTC state, which moves only by legal transitions.
 
-        Each emits its own symbol with probability `accuracy` at first, and any other as noise.
+        Args:
+            variant: "b", "c" or "bc", as for `qtc.encode`.
+            accuracy: the first probability that a state emits its own symbol. The rest is noise.
+            **settings: further arguments of the constructor.
         """
         if not 0 < accuracy <= 1:
             raise ValueError(f"The accuracy must be above 0 and at most 1, not {accuracy}.")
@@ -107,8 +110,15 @@ class HiddenMarkovModel:
     ) -> "HiddenMarkovModel":
         """Train with Baum-Welch from the present tables.
 
-        It stops early once an iteration gains less than `tolerance` in total log-likelihood.
-        Each restart begins from a random change of the present tables, and the best run is kept.
+        Args:
+            sequences: arrays of symbols counted from 0, of any lengths.
+            iterations: the most that are done.
+            tolerance: it stops once an iteration gains less than this in total log-likelihood.
+            restarts: further runs, each from a random change of the present tables. The likeliest
+                result is kept.
+
+        Returns:
+            This model.
         """
         batch = Batch.pack(sequences, self._sizes)
         if not len(batch.symbols):
@@ -139,7 +149,15 @@ class HiddenMarkovModel:
         return paths.likeliest_path(self._tables(), Batch.pack([sequence], self._sizes))
 
     def sample(self, length: int, seed: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """A random sequence, and the hidden states behind it."""
+        """Draw a random sequence.
+
+        Args:
+            length: in frames.
+            seed: for this draw alone. Without it, the model's own generator goes on.
+
+        Returns:
+            The symbols, and the hidden states behind them.
+        """
         random = self._random if seed is None else np.random.default_rng(seed)
         symbols, states = paths.random_path(self._tables(), self._sizes, length, random)
         return (symbols if len(self._sizes) > 1 else symbols[:, 0]), states

@@ -105,10 +105,17 @@ class EncounterClassifier:
         *,
         progress: Callable[[float], None] | None = None,
     ) -> "EncounterClassifier":
-        """Learn from nothing.
+        """Train a new model, and forget any earlier one.
 
-        `intention_starts` are times on each encounter's clock before which its label cannot be
-        seen, or NaN. An encounter that is None is left out.
+        Args:
+            encounters: to learn from. One that is None is left out.
+            labels: one for each encounter, as text or numbers.
+            intention_starts: for each encounter, the time in s on its clock before which its label
+                cannot be seen, or NaN.
+            progress: is called with the fraction done.
+
+        Returns:
+            This classifier.
         """
         labels = list(labels)
         examples = _examples(encounters, labels, intention_starts)
@@ -126,7 +133,15 @@ class EncounterClassifier:
     ) -> "EncounterClassifier":
         """Learn from more encounters, also of new classes, and keep what was learnt before.
 
-        `classes` may name labels that are still to come, so that their columns are there already.
+        Args:
+            encounters: as for `fit`.
+            labels: as for `fit`.
+            intention_starts: as for `fit`.
+            progress: as for `fit`.
+            classes: labels that are still to come, so that their columns are there already.
+
+        Returns:
+            This classifier.
         """
         labels, promised = list(labels), [] if classes is None else list(classes)
         examples = _examples(encounters, labels, intention_starts)

@@ -130,7 +130,12 @@ class _Open:
 
 
 class EncounterMonitor:
-    """Follows every tracked person near one robot. Without a model it only finds encounters."""
+    """Follows every tracked person near one robot. Without a model it only finds encounters.
+
+    Args:
+        model: the predictor that labels each encounter.
+        settings: when an encounter starts and ends.
+    """
 
     def __init__(
         self, model: Predictor | None = None, settings: MonitorSettings | None = None
@@ -150,9 +155,18 @@ class EncounterMonitor:
         positions: ArrayLike,
         route: ArrayLike | None = None,
     ) -> list[FinishedEncounter]:
-        """Take in the people tracked at one moment, and return the encounters that have ended.
+        """Take in the people who are tracked at one moment.
 
-        `route` is where the robot means to go, if that is known: its goal, or (n, 2) points ahead.
+        Args:
+            time: in s. It must not go back.
+            robot_xy: the robot's position in m, in a frame that stands still.
+            robot_yaw: in rad, or None if it is unknown.
+            ids: of the tracks.
+            positions: (n, 2) of the tracks in m, in the same frame.
+            route: where the robot means to go, if that is known: its goal, or (n, 2) points ahead.
+
+        Returns:
+            The encounters that have just ended.
         """
         if not self._time <= time < math.inf:
             raise ValueError(f"Time goes from {self._time} s to {time} s. Call finish() first.")

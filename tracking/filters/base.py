@@ -14,12 +14,24 @@ class Filter(Protocol):
     """Estimates the motion of all tracks. One instance serves one tracker."""
 
     def predict(self, tracks: np.ndarray, seconds: float) -> None:
-        """Move `TRACK` rows on, or back for a scan that comes late."""
+        """Move the tracks on in time, in place.
+
+        Args:
+            tracks: a structured array, with each track's `state` (x, y, vx, vy) and `covariance`.
+            seconds: since the last scan. It is negative for a scan that comes late.
+        """
 
     def correct(
         self, tracks: np.ndarray, observations: np.ndarray, sensor: tuple[float, float]
     ) -> None:
-        """Take in one `DETECTION` row for each track, whose x is NaN if it was not seen."""
+        """Correct the tracks by what was seen, in place.
+
+        Args:
+            tracks: as for `predict`.
+            observations: a row for each track, with `x` and `y` in m and their covariance as `xx`,
+                `xy` and `yy`. Its `x` is NaN if the track was not seen.
+            sensor: the laser's x and y, in m.
+        """
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """Whatever the filter knows beyond the tracks' means and covariances."""

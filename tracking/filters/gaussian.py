@@ -19,7 +19,11 @@ class _ConstantVelocity(IndividualFilter):
 
 
 class Kalman(_ConstantVelocity):
-    """The linear filter, which takes Cartesian observations only."""
+    """The linear filter, which takes Cartesian observations only.
+
+    Args:
+        agility: the density of white acceleration, in m²/s³. Every filter takes it.
+    """
 
     def __init__(self, agility: float = AGILITY) -> None:
         super().__init__(agility)

@@ -63,6 +63,7 @@ class WorldPanel(Panel):
         self.follow_session()
 
     def show_part(self, part: str, shown: bool) -> None:
+        """Show or hide a part of the picture, such as "scan", "legs" or "tracks"."""
         self.parts = self.parts | {part} if shown else self.parts - {part}
         self._show_legend()
         self.canvas.redraw()
@@ -84,6 +85,7 @@ class WorldPanel(Panel):
         self.on_move()
 
     def show_everything(self) -> None:
+        """Zoom out to the whole map and everything on it."""
         frame = self.session.frame
         points = [frame.people.positions, frame.tracks.positions, frame.robots[:, :2]]
         points += [self._floor.corners] if self._floor else []

@@ -54,6 +54,9 @@ def open_source(
         perception: a `hrsi_sim.Perception`, for a laser recording.
         grid: a map, on which a laser recording's tf places the robot in the frame "map".
         margin: metres from a wall of that map that still count as the wall.
+
+    Returns:
+        A source for `Session`, `plot`, `save` or `show`.
     """
     source: Source
     if grid and not (isinstance(what, str | os.PathLike) and is_recording(what)):
