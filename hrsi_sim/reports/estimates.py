@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,18 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 WRITTEN_BY = "Written by hrsi-sim"
 EDIT_A_COPY = "Edit a copy, as this file is written afresh."
 LOW, HIGH = "95% low", "95% high"
+# pdfLaTeX stops at these characters, which are common in the names of settings and metrics.
+MATHS = {
+    **{
+        unicodedata.lookup(f"greek {'capital' if name.istitle() else 'small'} letter {name}"): name
+        for name in re.findall(
+            r"\w+",
+            "alpha beta gamma delta epsilon zeta eta theta iota kappa mu nu xi pi rho sigma tau "
+            "upsilon phi chi psi omega Gamma Delta Theta Xi Pi Sigma Upsilon Phi Psi Omega",
+        )
+    },
+    **{"λ": "lambda", "Λ": "Lambda", "±": "pm", "≤": "leq", "≥": "geq", "≈": "approx"},
+}
 LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "[*"},  # a row's end would take them
@@ -22,7 +35,7 @@ LATEX = {
     "`": r"\textasciigrave{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "±": r"$\pm$",
+    **{character: f"$\\{name}$" for character, name in MATHS.items()},
     "²": "$^2$",
     "³": "$^3$",
 }

@@ -33,6 +33,11 @@ def test_names_stay_text_and_numbers_stay_numbers_in_every_format():
     assert r"=a\_b$|${[}\& & $-$1.23 ($-$1.50 to $-$0.90) \\" in latex and "m/s$^3$" in latex
 
 
+def test_greek_letters_and_signs_are_written_as_maths_for_pdflatex():
+    latex = as_latex(RoundedTable("", ["Δt ≥ λ, μs"], [["ω"]])).decode("ascii")
+    assert r"$\Delta$t $\geq$ $\lambda$, $\mu$s" in latex and r"$\omega$" in latex
+
+
 def test_each_setting_is_paired_with_its_first_value_and_a_lost_run_loses_its_pair():
     rows = [(a, b, seed) for a in (2, 1) for b in ("x", "y") for seed in range(3)]
     runs = pd.DataFrame(rows, columns=["a", "b", "seed"])
