@@ -41,7 +41,7 @@ def main(
     jobs: Annotated[int, typer.Option(min=1, help="At once, of those that time nothing.")] = 1,
     only: Annotated[list[str] | None, typer.Option(help="A benchmark's name. Repeatable.")] = None,
 ) -> None:
-    """Exits with 1 if a command failed, which some do to report a missed aim."""
+    """Exits with 1 if a command failed, or found a figure outside the limits that it prints."""
     alone, together = timings(data, out), accuracies(data, out)
     known = alone | together
     if unknown := set(only or ()) - set(known):
@@ -54,7 +54,7 @@ def main(
             for lines in pool.map(lambda name: run(name, known[name], out), names):
                 failed += lines
     if failed:
-        sys.exit("\n".join(["These failed, or missed an aim:", *failed]))
+        sys.exit("\n".join(["These failed, or found a figure outside its limits:", *failed]))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def main(
     print_table([f"{alone['labels']} sightings", "misses", "false", "switches", "MOTA"], rows)
     print("By seed:", ", ".join(f"{errors(one)} to {errors(other)}" for one, other in runs))
     removed = 1 - errors(fused) / errors(alone) if errors(alone) else math.nan
-    print(f"Fusion removes {removed:.0%} of the errors.")
+    print(f"Fusion removes {removed:.0%} of the errors. The check fails under a third.")
     raise typer.Exit(int(not removed >= 1 / 3))
 
 

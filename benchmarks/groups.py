@@ -144,6 +144,16 @@ def main(data: Path, seeds: int = 2, first_seed: int = 10) -> None:
     print(table.astype({"groups": int}).round(3).to_string())
     apart = table.loc[list(indoors), ["together", "while moving"]].min(axis=1) < LEAST_SHARE
     unlike = table["from held out"][[*street, *indoors]].abs() > TOLERANCE
+    print(
+        f"\nThe limits of agreement: a spacing within {TOLERANCE:.0%} of the held-out recordings', "
+        f"and a building's groups together for at least {LEAST_SHARE:.0%} of the time.\n"
+        "The two sets of real recordings differ in spacing by "
+        f"{table['from held out']['fitted']:+.1%} themselves."
+    )
+    for name in unlike.index[unlike]:
+        print(f"Outside them: {name}, whose spacing is {table['from held out'][name]:+.1%} off.")
+    for name in apart.index[apart]:
+        print(f"Outside them: {name}, whose groups are too often apart.")
     sys.exit(int(apart.any() or unlike.any()))
 
 

@@ -15,6 +15,7 @@ from hrsi_sim.imaging import Category, Figures, Scene3D
 from hrsi_sim.scenarios.site import Terrain
 from hrsi_sim.sensors import RgbdCamera, RgbdModel
 
+LEAST_FOUND = 0.9
 HELD_OUT = 100  # the seed; tuning used those under it
 DISTANCES = (
     3.0,
@@ -66,7 +67,8 @@ def trial(count: int, seed: int) -> tuple[int, int]:
 def main(count: int = 300, seed: int = HELD_OUT) -> None:
     found, false = trial(count, seed)
     print(f"HOG finds {found} of {count} people ({found / count:.0%}), and {false} false boxes.")
-    raise typer.Exit(int(found < 0.9 * count))
+    print(f"The check fails under {LEAST_FOUND:.0%}.")
+    raise typer.Exit(int(found < LEAST_FOUND * count))
 
 
 if __name__ == "__main__":

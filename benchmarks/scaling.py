@@ -14,10 +14,9 @@ import typer
 from distributed import Client
 
 from benchmarks.memory import peak_megabytes
-from hrsi_sim import Run, sweep
+from hrsi_sim import Run, measure, sweep
 from hrsi_sim.cli.options import JsonFlag
 from hrsi_sim.cli.output import print_json, print_table
-from hrsi_sim.reports.metrics import score_run
 from hrsi_sim.sweeps.plan import read_sweep
 from tests.hrsi_sim.cluster import one_worker_cluster
 
@@ -30,7 +29,7 @@ def size(folder: Path) -> int:
 
 def run_costs(run: Run) -> dict[str, float]:
     start = time.process_time()
-    score_run(run)
+    measure(run)
     return {
         "measuring a run, CPU s": time.process_time() - start,
         "measuring a run, peak MB": peak_megabytes(),
