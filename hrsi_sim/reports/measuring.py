@@ -86,7 +86,11 @@ def measure(
                 f"{source.path} is a run, which has its own goals, top speed, groups and map. "
                 "Leave them out."
             )
-        return _measure_run(_chosen_robot(source, options.robot), own, sizes, progress)
+        run = _chosen_robot(source, options.robot)
+        measured = navigation_of(run, own, sizes, progress)
+        measured |= _scores(score_run(run), "nothing happened that it counts")
+        progress(1.0)
+        return measured
     if isinstance(source, NavigationEpisode):
         found = [source]
     elif is_recording(source):
@@ -117,9 +121,10 @@ def titles_with(metrics: Iterable[Any], named: Iterable[str] = ()) -> dict[str, 
     return {name: each.label for name, each in definitions.items()}
 
 
-def _measure_run(
+def navigation_of(
     run: Run, own: dict[str, Definition], sizes: dict[str, Any], progress: Callable[[float], None]
 ) -> Measurements:
+    """The metrics of a run's paths, and a user's `own`. `sizes` replace those of its episodes."""
     shares = run.by_robot() if episodes.is_recorded(run, "robot") else []
     no_path = "" if shares else "record.robot keeps under one row a second"
 
@@ -131,10 +136,7 @@ def _measure_run(
 
     trips = (replace(each, **sizes) for share in shares for each in episodes.trips(share))
     measured = pooled(trips, OF_TRIPS, no_path or "no trip to a waypoint ended")
-    measured |= pooled(outings(), OF_MOTION | own, no_path or "the robot never left its dock")
-    measured |= _scores(score_run(run), "nothing happened that it counts")
-    progress(1.0)
-    return measured
+    return measured | pooled(outings(), OF_MOTION | own, no_path or "the robot never left its dock")
 
 
 def _scores(scores: Mapping[str, float], reason: str) -> Measurements:

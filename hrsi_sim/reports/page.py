@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from hrsi_sim.metrics.catalogue import NAVIGATION
 from hrsi_sim.reports import figures
 from hrsi_sim.reports.blockages import SQUARE
 from hrsi_sim.reports.charts import chart_style
@@ -68,6 +69,7 @@ def report(
             _drift,
             _anomalies,
             _blockages,
+            _navigation,
         )
         with chart_style():
             pieces = [piece for section in sections for piece in section(run, found)]
@@ -239,6 +241,23 @@ def _blockages(run: Run, found: Findings) -> Iterator[str]:
             (_clock(run, p["start"]), f"({p['x']:g}, {p['y']:g})", f"{p['probability']:.0%}")
             for p in found["blockage_forecast"]
         ],
+    )
+
+
+def _navigation(run: Run, found: Findings) -> Iterator[str]:
+    yield element("h2", "Social navigation")
+    yield element(
+        "p",
+        "These are measured on the true paths while the robot is off its dock. Those about a goal "
+        "are means over its trips to a waypoint. A gap is between surfaces.",
+    )
+    reasons = found["navigation_empty"]
+    yield table(
+        ["metric", "whole run", "why it has no value"],
+        (
+            (NAVIGATION[name].label, _number(value), reasons.get(name, ""))
+            for name, value in found["navigation"].items()
+        ),
     )
 
 

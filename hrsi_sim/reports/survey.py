@@ -13,6 +13,7 @@ from hrsi_sim.reports.blockages import Blockages
 from hrsi_sim.reports.changes import find_things
 from hrsi_sim.reports.forecasts import LEARNING, WEEK
 from hrsi_sim.reports.interest import Interest
+from hrsi_sim.reports.measuring import navigation_of
 from hrsi_sim.reports.metrics import metrics_of, tally
 from hrsi_sim.reports.stretches import LENGTH, Stretch
 from hrsi_sim.runs.run import Run
@@ -20,6 +21,7 @@ from hrsi_sim.settings.clock import DAY, HOUR
 
 PERIODS = {"ten minutes": LENGTH, "hour": HOUR, "day": DAY, "week": WEEK}
 MOST_PERIODS = 62
+NAVIGATION_SHARE = 0.2  # of the work
 PLACE = 0.5  # m; encounters and halts are counted in squares this wide
 
 
@@ -70,6 +72,7 @@ class Census:
 
 def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
     """Rhythms are looked for only in a run of more than two weeks, and by the first robot."""
+    navigation = navigation_of(run, {}, {}, lambda done: progress(done * NAVIGATION_SHARE))
     shares = run.by_robot()
     run = shares[0]
     census, headcount, blockages = Census(), Headcount(), Blockages()
@@ -84,7 +87,7 @@ def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
             headcount.add(stretch)
             blockages.add(stretch)
         done = shares.index(stretch.run) + stretch.end / run.simulated_seconds
-        progress(done / len(shares) * (0.5 if rhythmic else 1.0))
+        progress(NAVIGATION_SHARE + done / len(shares) * (0.4 if rhythmic else 0.8))
 
     own_counts = [tally(share, observe) for share in shares]
     counts = pd.concat(own_counts)
@@ -96,6 +99,8 @@ def survey(run: Run, progress: Callable[[float], None]) -> dict[str, Any]:
         "simulated_seconds": run.simulated_seconds,
         "finished": run.finished,
         "metrics": metrics_of(counts),
+        "navigation": dict(navigation),
+        "navigation_empty": navigation.empty,
         "by_robot": [metrics_of(each) for each in own_counts],
         "period": period,
         "by_period": _by_period(counts, PERIODS[period], run),

@@ -1,12 +1,15 @@
+import html
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import hrsi_sim
+from hrsi_sim.metrics.catalogue import NAVIGATION
 from hrsi_sim.reports.anomalies import Alarm, score_alarms
 from hrsi_sim.reports.metrics import score_run
 
@@ -65,6 +68,15 @@ def test_totals_agree_with_the_whole_tables(office, office_run):
     assert sum(count for *_, count in office["encounter_places"]) == len(encounters)
     by_hour = {label: sum(hours) for label, hours in office["by_hour"].items()}
     assert by_hour == encounters["label"].value_counts().to_dict()
+
+
+def test_the_page_has_the_metrics_of_navigation(office, office_run):
+    measured, navigation = hrsi_sim.measure(office_run), office["navigation"]
+    assert navigation == pytest.approx({name: measured[name] for name in NAVIGATION}, nan_ok=True)
+    assert navigation["path_length"] == pytest.approx(office["metrics"]["distance"], rel=0.01)
+    page = Path(office["report"]).read_text("utf-8")
+    assert f"<td>Mean speed, m/s</td><td>{navigation['mean_speed']:.3f}</td>" in page
+    assert measured.empty["aggregated_time"] in html.unescape(page)
 
 
 @pytest.mark.parametrize(("shift", "recall", "precision"), [(0.2, 1, 1), (None, 0, np.nan)])
