@@ -1,4 +1,4 @@
-"""Draws the viewer with its camera panel, and the driving window in first person.
+"""Draws the demo's replay, the viewer with its camera panel, and driving in first person.
 
 python -m docs.images.draw_views
 """
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import hrsi_sim
 import viewers
+from hrsi_sim.cli.run import DEMO_SECONDS
 from hrsi_sim.live import Live
 from viewers.driving.window import DrivingWindow
 from viewers.pictures import settle
@@ -16,6 +17,9 @@ HERE = Path(__file__).parent
 HEAD = {"preset": "xtion", "name": "Head", "height": 1.5, "tilt": -0.15}
 
 if __name__ == "__main__":
+    demo = hrsi_sim.simulate(hrsi_sim.Scenario.load("office"), duration=DEMO_SECONDS)
+    viewers.save(demo, HERE / "replay.png", scale=1.25, force=True)
+    viewers.save(demo, HERE / "replay.gif", scale=0.75, clip=viewers.Clip(speed=1.5), force=True)
     office = hrsi_sim.Scenario.load("furnished-office")
     run = hrsi_sim.simulate(office.changed({"robot.sensors.rgbd": [HEAD]}), duration=90)
     viewers.save(run, HERE / "viewer-camera.png", force=True)
