@@ -12,6 +12,7 @@ PLANNERS = ("hrsi_sim", "compare", "dynamic-window", "human-aware", "--seed=5000
 SEARCH_OPTIONS = ("--tables=3", "--field-of-view=0.4", "--desks=3", "--misplaced=0.2")
 BAG = "laser/leg-tracker-benchmarks/general_tracking_moving_1.bag.zip"
 LEARNING = ("--generations=12", "--candidates=24", "--seconds=120", "--tests=30")
+PPO = ("--steps=300000", "--tests=100")
 
 
 def timings(data: Path, out: Path) -> dict[str, list[Command]]:
@@ -49,6 +50,7 @@ def accuracies(data: Path, out: Path) -> dict[str, list[Command]]:
         "crowd_validation": [
             (*crowd, out / "crowd"),
             *((*crowd, out / f"crowd-{dt}", "--quick", "--dt", dt) for dt in ("0.1", "0.02")),
+            (*crowd, out / "crowd-untuned", "--only=buildings_with_robot", "--seed=11"),
         ],
         "forecasts": [
             ("benchmarks.real_people", "forecast", data),
@@ -76,6 +78,11 @@ def accuracies(data: Path, out: Path) -> dict[str, list[Command]]:
         "localisation": [(*sweep, "--out", out / "localisation", "--force")],
         "kills": [("benchmarks.long_run", "kills")],
         "learning": [("examples.learn_to_drive", *LEARNING)],
+        "ppo": [("examples.learn_with_ppo", *PPO, f"--seed={seed}") for seed in (0, 1)],
+        "curiosity": [
+            ("hrsi_sim", "run", "care-home", "--out", out / "care-home", "--force"),
+            ("hrsi_sim", "report", out / "care-home", "--json", "--force"),
+        ],
         "contacts": [("benchmarks.contacts",)],
         "cameras": [
             ("benchmarks.hog",),
