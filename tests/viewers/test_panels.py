@@ -210,6 +210,23 @@ def test_a_folders_table_names_files_that_share_a_stem_or_hold_several_encounter
     assert user.session.entry["name"] == "twice: 2"
 
 
+def test_long_names_of_files_leave_room_for_the_labels_in_a_small_window(opened, walks):
+    (walks / "right.csv").rename(walks / "corridor_second_morning.csv")
+    table = opened(walks, size=(1024, 600)).viewer.encounters.list
+    name, predicted = table.columnWidth(0), table.columnWidth(2)
+    assert name > 100 and predicted >= painting.text_width("passing R", 12) + 8
+
+
+def test_a_classs_graph_does_not_mark_the_state_of_the_chosen_encounter(opened):
+    user = opened(qtc.Dataset([head_on(0.9)], ["passing_left"]))
+    graph, pictures = user.viewer.graph, []
+    graph.show_classes("passing_left")
+    for time in user.session.episode.sequence.start_times[[0, -1]]:
+        user.session.seek(time + 0.01)
+        pictures.append(graph.canvas.grab().toImage())
+    assert pictures[0] == pictures[1]
+
+
 def test_no_arrow_of_the_state_graph_shows_among_its_numbers(opened):
     graph = opened(qtc.EncounterClassifier.default(), size=(600, 500)).viewer.graph
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6 import QtWidgets
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -32,6 +32,8 @@ LEFT_COLUMNS = (*TEXT_COLUMNS, "start", "probability")
 SEARCHED = (*TEXT_COLUMNS, "variant", "outcome")
 ROW_HEIGHT = 21
 WIDEST_NAME = 130  # px
+NARROWEST_LABEL = 65  # px, which hold "passing R"
+DISPENSABLE = ("observed", "least_distance")  # make room for files' names, in this order
 Role = Qt.ItemDataRole
 ANSWERED_ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.ToolTipRole}
 Index = QModelIndex | QPersistentModelIndex
@@ -146,6 +148,8 @@ class _Abbreviating(QtWidgets.QStyledItemDelegate):
 class _WholeRows(QWidget):
     """Holds a list, and leaves blank the strip in which its last row would be cut off."""
 
+    resized = Signal()
+
     def __init__(self, view: QTableView) -> None:
         super().__init__()
         self._view = view
@@ -156,6 +160,7 @@ class _WholeRows(QWidget):
         rows = self.height() - self._view.horizontalHeader().sizeHint().height()
         self._view.setGeometry(0, 0, self.width(), self.height() - rows % ROW_HEIGHT)
         self._view.scrollTo(self._view.currentIndex())
+        self.resized.emit()
 
 
 class EncounterPanel(Panel):
@@ -163,7 +168,7 @@ class EncounterPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         self.list = QTableView(showGrid=False, wordWrap=False)
-        super().__init__(session, "Encounters", _WholeRows(self.list))
+        super().__init__(session, "Encounters", holder := _WholeRows(self.list))
         self.model = EncounterRows(session)
         self.search = QtWidgets.QLineEdit(placeholderText="filter")
         self.search.setFixedWidth(84)
@@ -179,6 +184,7 @@ class EncounterPanel(Panel):
         self.only_mistakes.toggled.connect(self._restrict)
         self.list.pressed.connect(self._jump)
         self.model.modelReset.connect(self._relisted)
+        holder.resized.connect(self._fit_columns)
         session.listed.connect(self.model.refresh)
         self.follow_session()
 
@@ -230,6 +236,12 @@ class EncounterPanel(Panel):
     def _relisted(self) -> None:
         table, listed = self.session.table, len(self.model.rows)
         self.note.set_text(f"{listed:,}" + (f" of {len(table):,}" if listed < len(table) else ""))
+        self._fit_columns()
+        self.on_select()
+
+    def _fit_columns(self) -> None:
+        """The two labels share the width that the other columns leave."""
+        table = self.session.table
         samples = {
             "name": max(
                 [*table["name"], self.model.headerData(0, Qt.Orientation.Horizontal)], key=len
@@ -239,7 +251,14 @@ class EncounterPanel(Panel):
             "least_distance": "closest",
             "observed": "100%",
         }
-        for name, sample in samples.items():
-            width = min(text_width(sample, 12) + 10, WIDEST_NAME)
-            self.list.setColumnWidth(list(TITLES).index(name), math.ceil(width))
-        self.on_select()
+        widths = {
+            name: math.ceil(min(text_width(sample, 12) + 10, WIDEST_NAME))
+            for name, sample in samples.items()
+        }
+        for name, width in widths.items():
+            self.list.setColumnWidth(list(TITLES).index(name), width)
+        lacking = sum(widths.values()) - widths["start"] + 2 * NARROWEST_LABEL - self.list.width()
+        for name in DISPENSABLE:
+            hidden = lacking > 0 and not self.session.source.one_clock
+            self.list.setColumnHidden(list(TITLES).index(name), hidden)
+            lacking -= widths[name]

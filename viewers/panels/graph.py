@@ -245,7 +245,7 @@ class GraphPanel(Panel):
         paint.draw_arrow(painter, neck, tip, ink, width, opacity)
 
     def _draw_present(self, painter: QPainter) -> None:
-        if self._present is not None and self._present < len(self._path):
+        if self._shows_path and self._present is not None and self._present < len(self._path):
             box = self.cell(int(self._path[self._present]))
             paint.draw_box(painter, box, NO_BRUSH, pen(self.session.theme.text, 1.8), 3)
 
