@@ -50,7 +50,7 @@ ENCOUNTERS = {
 }
 
 if __name__ == "__main__":
-    moment = viewers.View(time=2.1, hidden=("personal space",))
+    moment = viewers.View(time=2.1, hidden=("personal space", "forecast"))
     for name, encounter in ENCOUNTERS.items():
         draw(encounter, f"{name}-world", "world", (420, 410), moment)
         draw(encounter, name, "timeline", (600, 410), moment)
