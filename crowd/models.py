@@ -67,7 +67,7 @@ class ModelLayer:
 
     def _ask_for_each(self, probes: Walkers) -> np.ndarray:
         """Imaginary people see the crowd, but not each other."""
-        crowd = probes._crowd
+        crowd = probes._roster.records
         records = take(np.concatenate([crowd, probes._records[:1]]).astype(crowd.dtype))
         velocities = np.empty_like(pair(probes._records, "x"))
         for row, probe in enumerate(probes._records):
@@ -78,5 +78,5 @@ class ModelLayer:
 
 def _showing(walkers: Walkers, records: np.ndarray) -> Walkers:
     others = copy.copy(walkers)
-    others._records, others._in_crowd = records, False
+    others._records = records
     return others

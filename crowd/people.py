@@ -9,21 +9,17 @@ from numpy.typing import ArrayLike
 
 from crowd import snapshots, steering
 from crowd.behaviour import Behaviour
-from crowd.congestion import Congestion
-from crowd.dispatcher import Arrival, Dispatcher
+from crowd.dispatcher import Arrival
 from crowd.itineraries import Step, as_steps
 from crowd.layers import Layers
 from crowd.maps import GridMap
 from crowd.models import FlowField, ModelLayer, PedestrianModel
 from crowd.navigation import BODY_RADIUS, NavigationField, as_goal
-from crowd.neighbours import Neighbourhood
 from crowd.points import as_finite_points, describe, one_each
 from crowd.recording import Recording
-from crowd.replay import Replay
 from crowd.roster import LARGEST_GROUP, MAX_PEOPLE, MAX_RADIUS, MIN_RADIUS, Roster
 from crowd.routing import Router, in_sight, ring, walk_straight
 from crowd.state import (
-    CLOCK_SLACK,
     CUT_OFF,
     DECISION_INTERVAL,
     MAX_SPEED,
@@ -32,8 +28,7 @@ from crowd.state import (
     put,
     take,
 )
-from crowd.stepping import SORT_AND_MOVE
-from crowd.walkers import Walkers
+from crowd.stepper import Stepper
 
 _SIDES = {"right": 1.0, "left": -1.0}
 
@@ -71,23 +66,26 @@ class Crowd:
             raise ValueError(
                 f"threads is {threads} and field_memory is {field_memory}. Give positive numbers."
             )
-        self.layers = Layers()
-        if model is not None and type(model) is not FlowField:
-            self.layers["occupancy"] = ModelLayer(model)
         self._behaviour = behaviour or Behaviour()
         self._first_grid = grid
         self._roster = Roster(self._behaviour, _SIDES[side], np.random.default_rng(seed))
         self._router = Router(self._roster, grid, field_memory)
-        self._dispatcher = Dispatcher(self._roster, self._router)
-        self._congestion = Congestion(self._behaviour.jam_aversion)
-        self._replay = Replay()
-        self._near = Neighbourhood()
-        self._walkers = Walkers(self._near, self._behaviour._record(), threads)
-        self._time = 0.0
-        self._next_decision = 0.0
+        self._stepper = Stepper(self._roster, self._router, self._behaviour, threads)
+        self._dispatcher, self._replay = self._stepper.dispatcher, self._stepper.replay
+        if model is not None and type(model) is not FlowField:
+            self.layers["occupancy"] = ModelLayer(model)
 
     def __len__(self) -> int:
         return len(self._roster.records)
+
+    @property
+    def layers(self) -> Layers:
+        """The influences whose sum is the velocity that each person wants, by name."""
+        return self._stepper.layers
+
+    @layers.setter
+    def layers(self, layers: Layers) -> None:
+        self._stepper.layers = layers
 
     @property
     def grid(self) -> GridMap:
@@ -97,7 +95,7 @@ class Crowd:
     @property
     def time(self) -> float:
         """Simulated seconds."""
-        return self._time
+        return self._stepper.time
 
     @property
     def ids(self) -> np.ndarray:
@@ -209,7 +207,7 @@ class Crowd:
         ids = roster.append(new)
         if steps:
             self._start(ids, steps)
-        self._next_decision = self._time
+        self._stepper.decide_now()
         return ids
 
     def add_arrivals(
@@ -244,13 +242,13 @@ class Crowd:
             ids: (n,) whose sample each is.
             positions: (n, 2) m.
         """
-        self._replay.add(times, ids, positions, self._time)
-        self._replay.update(self._roster, self.grid, self._time)
+        self._replay.add(times, ids, positions, self.time)
+        self._replay.update(self._roster, self.grid, self.time)
 
     def remove(self, ids: ArrayLike) -> None:
         """Take these people out."""
         rows = self._roster.rows(ids)
-        self._dispatcher.release(rows, self._time)
+        self._dispatcher.release(rows, self.time)
         keep = np.ones(len(self), bool)
         keep[rows] = False
         self._roster.keep(keep)
@@ -269,8 +267,8 @@ class Crowd:
             changed["stays"] = stay
         self._router.assign(changed, goal)
         put(self._roster.records, rows, changed)
-        self._dispatcher.release(rows, self._time)
-        self._next_decision = self._time
+        self._dispatcher.release(rows, self.time)
+        self._stepper.decide_now()
 
     def gather(self, ids: ArrayLike, xy: ArrayLike) -> None:
         """Have people walk straight to a ring round a point, and stand there.
@@ -289,15 +287,15 @@ class Crowd:
         changed = take(self._roster.records, rows)
         walk_straight(changed, ring(self.grid, centre[0], pair(changed, "x")))
         put(self._roster.records, rows, changed)
-        self._dispatcher.release(rows, self._time)
-        self._next_decision = self._time
+        self._dispatcher.release(rows, self.time)
+        self._stepper.decide_now()
 
     def set_itinerary(self, ids: ArrayLike, itinerary: Sequence[Step]) -> None:
         """Replace what these people were doing. Companions follow it together."""
         rows, steps = np.unique(self._simulated_rows(ids)), self._checked(itinerary)
-        self._dispatcher.release(rows, self._time)
+        self._dispatcher.release(rows, self.time)
         self._start(self._roster.records["id"][rows], steps)
-        self._next_decision = self._time
+        self._stepper.decide_now()
 
     def set_map(self, grid: GridMap) -> None:
         """Carry on in a changed world, such as `grid.with_obstacles([door])`.
@@ -306,8 +304,8 @@ class Crowd:
         """
         if not grid._lattice(BODY_RADIUS).size:
             raise ValueError("The new map has no room for a person anywhere. Leave some floor.")
-        self._congestion.forget()
-        self._next_decision = self._time
+        self._stepper.congestion.forget()
+        self._stepper.decide_now()
         self._router.change_map(grid)
 
     def set_speed(self, ids: ArrayLike, speed: ArrayLike) -> None:
@@ -346,7 +344,7 @@ class Crowd:
             raise ValueError("Give (n, 2) robot positions and velocities, and n radii.") from None
         if not math.isfinite(sum(robots.ravel().tolist())):
             raise ValueError(f"The robots are at {robots.tolist()}. Give finite numbers.")
-        self._near.robots = robots
+        self._stepper.near.robots = robots
 
     def field(self, goal: Any) -> NavigationField:
         """The navigation field that everyone with this goal shares."""
@@ -355,24 +353,14 @@ class Crowd:
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. Steps over 0.1 s are split."""
         dt = float(dt)
-        if not 0 < dt <= DECISION_INTERVAL + 1e-9:
-            if not 0 < dt < math.inf:
-                raise ValueError(f"dt is {dt}. Give a positive number of seconds.")
+        if 0 < dt <= DECISION_INTERVAL + 1e-9:
+            self._stepper.step(dt)
+        elif 0 < dt < math.inf:
             parts = math.ceil(dt / DECISION_INTERVAL - 1e-9)
             for _ in range(parts):
-                self.step(dt / parts)
-            return
-        records = self._roster.records
-        if self._time + 0.25 * dt >= self._next_decision:
-            self._decide_and_move(dt, self._router.read(records))
-        elif self._walkers._is_threaded:
-            self._near.update(records)
-            self._show(records)._move(dt)
+                self._stepper.step(dt / parts)
         else:
-            self._show(records)._run(SORT_AND_MOVE, dt)
-        self._time += dt
-        if len(self._replay.tracks):
-            self._replay.update(self._roster, self.grid, self._time)
+            raise ValueError(f"dt is {dt}. Give a positive number of seconds.")
 
     def run(self, duration: float, dt: float = 0.05, frame_rate: float = 10.0) -> Recording:
         """Step the crowd, and record where everyone is.
@@ -392,7 +380,7 @@ class Crowd:
                 "Give positive numbers."
             )
         steps = math.ceil(1 / (frame_rate * dt) - 1e-9)
-        first, ids, positions = round(self._time * frame_rate), [self.ids], [self.positions]
+        first, ids, positions = round(self.time * frame_rate), [self.ids], [self.positions]
         for _ in range(round(duration * frame_rate)):
             if not (len(self) or self._dispatcher.agenda.events or self._replay.is_pending()):
                 break
@@ -405,7 +393,7 @@ class Crowd:
 
     def layer_velocities(self) -> dict[str, np.ndarray]:
         """What each layer adds to each person's wanted velocity now: (n, 2) arrays in m/s."""
-        return self._inspect(take(self._roster.records))
+        return self._stepper.inspect(take(self._roster.records))
 
     def sample_layers(self, xy: ArrayLike, goal: Any) -> dict[str, np.ndarray]:
         """What each layer would add for a typical person at each point.
@@ -425,7 +413,7 @@ class Crowd:
         self._face_forward(probes)
         pair(probes, "vx")[:] = pair(probes, "facing_x") * self._behaviour.mean_speed
         layers = {name: np.zeros_like(points) for name in self.layers}
-        for name, velocities in self._inspect(probes).items():
+        for name, velocities in self._stepper.inspect(probes).items():
             layers[name][usable] = velocities
         return layers
 
@@ -450,65 +438,6 @@ class Crowd:
         steering.read_directions.call(records, self._roster.records, of_arrived, directions)
         return directions
 
-    def _decide_and_move(self, dt: float, news: tuple[int, int, int]) -> None:
-        """Given the routes' `news`, see to arrivals, itineraries and jams, decide, and move."""
-        roster, time, jam = self._roster, self._time, self._congestion
-        leaving, reporting, held_up = news
-        if leaving:
-            roster.keep(roster.records["stays"] | ~roster.records["arrived"])
-        events = self._dispatcher.agenda.events
-        if reporting or (events and events[0][0] <= time + CLOCK_SLACK):
-            self._dispatcher.update(time)
-            self._router.read(roster.records)
-        if (held_up or jam.density.size) and time >= jam.next_look:
-            jam.update(self._router.store, roster.records, self._near.robots, held_up, time)
-        self.layers._apply_and_move(self._show(roster.records), dt, roster.has_groups)
-        self._keep_the_beat()
-
-    def _keep_the_beat(self) -> None:
-        """Set the time of the next decision, which slips only if this one was late."""
-        due, late = self._next_decision, self._time - DECISION_INTERVAL / 2
-        self._next_decision = (due if due > late else late) + DECISION_INTERVAL
-
-    def _is_quiet(self, dt: float) -> bool:
-        """Whether the next step is a decision that `read_routes` and `stepping.run` may do alone.
-
-        A caller's own kernel may then run those two, and leave the rest to `_finish_step`.
-        """
-        jam, roster = self._congestion, self._roster
-        return (
-            self._time + 0.25 * dt >= self._next_decision
-            and not (self._dispatcher.agenda.events or self._router.store.unfinished)
-            and not (jam.density.size and self._time >= jam.next_look)
-            and not (len(self._replay.tracks) or roster.has_groups)
-            and len(roster.records) <= len(self._near.bodies)
-        )
-
-    def _finish_step(self, dt: float, news: tuple[int, int, int] | None, is_jammed: bool) -> None:
-        """After a kernel that stopped at the routes' `news`, or at a jam, or else at the end."""
-        if news:
-            self._decide_and_move(dt, news)
-        else:
-            if is_jammed:
-                self.layers._move_in_jam(self._show(self._roster.records), dt)
-            self._keep_the_beat()
-        self._time += dt
-
-    def _show(self, records: np.ndarray) -> Walkers:
-        """Show these records, as the walkers, the crowd and the map as they are now."""
-        crowd, walkers = self._roster.records, self._walkers
-        walkers._crowd, walkers._in_crowd = crowd, records is crowd
-        walkers._records, walkers.grid, walkers.time = records, self._router.store.grid, self._time
-        return walkers
-
-    def _inspect(self, records: np.ndarray) -> dict[str, np.ndarray]:
-        self._router.read(records)
-        self._show(records)
-        self._near.update(self._roster.records)
-        sums = [self._walkers.wanted.copy()]
-        self.layers._apply(self._walkers, after=lambda: sums.append(self._walkers.wanted.copy()))
-        return dict(zip(self.layers, np.diff(sums, axis=0), strict=True))
-
     def _face_forward(self, records: np.ndarray) -> None:
         """Turn new people along their velocity or, if they have none, along their route."""
         looking = take(records)
@@ -526,7 +455,7 @@ class Crowd:
         for id, group in zip(ids.tolist(), groups.tolist(), strict=True):
             parties.setdefault(group if group >= 0 else id, []).append(id)
         for members in parties.values():
-            self._dispatcher.start(members, steps, self._time)
+            self._dispatcher.start(members, steps, self.time)
 
     def _simulated_rows(self, ids: ArrayLike) -> np.ndarray:
         rows = self._roster.rows(ids)

@@ -33,13 +33,14 @@ _JAM_NUMBERS = ("allowance", "next_look", "last_jam")
 
 def take(crowd: "Crowd") -> dict[str, np.ndarray]:
     """Copy out everything that the next step depends on."""
-    roster, store, jam = crowd._roster, crowd._router.store, crowd._congestion
+    roster, store, stepper = crowd._roster, crowd._router.store, crowd._stepper
+    jam = stepper.congestion
     records = roster.records
     slots = sorted({*np.unique(records["field"]).tolist(), *store.detoured} - {NO_FIELD})
     packer = _SharingSerialiser()
     facts = {
-        "time": crowd._time,
-        "next_decision": crowd._next_decision,
+        "time": stepper.time,
+        "next_decision": stepper.next_decision,
         "next_id": roster.next_id,
         "random": roster.random.bit_generator.state,
         "weights": {name: float(weight) for name, weight in crowd.layers.weights.items()},
@@ -57,7 +58,7 @@ def take(crowd: "Crowd") -> dict[str, np.ndarray]:
         "version": np.array(VERSION),
         "facts": np.frombuffer(json.dumps(facts, default=np.ndarray.tolist).encode(), np.uint8),
         "first_map": _fingerprint(crowd._first_grid),
-        "robots": crowd._near.robots.copy(),
+        "robots": stepper.near.robots.copy(),
         "jam": jam.density.copy(),
         "replay.tracks": crowd._replay.tracks.copy(),
         "replay.samples": crowd._replay.samples.copy(),
@@ -98,13 +99,18 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"This crowd cannot continue from the snapshot: {reason}.") from None
 
-    crowd._time, crowd._next_decision = facts["time"], facts["next_decision"]
+    stepper = crowd._stepper
+    stepper.time, stepper.next_decision = facts["time"], facts["next_decision"]
     crowd._roster.replace(records, facts["next_id"])
-    crowd._router.store, crowd._dispatcher.agenda, crowd._near.robots = store, agenda, robots
+    crowd._router.store, crowd._dispatcher.agenda, stepper.near.robots = (
+        store,
+        agenda,
+        robots,
+    )
     crowd._replay.tracks, crowd._replay.samples = tracks, samples
-    crowd._congestion.density = density
+    stepper.congestion.density = density
     for name in _JAM_NUMBERS:
-        setattr(crowd._congestion, name, facts["jam"][name])
+        setattr(stepper.congestion, name, facts["jam"][name])
     for name in crowd.layers.weights.keys() & facts["weights"].keys():
         crowd.layers.weights[name] = facts["weights"][name]
 

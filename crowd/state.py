@@ -86,7 +86,8 @@ _PAIRS = {
 
 def take(records: np.ndarray, rows: Any = slice(None)) -> np.ndarray:
     """A copy of some records."""
-    return records.view(_RAW)[rows].copy().view(PERSON)
+    raw = records.view(_RAW)[rows].copy()
+    return np.ndarray(len(raw), PERSON, raw)  # `view` would check each field, in Python
 
 
 def put(records: np.ndarray, rows: Any, new: np.ndarray) -> None:

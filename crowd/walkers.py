@@ -12,6 +12,8 @@ from crowd.giving_way import give_way
 from crowd.jams import find_jams
 from crowd.maps import GridMap
 from crowd.neighbours import MOST_SEEN, Neighbourhood
+from crowd.roster import Roster
+from crowd.routing import Router
 from crowd.state import pair
 
 _PEOPLE_PER_THREAD = 1000  # fewer do not repay waking a thread
@@ -39,12 +41,17 @@ class Walkers:
     """Live views of the people who are deciding where to walk. Change only `wanted`."""
 
     time: float  # s
-    grid: GridMap
-    _records: np.ndarray
-    _crowd: np.ndarray  # the records of those who are really there
-    _in_crowd: bool  # rather than copies or imaginary people
+    _records: np.ndarray  # the crowd's own, or copies, or imaginary people
 
-    def __init__(self, neighbourhood: Neighbourhood, behaviour: np.ndarray, threads: int) -> None:
+    def __init__(
+        self,
+        roster: Roster,
+        router: Router,
+        neighbourhood: Neighbourhood,
+        behaviour: np.ndarray,
+        threads: int,
+    ) -> None:
+        self._roster, self._router = roster, router
         self._neighbourhood = neighbourhood
         self._behaviour = behaviour
         self._shares = [_Share() for _ in range(threads)]
@@ -52,6 +59,11 @@ class Walkers:
 
     def __len__(self) -> int:
         return len(self._records)
+
+    @property
+    def grid(self) -> GridMap:
+        """The map as it is now."""
+        return self._router.store.grid
 
     @property
     def ids(self) -> np.ndarray:
@@ -126,12 +138,8 @@ class Walkers:
 
     def _run(self, stages: int, dt: float, weights: tuple[float, ...] = (0.0,) * 4) -> bool:
         """Some of the stages of `stepping.run`, for the whole crowd on one thread."""
-        near, grid, records, scratch = (
-            self._neighbourhood,
-            self.grid,
-            self._records,
-            self._shares[0],
-        )
+        near, scratch = self._neighbourhood, self._shares[0]
+        records, grid = self._roster.records, self._router.store.grid
         if len(records) > len(near.bodies):
             near.reserve(2 * len(records))
         return stepping.run.call(
@@ -146,8 +154,9 @@ class Walkers:
         near, grid, records = self._neighbourhood, self.grid, self._records
         begin, end = (share.begin, share.end) if share else (0, len(records))
         scratch = share or self._shares[0]
+        in_crowd = records is self._roster.records
         return avoidance.avoid.call(
-            records, begin, end, self._in_crowd, near.bodies, near.starts, near.cells, near.robots,
+            records, begin, end, in_crowd, near.bodies, near.starts, near.cells, near.robots,
             grid._wall_distance, grid._frame, self._behaviour, scratch.limits, weight, scratch.seen,
         )  # fmt: skip
 

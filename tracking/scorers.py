@@ -24,6 +24,7 @@ SPLITS = 2**DEPTH - 1
 TREE = np.dtype(
     [("feature", "u1", SPLITS), ("threshold", "f4", SPLITS), ("leaf", "f4", SPLITS + 1)], align=True
 )
+AT_ONCE = 8  # trees that are descended together
 SUREST = 6.0  # log-odds; no single scan deserves more trust
 
 
@@ -119,19 +120,26 @@ def _branch(tree: Row, node: np.uint64, row: np.ndarray) -> np.uint64:
 @kernel
 def sum_leaves(trees: np.ndarray, row: np.ndarray, least: float) -> float:
     """The sum, or as much of it as first falls under `least`: most clusters are plainly no legs."""
-    total, last = 0.0, len(trees) - 1
-    for first in range(0, len(trees), 4):  # a step down one tree waits for memory; four do not
-        one, two = trees[first], trees[min(first + 1, last)]
-        three, four = trees[min(first + 2, last)], trees[min(first + 3, last)]
-        a = b = c = d = np.uint64(0)
-        for _ in range(DEPTH):
-            a, b = _branch(one, a, row), _branch(two, b, row)
-            c, d = _branch(three, c, row), _branch(four, d, row)
-        for offset, node in enumerate((a, b, c, d)):
-            if first + offset <= last and total >= least:
-                total += trees[first + offset].leaf[node - np.uint64(SPLITS)]
+    total, first = 0.0, 0
+    while first + AT_ONCE <= len(trees) and total >= least:
+        some = trees[first:]
+        a = b = c = d = e = f = g = h = np.uint64(0)
+        for _ in range(DEPTH):  # a step down one tree waits for memory, while the others go on
+            a, b = _branch(some[0], a, row), _branch(some[1], b, row)
+            c, d = _branch(some[2], c, row), _branch(some[3], d, row)
+            e, f = _branch(some[4], e, row), _branch(some[5], f, row)
+            g, h = _branch(some[6], g, row), _branch(some[7], h, row)
+        for offset, node in enumerate((a, b, c, d, e, f, g, h)):
+            if total >= least:
+                total += some[offset].leaf[node - np.uint64(SPLITS)]
+        first += AT_ONCE
+    for tree in trees[first:]:
         if total < least:
             break
+        node = np.uint64(0)
+        for _ in range(DEPTH):
+            node = _branch(tree, node, row)
+        total += tree.leaf[node - np.uint64(SPLITS)]
     return total
 
 

@@ -52,6 +52,7 @@ class Gait:
         """Advance by `dt`, and give x, y and radius of each person's left leg, then right leg."""
         if ids.tobytes() != self.ids.tobytes():
             self._follow(ids)
+        self.ids = ids  # the crowd's own array, which lasts until someone comes or goes
         return self._place(positions, velocities, dt)
 
     def _place(self, positions: np.ndarray, velocities: np.ndarray, dt: float) -> np.ndarray:
@@ -73,7 +74,7 @@ class Gait:
                     bodies[row, STATURE] = build.height / USUAL_HEIGHT
                     bodies[row, HALF_WIDTH] *= bodies[row, STATURE]
         bodies[stayed] = self.bodies[rows]
-        self.ids, self.bodies = ids.copy(), bodies
+        self.bodies = bodies
 
 
 @kernel

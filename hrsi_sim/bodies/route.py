@@ -63,7 +63,8 @@ class Route:
 
     def stretch(self, start: float, length: float) -> np.ndarray:
         """The (n, 2) stations from `start` on."""
-        return self._table[self._index(start) : self._index(start + length) + 1, :2]
+        first, last = _span.call(self._table, start, start + length)
+        return self._points[first : last + 1]
 
     def direction(self, along: float) -> complex:
         _, _, cos, sin = _station.call(self._table, along)
@@ -100,8 +101,10 @@ class Route:
             steady[side] = windows(windows(room).min(1)).mean(1)
         return steady
 
-    def _index(self, along: float) -> int:
-        return int(along / SPACING + 0.5) if 0 < along < self.length else self._last * (along > 0)
+    @cached_property
+    def _points(self) -> np.ndarray:
+        """Side by side, so that kernels can take a stretch of them without a copy."""
+        return self._table[:, :2].copy()
 
 
 def _stations_along(path: np.ndarray) -> np.ndarray:
@@ -154,6 +157,11 @@ def _survey(path: np.ndarray, travelled: np.ndarray, table: np.ndarray, work: np
 def _nearest(table: np.ndarray, along: float) -> int:
     """The row of the nearest station."""
     return int(min(along / SPACING + 0.5, len(table) - 1.0)) if along > 0 else 0
+
+
+@Direct
+def _span(table: np.ndarray, start: float, end: float) -> tuple[int, int]:
+    return _nearest(table, start), _nearest(table, end)
 
 
 @Direct

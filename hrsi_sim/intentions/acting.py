@@ -14,6 +14,7 @@ from hrsi_sim.intentions.seen_robot import SeenRobot
 LONGEST = 45.0  # s
 WALL_ROOM = 0.22  # m from a newcomer's centre
 RADIUS = 0.2  # m
+NUMBER = complex, float, int
 STANDING_VARIANTS = ("standing", "doorway", "aside", "milling", "setting_off")  # of newcomers
 
 
@@ -86,9 +87,7 @@ def act(
 ) -> complex | None:
     """The person's velocity for the next `dt`, or None when it is over. Keeps the record."""
     wanted = intention.act(person, robot)
-    if not (
-        wanted is None or (isinstance(wanted, complex | float | int) and cmath.isfinite(wanted))
-    ):
+    if not (wanted is None or (isinstance(wanted, NUMBER) and cmath.isfinite(wanted))):
         raise ValueError(
             f"At {time} s, {type(intention).__name__}.act gave {wanted!r:.60}. "
             "Return a velocity as complex(vx, vy), or None."

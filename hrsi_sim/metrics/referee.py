@@ -81,7 +81,8 @@ class Referee:
         world = self._world
         if not world.is_thinking:
             return
-        offsets, directions = moment.positions - moment.robot[:2], world.route_directions()
+        robot = complex(moment.robot.x, moment.robot.y)
+        offsets, directions = _from(robot, moment.positions), world.route_directions()
         self.plans.append(Plans(moment.time, moment.ids, offsets, directions, *self._way(moment)))
         if self.plans[0].time < moment.time - 1.2 * self._memory:
             self._forget(before=moment.time - self._memory)
@@ -126,7 +127,7 @@ class Referee:
             patrol, progress = vehicle.patrol, vehicle.patrol.progress
             heading = patrol.route.heading(progress.along)
             if not self.is_steered or math.cos(yaw - heading) > math.cos(ASTRAY):
-                ahead = patrol.way_ahead()[::2] - moment.robot[:2]
+                ahead = _from(complex(*moment.robot[:2]), patrol.way_ahead()[::2])
                 return Way(heading, progress.turns_back, ahead, patrol.cruise_speed)
         ahead = np.outer(STRAIGHT_ON, (math.cos(yaw), math.sin(yaw)))
         return Way(yaw, 0, ahead, vehicle.body.max_speed)
@@ -140,13 +141,15 @@ class Referee:
             self.moments[min(bisect.bisect_left(self.moments, time - 1e-6, key=time_of), last)]
             for time in encounter.times[samples].tolist()
         ]
+        ids = np.concatenate([each.ids for each in moments])
+        people = np.concatenate([each.positions for each in moments]).view(np.complex128)[:, 0]
+        tracked = encounter.human_xy[samples].view(np.complex128)[:, 0]
+        distances = np.abs(people - tracked.repeat([len(each.ids) for each in moments]))
+        near = distances < MATCH_DISTANCE
         votes: dict[int, float] = {}
-        matches = 0
-        for moment, (x, y) in zip(moments, encounter.human_xy[samples].tolist(), strict=True):
-            distances = np.abs(moment.positions.view(np.complex128)[:, 0] - complex(x, y))
-            for row in (distances < MATCH_DISTANCE).nonzero()[0].tolist():
-                person, matches = moment.ids.item(row), matches + 1
-                votes[person] = votes.get(person, 0.0) + (MATCH_DISTANCE - distances.item(row))
+        for person, distance in zip(ids[near].tolist(), distances[near].tolist(), strict=True):
+            votes[person] = votes.get(person, 0.0) + (MATCH_DISTANCE - distance)
+        matches = np.count_nonzero(near)
         return max(sorted(votes), key=votes.__getitem__) if 2 * matches > len(samples) else NOBODY
 
     def _intention_during(self, person: int, encounter: Encounter, now: float) -> Pursuit | None:
@@ -182,6 +185,11 @@ class Referee:
         self.moments = _between(self.moments, before, np.inf)
         self.plans = _between(self.plans, before, np.inf)
         self._world.people.actors.forget(before)
+
+
+def _from(origin: complex, points: np.ndarray) -> np.ndarray:
+    """As `points - (x, y)`, in a third of the time."""
+    return (points.view(np.complex128) - origin).view(np.float64)
 
 
 def _between(history: list, start: float, end: float) -> list:

@@ -70,7 +70,7 @@ class Patrol:
         """It starts from the dock, or else from the first waypoint."""
         self.random = random
         self._grid, self._way_to = grid, way_to
-        self._robot = robot
+        self._robot, self._top_speed = robot, robot.max_speed
         self._driving = driving
         self._log = log
         self._lookout = Lookout(
@@ -85,7 +85,8 @@ class Patrol:
 
     @property
     def cruise_speed(self) -> float:
-        return min(self.progress.manner.pace, 1.0) * self._robot.max_speed
+        pace = self.progress.manner.pace
+        return (pace if pace < 1.0 else 1.0) * self._top_speed
 
     @property
     def at_dock(self) -> bool:

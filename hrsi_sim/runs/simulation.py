@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from hrsi_sim.collector import collection_paused
 from hrsi_sim.perception import Perception
 from hrsi_sim.pipeline import Pipeline
 from hrsi_sim.runs import tables
@@ -122,7 +123,8 @@ def _advance(pipeline: Pipeline, recorder: Recorder, last: int) -> None:
     for _ in range(PROGRESS_BATCHES):
         if world.at_rest:
             world.skip(min(recorder.next_step_kept(), last) - 1)
-        for step in pipeline.steps(last - world.steps):
-            recorder.add(step)
+        with collection_paused():  # or a batch's steps would be searched, and all else after them
+            for step in pipeline.steps(last - world.steps):
+                recorder.add(step)
         if world.steps == last:
             return

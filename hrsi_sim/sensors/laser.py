@@ -212,10 +212,10 @@ def _corrupt(
         reading = ranges[beam]
         # The first beam that misses an edge may still graze it, and read somewhere in between.
         # Dropouts use the low end of the same random number, and this uses the high end.
-        if 1 - uniform[beam] < mixed:
-            gap = reading - min(previous, ranges[min(beam + 1, len(ranges) - 1)])
-            if EDGE < gap < LONGEST_ECHO:
-                reading -= gap * (1 - uniform[beam]) / mixed
+        # One jump that is seldom taken is far quicker than one that is taken by chance.
+        gap = reading - min(previous, ranges[min(beam + 1, len(ranges) - 1)])
+        if (gap > EDGE) & (gap < LONGEST_ECHO) & (1 - uniform[beam] < mixed):
+            reading -= gap * (1 - uniform[beam]) / mixed
         previous = ranges[beam]
         # Its last digits give the noise, for a third of the cost of a normal draw.
         quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(NORMAL) - 1))

@@ -1,15 +1,14 @@
 """Reads settings from YAML, and points at the line of whatever is wrong with them."""
 
-import gc
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from hrsi_sim.collector import collection_paused
 from hrsi_sim.settings.faults import Model, Place, explain, main_fault
 from qtc.storage import as_text
 
@@ -30,7 +29,7 @@ def read_settings(
     tidy: Callable[[str], str] = str,
 ) -> Model:
     """`tidy` can change the file's text, and `complete` its plain values, before the check."""
-    with _without_collection():
+    with collection_paused():  # searching a large file's nodes takes as long as parsing it
         document = _Document(path, tidy)
         try:
             return model.model_validate(complete(document.values))
@@ -42,18 +41,6 @@ def read_settings(
 def as_yaml(settings: BaseModel) -> str:
     values = settings.model_dump(mode="json")
     return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Searching a large file's nodes for cycles takes nearly as long as parsing it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class _Document:

@@ -67,7 +67,7 @@ class Fleet:
         self.collisions.move(self._log.time, self.vehicles, self.avatars, dt)
 
     def update_crowd(self) -> None:
-        near = self._crowd._near
+        near = self._crowd._stepper.near
         bodies: list[Vehicle | Avatar] = [*self.vehicles, *self.avatars]
         if len(near.robots) != len(bodies):
             near.robots = np.empty((len(bodies), 5))

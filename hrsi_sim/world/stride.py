@@ -22,61 +22,44 @@ from hrsi_sim.world.pedestrians import Pedestrians
 NEAR_CONTACT, HAS_NEWS, JAMMED, DONE = range(4)
 
 
-def is_ordinary(fleet: Fleet, people: Pedestrians, dt: float) -> bool:
-    """Whether one robot on plain wheels is among people who are about to decide as usual."""
-    if len(fleet.vehicles) != 1 or fleet.avatars:
-        return False
-    (vehicle,), crowd = fleet.vehicles, people.crowd
-    return (
-        vehicle.awake
-        and not vehicle.shoved
-        and vehicle.body.drive != "omnidirectional"
-        and type(people.gait) is gait.Gait
-        and people.gait.ids.tobytes() == crowd._roster.ids.tobytes()
-        and crowd.layers._added == (["noticing"] if people.noticing else [])
-        and len(crowd._near.robots) == 1
-        and crowd._is_quiet(dt)
-    )
-
-
 def stride(fleet: Fleet, people: Pedestrians, dt: float) -> tuple[bool, Bodies | None]:
     """Says whether the robot and the crowd have moved, and gives the people if their legs have."""
-    (vehicle,), crowd, layer = fleet.vehicles, people.crowd, people.noticing
-    ids, store, near = crowd._roster.ids, crowd._router.store, crowd._near
-    positions, velocities = np.empty((len(ids), 2)), np.empty((len(ids), 2))
-    legs, scratch = np.empty((2 * len(ids), 3)), crowd._walkers._shares[0]
-    heeding = None
+    stepper, ids, layer = people.crowd._stepper, people.crowd._roster.ids, people.noticing
+    if not (crowd := stepper.hand_over(dt, ["noticing"] if layer else [])):
+        return False, None
+    if not _is_ordinary(fleet, people, ids) or len(stepper.near.robots) != 1:
+        return False, None
+    (vehicle,), count, heeding = fleet.vehicles, len(ids), None
+    positions, velocities = np.empty((count, 2)), np.empty((count, 2))
+    legs = np.empty((2 * count, 3))
     if layer:
         layer.actors = people.actors.acting
-        heeding = layer.prepare(ids, crowd.time, crowd.layers.weights["noticing"])
+        heeding = layer.prepare(ids, stepper.time, stepper.layers.weights["noticing"])
+    driven = vehicle.state[:], vehicle.command, vehicle.limits, vehicle.radius
     progress, state, news, is_heeded = (_heeded if heeding else _unheeded).call(
-        vehicle.state[:],
-        vehicle.command,
-        vehicle.limits,
-        vehicle.body.radius,
-        crowd._roster.records,
-        (store.tables, store.lattice.index, store.lattice.frame),
-        crowd._time >= crowd._congestion.next_look,
-        (near.bodies, near.starts, near.cells, near.robots),
-        (store.grid._wall_distance, store.grid._frame),
-        (crowd._walkers._behaviour, scratch.limits, scratch.seen),
-        crowd.layers._weights_of_built_in(),
-        heeding,
-        (people.gait.bodies, positions, velocities, legs),
-        dt,
+        *driven, *crowd, heeding, (people.gait.bodies, positions, velocities, legs), dt
     )
     if progress == NEAR_CONTACT:
         return False, None
-    vehicle.state = RobotState(*state)
+    vehicle.state = RobotState._make(state)
     if layer and progress == HAS_NEWS:  # the crowd will run its layers itself
         layer.show(vehicle.state, people.actors.acting)
     elif layer and heeding:
-        layer.conclude(ids, crowd.time, heeding[1] if is_heeded else None)
-    crowd._finish_step(dt, news if progress == HAS_NEWS else None, progress == JAMMED)
+        layer.conclude(ids, stepper.time, heeding[1] if is_heeded else None)
+    stepper.finish(dt, news if progress == HAS_NEWS else None, progress == JAMMED)
     if progress != DONE:
         return True, None
     fleet.legs = legs
     return True, (ids, positions, velocities)
+
+
+def _is_ordinary(fleet: Fleet, people: Pedestrians, ids: np.ndarray) -> bool:
+    """Whether one robot on plain wheels is among the same people as before, on plain legs."""
+    if len(fleet.vehicles) != 1 or fleet.avatars:
+        return False
+    (vehicle,) = fleet.vehicles
+    rolls = vehicle.awake and not (vehicle.shoved or vehicle.is_omnidirectional)
+    return rolls and type(people.gait) is gait.Gait and people.gait.ids is ids
 
 
 def _stride(

@@ -30,7 +30,9 @@ class Vehicle:
     ) -> None:
         self.number = log.robot
         self.hardware, self.body = hardware, hardware.body
-        self.limits = hardware.body.limits
+        # These are read at every step, and a setting takes several times as long to look up.
+        self.limits, self.radius = self.body.limits, self.body.radius
+        self.is_omnidirectional = self.body.drive == "omnidirectional"
         self.state = state
         self.command = (0.0, 0.0)  # m/s forwards, rad/s anticlockwise
         self.sideways = self.strafe = 0.0  # m/s to its left: as it is, and as it is told
@@ -75,7 +77,7 @@ class Vehicle:
 
     @property
     def disc(self) -> tuple[float, float, float]:
-        return self.state.x, self.state.y, self.body.radius
+        return self.state.x, self.state.y, self.radius
 
     @property
     def reported_position(self) -> tuple[float, float]:
@@ -85,7 +87,7 @@ class Vehicle:
     @property
     def wanted_velocity(self) -> complex:
         top = self.body.max_speed
-        wanted = complex(self.command[0], self.strafe * (self.body.drive == "omnidirectional"))
+        wanted = complex(self.command[0], self.strafe * self.is_omnidirectional)
         return wanted * top / max(abs(wanted), top) * cmath.rect(1.0, self.state.yaw)
 
     def mount(self, sensor: Sensor) -> None:
@@ -114,7 +116,7 @@ class Vehicle:
 
     def roll(self, dt: float) -> None:
         """Follow the command as if nothing were in the way."""
-        if self.body.drive == "omnidirectional":
+        if self.is_omnidirectional:
             wanted = (*self.command, self.strafe)
             self.state, self.sideways = slide(self.body, self.state, self.sideways, wanted, dt)
         else:
@@ -144,7 +146,7 @@ class Vehicle:
         if touched or self.shoved:
             own = velocity * cmath.rect(1.0, -self.state.yaw) * self.awake
             self.state = self.state._replace(x=position.real, y=position.imag, speed=own.real)
-            self.sideways = own.imag * (self.body.drive == "omnidirectional")
+            self.sideways = own.imag * self.is_omnidirectional
         self.force = force.real, force.imag
         self.shoved = (velocity.real, velocity.imag) if touched else None
 

@@ -18,10 +18,11 @@ from hrsi_sim.world.fleet import Fleet
 from hrsi_sim.world.pedestrians import Pedestrians
 from hrsi_sim.world.premises import Premises
 from hrsi_sim.world.scenery import Scenery
-from hrsi_sim.world.stride import is_ordinary, stride
+from hrsi_sim.world.stride import stride
 from hrsi_sim.world.timetable import Appointment, Timetable
 
 THINKING_INTERVAL = 0.5  # s between decisions about what to do next
+NANOSECONDS = 1e9  # in a second; times are rounded to them, so that they read well
 SETTLING_TIME = 3.0  # s with nobody under way, after which the world is at rest
 
 
@@ -112,9 +113,7 @@ class World:
     def move(self) -> None:
         """Move the robots, then the people, and put the people's legs where they are."""
         fleet, people, dt = self.fleet, self.people, self._dt
-        has_moved, bodies = (
-            stride(fleet, people, dt) if is_ordinary(fleet, people, dt) else (False, None)
-        )
+        has_moved, bodies = stride(fleet, people, dt)
         if has_moved:
             self._tick()
         else:
@@ -206,7 +205,7 @@ class World:
 
     def _set_clock(self, steps: int) -> None:
         self.steps = steps
-        self.time = self.log.time = round(steps * self._dt, 9)
+        self.time = self.log.time = round(steps * (self._dt * NANOSECONDS)) / NANOSECONDS
 
 
 def step_together(worlds: Sequence[World]) -> None:

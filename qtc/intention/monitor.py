@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,11 +83,14 @@ class FinishedEncounter:
         rows = self.encounter.rows()
         before = rows[:, 0].searchsorted(self.times + 1e-6) - 1
         late, poses = self.times - rows[before, 0], rows[before, 1:]
-        if (late > 1e-6).any():
-            rows[:, 5], steps = np.unwrap(rows[:, 5]), np.diff(rows[:, 0], append=math.inf)
-            between = (late > 1e-6) & (steps[before] < 1.5 * np.median(steps[:-1]))
-            moved = rows[before[between] + 1, 1:] - rows[before[between], 1:]
-            poses[between] += moved * (late / steps[before])[between, None]
+        steps = rows[1:, 0] - rows[:-1, 0]
+        between = np.flatnonzero((late > 1e-6) & (before < len(steps)))
+        if len(between):
+            between = between[steps[before[between]] < 1.5 * median(steps.tolist())]
+        if len(between):
+            rows[:, 5], before = np.unwrap(rows[:, 5]), before[between]
+            moved = rows[before + 1, 1:] - rows[before, 1:]
+            poses[between] += moved * (late[between] / steps[before])[:, None]
         return poses
 
 
@@ -269,11 +273,10 @@ class EncounterMonitor:
         """Continue a lost encounter with a new track that began where the person should be."""
         settings, last = self.settings, lost.rows[-1]
         best, least = None, 1.0
+        # A tracker may start the new track while it still coasts the old one.
+        earliest = max(lost.rows[0][0], last[0] - settings.lost_after / 2)
         for new in self._open.values():
-            first = new.rows[0]
-            # A tracker may start the new track while it still coasts the old one.
-            recent = first[0] > max(lost.rows[0][0], last[0] - settings.lost_after / 2)
-            if not recent or new.rows[-1][0] < self._time:
+            if new.rows[0][0] <= earliest or new.rows[-1][0] < self._time:
                 continue
             seen = next(row for row in new.rows if row[0] > last[0])
             gap = seen[0] - last[0]
@@ -304,11 +307,11 @@ class EncounterMonitor:
 
 def _goals(route: ArrayLike | None, x: float, y: float, people: ArrayLike) -> list[list[float]]:
     """For each person, the point of the route that is nearest to them."""
-    goals = np.array(people, dtype=np.float64)
-    ahead = np.asarray(() if route is None else route, dtype=np.float64).reshape(-1, 2)
+    goals = np.array(people, np.float64)
     if goals.shape[1:] != (2,):  # the kernel checks no bounds
         raise ValueError(f"positions has shape {goals.shape}. Give (n, 2).")
-    _move_to_nearest(goals, np.ascontiguousarray(ahead), float(x), float(y))
+    ahead = np.ascontiguousarray(() if route is None else route, np.float64)
+    _move_to_nearest(goals, ahead.reshape(-1, 2), float(x), float(y))
     return goals.tolist()
 
 

@@ -45,7 +45,7 @@ def test_one_compiled_call_moves_a_world_as_its_stages_do(scenario, monkeypatch)
         (True, False),
         (False, False),
     }  # to the end, part way, not at all
-    monkeypatch.setattr(world, "is_ordinary", lambda *_: False)
+    monkeypatch.setattr(world, "stride", lambda *_: (False, None))
     monkeypatch.setattr(Collisions, "_are_clear", lambda *_: False)
     stepwise = World(scenario, 1)
     stepwise.crowd.layers["navigation"] = lambda *arguments: navigation(*arguments)
