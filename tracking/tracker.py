@@ -130,6 +130,8 @@ class LegTracker:
 
     def _report(self, scan: Scan) -> Report:
         """As `update_in_world`, without making an object of each person."""
+        if self._is_plain(scan):  # and so in the caller's frame already
+            return self._follow_in_one_call(scan)
         people = self._follow(scan)
         return self._as_the_caller_sees(people) if self._posed else people
 

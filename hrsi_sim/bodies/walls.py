@@ -2,11 +2,12 @@
 
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from crowd import GridMap
-from crowd.compiling import allocating, inlined, kernel
+from crowd.compiling import inlined, kernel
 from crowd.memory import reserved
 from hrsi_sim.bodies.robot import Pose, in_frame
 
@@ -16,6 +17,17 @@ TILE = 256  # cells
 MIRRORS = np.s_[:, :], np.s_[:, ::-1], np.s_[::-1, :], np.s_[::-1, ::-1]  # by quadrant
 NUDGE = 1e-7  # cells; carries a ray over the edge that it has reached
 _SQUARE, _WIDE, _TALL = map(np.uintp, range(3))  # a cell's leaps; unsigned, as that is quicker
+
+
+class Work(NamedTuple):
+    """The room that `cast_rays` works in."""
+
+    rays: np.ndarray  # the sizes of the two parts of each direction, and their inverses
+    order: np.ndarray  # the octant of each ray, and the rays that are still going
+
+    @classmethod
+    def for_rays(cls, count: int) -> "Work":
+        return cls(np.empty((4, count)), np.empty((2, count), np.uint32))
 
 
 class Walls:
@@ -38,23 +50,25 @@ class Walls:
 
         It is inf where no wall stands within `max_range`, or the ray leaves the map.
         """
-        ranges, eye = np.empty(len(directions)), in_frame(pose, self._origin, self._resolution)
+        ranges, work = np.empty(len(directions)), Work.for_rays(len(directions))
+        cast_rays(*self.seen_from(pose, max_range), directions, float(max_range), *work, ranges)
+        return ranges
+
+    def seen_from(self, pose: Pose, max_range: float) -> tuple[np.ndarray, Pose, float]:
+        """The first arguments of `cast_rays`."""
+        eye = in_frame(pose, self._origin, self._resolution)
         if self._unprepared:
             self._prepare(eye, max_range)
-        _cast(self._leaps, eye, directions, self._resolution, float(max_range), ranges)
-        return ranges
+        return self._leaps, eye, self._resolution
 
     def cast_on(
         self, pose: Pose, directions: np.ndarray, starts: np.ndarray, max_range: float
     ) -> np.ndarray:
         """As `cast`, but each ray begins some way along. One that begins in a wall reads inf."""
-        (x, y, yaw), ranges = in_frame(pose, self._origin, self._resolution), np.empty(len(starts))
-        places = complex(x, y) + starts / self._resolution * (directions @ (1, 1j)) * np.exp(
-            1j * yaw
-        )
-        if self._unprepared:
-            self._prepare((x, y, yaw), max_range)
-        _cast_each(self._leaps, places, yaw, directions, self._resolution, float(max_range), ranges)
+        leaps, (x, y, yaw), resolution = self.seen_from(pose, max_range)
+        places = complex(x, y) + starts / resolution * (directions @ (1, 1j)) * np.exp(1j * yaw)
+        ranges, work = np.empty(len(starts)), Work.for_rays(1)
+        _cast_each(leaps, places, yaw, resolution, directions, float(max_range), *work, ranges)
         return np.where((ranges > 0) & (starts + ranges <= max_range), starts + ranges, np.inf)
 
     def _prepare(self, eye: Pose, max_range: float) -> None:
@@ -97,23 +111,21 @@ def _measure_free_rectangles(free: np.ndarray, leaps: np.ndarray) -> None:
             leaps[row, column, 2] = min(tall, LONGEST_LEAP)
 
 
-@allocating
-def _cast(
+@kernel
+def cast_rays(
     leaps: np.ndarray,
     eye: Pose,
-    directions: np.ndarray,
     resolution: float,
+    directions: np.ndarray,
     max_range: float,
+    rays: np.ndarray,
+    order: np.ndarray,
     ranges: np.ndarray,
 ) -> None:
     """`eye` is in cells."""
     (x, y, yaw), (rows, columns), count = eye, leaps.shape[1:3], len(ranges)
     cos, sin = math.cos(yaw), math.sin(yaw)
-    rays, octants, going = (
-        np.empty((4, count)),
-        np.empty(count, np.uint32),
-        np.empty(count, np.uint32),
-    )
+    octants, going = order[0], order[1]
     for beam in range(count):
         dx = cos * directions[beam, 0] - sin * directions[beam, 1]
         dy = sin * directions[beam, 0] + cos * directions[beam, 1]
@@ -175,11 +187,14 @@ def _cast_each(
     leaps: np.ndarray,
     places: np.ndarray,
     yaw: float,
-    directions: np.ndarray,
     resolution: float,
+    directions: np.ndarray,
     max_range: float,
+    rays: np.ndarray,
+    order: np.ndarray,
     ranges: np.ndarray,
 ) -> None:
     for beam, place in enumerate(places):
         ray, reading = directions[beam : beam + 1], ranges[beam : beam + 1]
-        _cast(leaps, (place.real, place.imag, yaw), ray, resolution, max_range, reading)
+        eye = place.real, place.imag, yaw
+        cast_rays(leaps, eye, resolution, ray, max_range, rays, order, reading)

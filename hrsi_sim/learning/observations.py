@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium import spaces
 
-from crowd.compiling import Direct, kernel
+from crowd.compiling import Direct
 from hrsi_sim.controllers import Situation
 from hrsi_sim.sensors import RgbdModel
 from qtc.states import SIGNS
@@ -76,7 +76,8 @@ class Observations:
         found["route"][:] = [_route_ahead(each) for each in situations]
         for world, situation in enumerate(situations):
             if "scan" in found:
-                _least_ranges(situation.scan.ranges, self._sectors, found["scan"], world)
+                ranges = np.ascontiguousarray(situation.scan.ranges, float)
+                _least_ranges.call(ranges, self._sectors, found["scan"], world)
             if situation.tracks:
                 self._note_people(situation, found, world)
             if self._camera and self._camera.name in situation.readings:
@@ -113,7 +114,7 @@ def _route_ahead(situation: Situation) -> tuple[float, float, float]:
     return ahead.real, ahead.imag, route.length - along
 
 
-@kernel
+@Direct
 def _least_ranges(ranges: np.ndarray, starts: np.ndarray, least: np.ndarray, world: int) -> None:
     """In the sectors that begin at these beams. A failed reading counts as far away."""
     for sector in range(len(starts)):

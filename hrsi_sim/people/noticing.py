@@ -32,6 +32,7 @@ class Noticing:
         self._reaction_time = reaction_time
         self._radius = radius
         self._position = self._velocity = 0j
+        self._undecided = np.zeros((0, 2)), np.empty(0, np.int8)  # for `prepare` to give again
         self.actors: Container[int] = ()
 
     def show(self, robot: RobotState, actors: Container[int]) -> None:
@@ -49,12 +50,16 @@ class Noticing:
 
     def prepare(self, ids: np.ndarray, time: float, weight: float) -> tuple[np.ndarray, np.ndarray]:
         """The `choices` and the `sides` that `heed` takes."""
+        if len(self._undecided[1]) != len(ids):
+            self._undecided = np.zeros((len(ids), 2)), np.empty(len(ids), np.int8)
+        if not self.decided:
+            return self._undecided
         choices = np.zeros((len(ids), 2))
-        for row, person in enumerate(ids.tolist() if self.decided else ()):
+        for row, person in enumerate(ids.tolist()):
             if person in self.decided and person not in self.actors:
                 side, start = self.decided[person]
                 choices[row] = side, weight * SIDESTEP * side * (time >= start)
-        return choices, np.zeros(len(ids), np.int8)
+        return choices, self._undecided[1]
 
     def conclude(self, ids: np.ndarray, time: float, sides: np.ndarray | None) -> None:
         """Note who watches the robot and who has decided, by `sides`. None stands for all zeros."""
@@ -89,7 +94,7 @@ def heed(
     """
     is_heeded = False
     for row, person in enumerate(people):
-        offset = position - complex(person.x, person.y)
+        sides[row], offset = 0, position - complex(person.x, person.y)
         course = complex(person.wanted_x, person.wanted_y)
         if offset.real**2 + offset.imag**2 >= READING_DISTANCES[1] ** 2 or abs(course) < WALKING:
             continue

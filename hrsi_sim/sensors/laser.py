@@ -9,9 +9,10 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from crowd.compiling import Direct, kernel
+from crowd.compiling import Direct, composed, kernel
+from hrsi_sim.bodies import walls as casting
 from hrsi_sim.bodies.robot import Pose
-from hrsi_sim.bodies.walls import Walls
+from hrsi_sim.bodies.walls import Walls, Work
 from hrsi_sim.sensors.response import Curve, Rate, distort
 from hrsi_sim.sensors.surfaces import Surfaces
 from hrsi_sim.settings import Settings
@@ -98,8 +99,10 @@ class LaserModel(Settings):
 
     def scan(self, time: float, ranges: np.ndarray, pose: Pose) -> Scan:
         """Wrap ranges from this scanner as a scan."""
-        fan = -self.field_of_view / 2, self.angle_increment
-        return Scan(time, ranges, *fan, self.min_range, self.max_range, pose)
+        return Scan(time, ranges, *self._limits(), pose)
+
+    def _limits(self) -> tuple[float, float, float, float]:
+        return -self.field_of_view / 2, self.angle_increment, self.min_range, self.max_range
 
 
 def _preset(name: str) -> dict[str, Any]:
@@ -133,6 +136,9 @@ class Laser:
         angles = np.linspace(-model.field_of_view / 2, model.field_of_view / 2, model.beams)
         directions = np.column_stack([np.cos(angles), np.sin(angles)])
         self._fan = Fan(directions, model.angle_increment, model.max_range)
+        self._faults = model.range_noise, model.dropout, model.mixed
+        self._limits = model._limits()
+        self._work = Work.for_rays(model.beams)
 
     def scan(self, time: float, pose: Pose, discs: np.ndarray) -> Scan:
         """Scan from `pose`. `discs` has a row of x, y and radius for each leg or robot."""
@@ -155,13 +161,17 @@ class Laser:
         ranges: np.ndarray | None,
         luck: np.ndarray,
     ) -> Scan:
-        model = self.model
-        if ranges is None:
-            ranges = self._fan.cast(self.walls, discs, pose)
-        if model.distortion:
-            ranges = distort(model.distortion, ranges)
-        _corrupt.call(ranges, luck, model.range_noise, model.dropout, model.mixed, model.max_range)
-        return model.scan(time, ranges, model.slip.misplace(time, pose) if model.slip else pose)
+        model, fan = self.model, self._fan
+        if ranges is None and not model.distortion:
+            ranges, discs = np.empty(len(luck)), np.ascontiguousarray(discs, float)
+            walls = self.walls.seen_from(pose, fan.max_range)
+            _read.call(*walls, *fan, *self._work, tuple(pose), discs, luck, self._faults, ranges)
+        else:
+            ranges = fan.cast(self.walls, discs, pose) if ranges is None else ranges
+            ranges = distort(model.distortion, ranges) if model.distortion else ranges
+            _corrupt.call(ranges, luck, self._faults, fan.max_range)
+        pose = model.slip.misplace(time, pose) if model.slip else pose
+        return Scan(time, ranges, *self._limits, pose)
 
     def _cast_among(self, surfaces: Surfaces, pose: Pose, discs: np.ndarray) -> np.ndarray:
         """What returns no echo still hides what is behind it."""
@@ -200,14 +210,9 @@ def _strike_discs(
 
 @Direct
 def _corrupt(
-    ranges: np.ndarray,
-    uniform: np.ndarray,
-    noise: float,
-    dropout: float,
-    mixed: float,
-    max_range: float,
+    ranges: np.ndarray, uniform: np.ndarray, faults: tuple[float, ...], max_range: float
 ) -> None:
-    previous = ranges[0]
+    (noise, dropout, mixed), previous = faults, ranges[0]
     for beam in range(len(ranges)):
         reading = ranges[beam]
         # The first beam that misses an edge may still graze it, and read somewhere in between.
@@ -221,3 +226,25 @@ def _corrupt(
         quantile = np.uint32(np.int64(uniform[beam] * 2**48) & (len(NORMAL) - 1))
         reading = max(reading + noise * NORMAL[quantile], 0.0)
         ranges[beam] = np.inf if uniform[beam] < dropout or reading > max_range else reading
+
+
+@composed(casting)
+def _read(
+    leaps: np.ndarray,
+    eye: tuple[float, ...],
+    resolution: float,
+    directions: np.ndarray,
+    increment: float,
+    max_range: float,
+    rays: np.ndarray,
+    order: np.ndarray,
+    pose: tuple[float, ...],
+    discs: np.ndarray,
+    uniform: np.ndarray,
+    faults: tuple[float, ...],
+    ranges: np.ndarray,
+) -> None:
+    """As `Fan.cast` and then `_corrupt`, in one call."""
+    casting.cast_rays(leaps, eye, resolution, directions, max_range, rays, order, ranges)
+    _strike_discs(ranges, directions, increment, pose, discs)
+    _corrupt(ranges, uniform, faults, max_range)

@@ -61,7 +61,9 @@ class Fleet:
 
     def discs_of_others(self, vehicle: Vehicle) -> list[tuple[float, float, float]]:
         """The other robots, as they report themselves to this one."""
-        return [(*v.reported_position, v.body.radius) for v in self.vehicles if v is not vehicle]
+        if len(self.vehicles) == 1 and self.vehicles[0] is vehicle:
+            return []
+        return [(*v.reported_position, v.radius) for v in self.vehicles if v is not vehicle]
 
     def move(self, dt: float) -> None:
         self.collisions.move(self._log.time, self.vehicles, self.avatars, dt)

@@ -130,7 +130,7 @@ class Rover(Vehicle):
 
     def seen(self) -> SeenRobot:
         """The robot as people see it."""
-        patrol, radius = self.patrol, self.body.radius
+        patrol, radius = self.patrol, self.radius
         return SeenRobot.of(
             self.state, radius, patrol.cruise_speed, patrol.route, patrol.progress.along
         )

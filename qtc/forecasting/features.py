@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from qtc.encounter import Encounter
+from qtc.intention.compiling import allocating, inlined
 
 PERSON_SPANS = np.array([0.2, 0.4, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0])  # s, of the mean velocities
 ROBOT_SPANS = np.array([0.5, 1.5])
@@ -89,7 +89,7 @@ def _blank(intentions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return features, np.empty((3, count), complex)
 
 
-@njit(cache=True)
+@allocating
 def _describe_tracks(
     sightings: np.ndarray,
     tracks: np.ndarray,
@@ -111,13 +111,20 @@ def _describe_tracks(
         frames[0, row], frames[1, row], frames[2, row] = frame
 
 
-@njit(cache=True)
+@allocating
 def _describe(
     person: Path, robot: Path, first: float, moment: float, plan: complex, features: np.ndarray
 ) -> tuple[complex, complex, complex]:
     """Fill a row of features, but for its intentions, and give the rest of an `Outlook`'s row."""
-    walked = [_velocity(person, moment, min(span, moment - first)) for span in PERSON_SPANS]
-    driven = [_velocity(robot, moment, min(span, moment - first)) for span in ROBOT_SPANS]
+    vectors, walked = np.empty(VECTORS, np.complex128), np.empty(len(PERSON_SPANS), np.complex128)
+    fastest = 0.0
+    for index, span in enumerate(PERSON_SPANS):
+        walked[index] = _velocity(person, moment, min(span, moment - first))
+        fastest = max(fastest, abs(walked[index]))
+    driven = (
+        _velocity(robot, moment, min(ROBOT_SPANS[0], moment - first)),
+        _velocity(robot, moment, min(ROBOT_SPANS[1], moment - first)),
+    )
     place, robot_place, usual = _at(person, moment), _at(robot, moment), walked[USUAL_SPAN]
     offset = robot_place - place
     # Someone who stands has no course, and is taken to face the robot.
@@ -130,15 +137,19 @@ def _describe(
     wait = min(max(wait, 0.0), MEETING_TIME)
     miss = offset + wait * closing
     urgency = min(wait, 1.0) * math.exp(-(abs(miss / NEAR_MISS) ** 2) - wait / MEETING_TIME)
-    vectors = [usual]
-    vectors += [3 * (walked[span] - usual) for span in range(len(walked)) if span != USUAL_SPAN]
-    vectors += driven
-    vectors += [
+    vectors[0] = usual
+    for index in range(len(walked) - 1):
+        vectors[1 + index] = 3 * (walked[index + (index >= USUAL_SPAN)] - usual)
+    of_robot = (
+        driven[0],
+        driven[1],
         _squeezed(offset) / 2,
         offset / (abs(offset) ** 2 + 0.5),
         _squeezed(miss),
         4 * urgency * miss / (abs(miss) + 0.1),
-    ]
+    )
+    for index, vector in enumerate(of_robot):
+        vectors[len(walked) + index] = vector
     for column, vector in enumerate(vectors):
         turned = vector * axis.conjugate()
         features[column], features[VECTORS + column] = turned.real, turned.imag
@@ -150,7 +161,7 @@ def _describe(
         in_lane.imag,
         abs(walked[0]),
         abs(walked[-1]),
-        max([abs(each) for each in walked]),
+        fastest,
         abs(driven[0]),
         wait / 2,
         min(moment - first, PERSON_SPANS[-1]) / 3,
@@ -161,7 +172,7 @@ def _describe(
     return place, axis, usual * axis.conjugate()
 
 
-@njit(cache=True)
+@inlined
 def _at(path: Path, time: float) -> complex:
     """As `path_at`."""
     times, points = path
@@ -177,12 +188,12 @@ def _at(path: Path, time: float) -> complex:
     return points[later] + share * (points[later - 1] - points[later])
 
 
-@njit(cache=True)
+@inlined
 def _velocity(path: Path, moment: float, span: float) -> complex:
     return _limited((_at(path, moment) - _at(path, moment - span)) / max(span, 1e-9))
 
 
-@njit(cache=True)
+@allocating
 def _roughness(path: Path, moment: float) -> float:
     """The median size of the latest second differences."""
     bends = np.empty(LATELY - 2)  # kept in order, as numba is slow to compile `median`
@@ -196,16 +207,16 @@ def _roughness(path: Path, moment: float) -> float:
     return (bends[(len(bends) - 1) // 2] + bends[len(bends) // 2]) / 2
 
 
-@njit(cache=True)
+@inlined
 def _unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1 + 0j
 
 
-@njit(cache=True)
+@inlined
 def _limited(velocity: complex) -> complex:
     return velocity / max(abs(velocity) / FASTEST, 1.0)
 
 
-@njit(cache=True)
+@inlined
 def _squeezed(vector: complex) -> complex:
     return vector / math.hypot(1.0, abs(vector) / FAR)
