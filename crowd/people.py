@@ -182,7 +182,7 @@ class Crowd:
         points = as_finite_points(xy)
         roster = self._roster
         new = roster.blank(points, self.grid)
-        if (new["wall"] < 0).any():
+        if np.count_nonzero(new["wall"] < 0):
             place = describe(points[np.argmin(new["wall"])])
             raise ValueError(f"{place} is not in free space. Check places with GridMap.is_free.")
         if speed is not None:

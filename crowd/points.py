@@ -22,7 +22,7 @@ def as_points(xy: ArrayLike, name: str = "xy") -> tuple[np.ndarray, bool]:
 def as_finite_points(xy: ArrayLike, name: str = "xy") -> np.ndarray:
     """Give `xy` as a fresh (n, 2) float64 array without NaN or infinity."""
     points, _ = as_points(xy, name)
-    if not np.isfinite(points).all():
+    if np.count_nonzero(np.isfinite(points)) < points.size:  # quicker than `all` for a few
         row = int(np.argmin(np.isfinite(points).all(axis=1)))
         raise ValueError(f"{name}[{row}] is {describe(points[row])}. Give finite numbers.")
     return points

@@ -47,7 +47,7 @@ def _on_wall(walls: np.ndarray, to_cells: np.ndarray, x: float, y: float) -> boo
     column = to_cells[0, 0] * x + to_cells[0, 1] * y + to_cells[0, 2]
     row = to_cells[1, 0] * x + to_cells[1, 1] * y + to_cells[1, 2]
     inside = (row >= 0) & (row < walls.shape[0]) & (column >= 0) & (column < walls.shape[1])
-    return walls[int(row), int(column)] if inside else False
+    return walls[np.uintp(int(row)), np.uintp(int(column))] if inside else False
 
 
 @inlined
@@ -90,7 +90,7 @@ def cut(
     for index in range(start, start + count + 1):
         closing = index == start + count
         if not closing:
-            beam = index if index < count else index - count
+            beam = np.uintp(index if index < count else index - count)  # unsigned is quicker
             if not ranges[beam] < FARTHEST:
                 continue
             x = ranges[beam] * (cos * directions[1, beam] - sin * directions[2, beam])

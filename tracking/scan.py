@@ -147,7 +147,7 @@ def tidy_ranges(
     # Messages hold 32-bit floats, so a driver's `range_max` may come back a little short.
     most = min(most, FARTHEST_RETURN) * (1 - 1e-6)
     for beam in range(len(order)):
-        reading = ranges[order[beam]]
+        reading = ranges[np.uintp(order[beam])]
         if reading >= most:
             tidy[beam] = np.inf
         elif reading >= least and reading > 0:

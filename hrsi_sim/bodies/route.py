@@ -87,6 +87,10 @@ class Route:
         """How far along and how far left a point is, searching outwards from `near`."""
         return locate.call(self._table, x, y, near)
 
+    def nearest(self, x: float, y: float, near: float, last: float) -> tuple[float, float]:
+        """As `locate`, but from 0 to `last`, and with the distance to the station there."""
+        return _locate_within.call(self._table, x, y, near, last)
+
     @cached_property
     def _steady_room(self) -> dict[int, np.ndarray]:
         """The room for a lane that does not dart into every alcove."""
@@ -196,6 +200,15 @@ def locate(table: np.ndarray, x: float, y: float, near: float) -> tuple[float, f
         if abs(row - station) <= 1:
             break
     return along, left
+
+
+@Direct
+def _locate_within(
+    table: np.ndarray, x: float, y: float, near: float, last: float
+) -> tuple[float, float]:
+    along = min(max(locate(table, x, y, near)[0], 0.0), last)
+    row = _nearest(table, along)
+    return along, math.hypot(x - table[row, 0], y - table[row, 1])
 
 
 @composed(maps)

@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from hrsi_sim.collector import collection_paused
 from hrsi_sim.learning.attempt import Attempt, drive
 from hrsi_sim.learning.environment import CorridorEnv, Observation, ScenarioEnv, checked_actions
 
@@ -67,6 +68,7 @@ class ScenarioVectorEnv(VectorEnv[Observation, np.ndarray, np.ndarray]):
         self.metadata = first.metadata | self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._threads = min(threads or _useful_threads(first, self.num_envs), self.num_envs)
 
+    @collection_paused()
     def reset(
         self,
         *,
@@ -89,6 +91,7 @@ class ScenarioVectorEnv(VectorEnv[Observation, np.ndarray, np.ndarray]):
         self._track(attempts)
         return self._observe(attempts), _facts(attempts, chosen)
 
+    @collection_paused()
     def step(
         self, actions: np.ndarray
     ) -> tuple[Observation, np.ndarray, np.ndarray, np.ndarray, Infos]:

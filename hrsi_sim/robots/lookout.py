@@ -71,7 +71,7 @@ def _watch(
         column = int((x + cos_yaw * ahead - sin_yaw * left) / resolution)
         row = int((y + sin_yaw * ahead + cos_yaw * left) / resolution)
         inside = 0 <= row < open_floor.shape[0] and 0 <= column < open_floor.shape[1]
-        if inside and open_floor[row, column]:
+        if inside and open_floor[np.uintp(row), np.uintp(column)]:
             nearest = min(nearest, distance)
             if abs(left) < half_lane and ahead < in_lane:
                 in_lane, in_lane_left = ahead, left

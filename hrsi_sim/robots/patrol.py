@@ -138,15 +138,14 @@ class Patrol:
 
     def follow(self, state: RobotState, dt: float) -> None:
         """Keep the route and the waypoints up to date while a controller does the driving."""
-        progress, route = self.progress, self.route
-        along, _ = route.locate(state.x, state.y, progress.along)
-        if math.dist(here := state[:2], route.ends[1]) < ARRIVAL:
+        progress, route, last = self.progress, self.route, self.route.length - ARRIVAL
+        if math.dist(state[:2], route.ends[1]) < ARRIVAL:
             progress.along = route.length
             if not progress.bound_for_dock:
                 self._arrive(state)
             return
-        progress.along = min(max(along, 0.0), route.length - ARRIVAL)
-        if math.dist(here, route.point(progress.along)) > OFF_ROUTE:
+        progress.along, off = route.nearest(state.x, state.y, progress.along, last)
+        if off > OFF_ROUTE:
             self._set_out(state.x, state.y, progress.bound_for_dock)
         held_up = abs(state.speed) < CRAWL and abs(state.turn_rate) < TURNING
         if held_up or progress.stopped_for or progress.blocked:
