@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -25,6 +26,7 @@ from hrsi_sim.cli.options import JsonFlag
 from hrsi_sim.cli.output import note, print_json, print_table
 
 HERE = Path(__file__).parents[1]
+CORES = sorted(os.sched_getaffinity(0))
 FIRST_RELEASE = "1d8104f"
 ROOM, DOOR = 200, slice(80, 120)  # cells of 5 cm
 FLOOR_SIDES = {"large-map": 3162, "largest-map": 8000}  # cells: 10 million, and the limit
@@ -41,6 +43,7 @@ class Job:
     arguments: Arguments
     earlier_arguments: Arguments = ()  # where they differ
     cold: bool = False  # with no compiled kernels, and so only once
+    waited_for: bool = False  # on two cores, by the clock on the wall
 
     @property
     def times_itself(self) -> bool:
@@ -54,7 +57,7 @@ class Cost(NamedTuple):
 
 def jobs(bag: Path | None, floors: Path) -> dict[str, Job]:
     inside, hrsi = release_jobs.__file__, ("-m", "hrsi_sim")
-    run = (*hrsi, "run", "office", "--out=run")
+    run, demo = (*hrsi, "run", "office", "--out=run"), (*hrsi, "demo", "--out=demo")
 
     def corridors(title: str, *observe: str) -> Job:
         now, earlier = ((inside, "corridors", version, *observe) for version in ("v1", "v0"))
@@ -74,7 +77,8 @@ def jobs(bag: Path | None, floors: Path) -> dict[str, Job]:
         "help": Job("hrsi --help", (*hrsi, "--help")),
         "short-run": Job("hrsi run --duration 1", (*run, "--duration=1")),
         **{name: on_floor(name) for name in FLOOR_SIDES},
-        "demo": Job("the first hrsi demo", (*hrsi, "demo", "--out=demo"), cold=True),
+        "demo": Job("the first hrsi demo", demo, cold=True),
+        "demo-wait": Job("the wait for it on two cores", demo, cold=True, waited_for=True),
     }
 
 
@@ -107,6 +111,8 @@ def measure(job: Job, tree: Path) -> Cost:
         settings = {"PYTHONPATH": str(tree)} | ({"NUMBA_CACHE_DIR": scratch} if job.cold else {})
         settings["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
         out, errors = Path(scratch, "out.txt"), Path(scratch, "errors.txt")
+        os.sched_setaffinity(0, CORES[-2:] if job.waited_for else CORES[-1:])  # jobs inherit it
+        start = time.monotonic()
         with out.open("w") as stdout, errors.open("w") as stderr:
             child = subprocess.Popen(
                 [sys.executable, "-P", *arguments],
@@ -120,6 +126,7 @@ def measure(job: Job, tree: Path) -> Cost:
         if child.returncode:
             sys.exit(f"{job.title} failed in {tree}:\n{errors.read_text()}")
         seconds = float(out.read_text()) if job.times_itself else usage.ru_utime + usage.ru_stime
+        seconds = time.monotonic() - start if job.waited_for else seconds
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
@@ -146,7 +153,6 @@ def main(
     json: JsonFlag = False,
 ) -> None:
     """Time the same jobs in this working copy and in an earlier one."""
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # the jobs inherit it
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

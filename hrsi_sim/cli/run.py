@@ -37,10 +37,11 @@ def run(
     json: JsonFlag = False,
 ) -> None:
     """Simulate a scenario, track the people in it, and classify and record each encounter."""
+    from hrsi_sim.cli.first_run import compiling_on_two_cores
     from hrsi_sim.runs.summary import summarise
 
     parts = reading.load_parts(perception, model)
-    with progress_bar("Simulating") as progress:
+    with progress_bar("Simulating") as progress, compiling_on_two_cores():
         result = hrsi_sim.simulate(
             scenario,
             seed,
@@ -66,12 +67,16 @@ def demo(
     json: JsonFlag = False,
 ) -> None:
     """Patrol an office for a quarter of an hour, and see what the robot makes of its encounters."""
+    from hrsi_sim.cli.first_run import compiling_on_two_cores
     from hrsi_sim.rendering import save_picture
     from hrsi_sim.runs.summary import summarise
 
     out = out or default_folder(DEMO_FOLDER, force)
     office = hrsi_sim.Scenario.load("office")
-    with progress_bar("Simulating (the first run also compiles)") as progress:
+    with (
+        progress_bar("Simulating (the first run also compiles)") as progress,
+        compiling_on_two_cores(),
+    ):
         result = hrsi_sim.simulate(office, seed, DEMO_SECONDS, out, force=force, progress=progress)
     summary, picture = summarise(result), out / "replay.png"
     if not json:

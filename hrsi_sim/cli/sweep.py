@@ -1,6 +1,5 @@
 """`hrsi sweep`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ import hrsi_sim
 from hrsi_sim.cli.metrics import say_why_empty
 from hrsi_sim.cli.options import ExportOption, ForceFlag, JsonFlag, SchedulerOption
 from hrsi_sim.cli.output import note, print_estimates, print_json, progress_bar, say
+from hrsi_sim.cores import usable_cores
 
 if TYPE_CHECKING:
     from hrsi_sim.sweeps import SweepResult
@@ -33,7 +33,7 @@ def sweep(
 ) -> None:
     """Run a grid of settings and seeds, and give one table with confidence intervals and a plot."""
     if workers is None and scheduler is None:
-        workers = _cores()
+        workers = usable_cores()
     with progress_bar("Sweeping") as progress:
         result = hrsi_sim.sweep(
             file,
@@ -74,7 +74,3 @@ def _print_summary(result: "SweepResult") -> None:
     settings = result.summary.columns[: list(result.summary.columns).index("metric")]
     headings = ({name: name for name in names} for names in (settings, result.plotted))
     print_estimates(rounded(result.summary, result.differences, *headings).values())
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from hrsi_sim.collector import collection_paused
+from hrsi_sim.cores import usable_cores
 from hrsi_sim.learning.attempt import Attempt, drive
 from hrsi_sim.learning.environment import CorridorEnv, Observation, ScenarioEnv, checked_actions
 
@@ -163,11 +164,10 @@ def _useful_threads(env: ScenarioEnv, worlds: int) -> int:
     )
     if not (is_compiled and env._rules.tracks):
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A thread that must wait for a core holds all the others up. This process is part of the load.
     taken = round(os.getloadavg()[0]) - 1 if hasattr(os, "getloadavg") else 0
     idle = (os.cpu_count() or 1) - max(taken, 0)
-    return max(min(cores or 1, idle, worlds // WORLDS_PER_THREAD), 1)
+    return max(min(usable_cores(), idle, worlds // WORLDS_PER_THREAD), 1)
 
 
 def _track_each(attempts: list[Attempt]) -> None:

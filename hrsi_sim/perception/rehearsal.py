@@ -1,4 +1,4 @@
-"""Has numba compile or load perception's kernels before a live robot must wait for them."""
+"""Has numba compile or load perception's kernels before anything must wait for them."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 from hrsi_sim.perception.parts import Perception
 from hrsi_sim.perception.perceiver import Perceiver
 from hrsi_sim.perception.recordings import replay
-from qtc import Predictor
+from qtc import FinishedEncounter, Predictor
 from tracking import Scan, StaticMap, Track
 from tracking.recordings.interpolation import between
 
@@ -19,22 +19,29 @@ LEG_RADIUS = 0.06  # m
 
 def rehearse(parts: Perception, predictor: Predictor | None) -> None:
     """Someone walks past a laser that has a map, a pose alone, or neither."""
-    floor = StaticMap(np.ones((120, 120), bool), ROOM / 60, (-ROOM, -ROOM, 0.0))
-    for static_map, is_posed in (floor, True), (None, True), (None, False):
+    for static_map, is_posed in (_floor(), True), (None, True), (None, False):
         perceiver = Perceiver(parts, predictor, static_map)
         for _ in replay(perceiver, ((_scan(time, is_posed), None) for time in TIMES.tolist())):
             perceiver.intentions()
-    at_once = Perceiver(parts, None, floor)  # a scan that takes no time has a kernel of its own
-    for time in TIMES[:2].tolist():
-        at_once.track(replace(_scan(time, is_posed=True), time_increment=0.0))
-    # A user's detector may find nobody in that room.
-    for time in TIMES.tolist():
-        walker = Track(0, np.array(_place(time)), np.zeros(2), np.eye(4))
-        perceiver.follow(time + TIMES[-1], (0.0, 0.0, 0.0), [walker])
-        perceiver.intentions()
-    for found in perceiver.finish():
+    for found in rehearse_for_a_run(parts, predictor):
         found.encounter.encode()  # as a window does
     between(np.ones((1, 7)), np.ones((1, 7)), np.zeros(1))  # as tf needs
+
+
+def rehearse_for_a_run(parts: Perception, predictor: Predictor | None) -> list[FinishedEncounter]:
+    """Only what simulated scans need. They take no time, and so have a kernel of their own."""
+    perceiver = Perceiver(parts, predictor, _floor())
+    for time in TIMES[:2].tolist():
+        perceiver.track(replace(_scan(time, is_posed=True), time_increment=0.0))
+    for time in TIMES.tolist():  # a user's detector may find nobody in that room
+        walker = Track(0, np.array(_place(time)), np.zeros(2), np.eye(4))
+        perceiver.follow(time, (0.0, 0.0, 0.0), [walker])
+        perceiver.intentions()
+    return perceiver.finish()
+
+
+def _floor() -> StaticMap:
+    return StaticMap(np.ones((120, 120), bool), ROOM / 60, (-ROOM, -ROOM, 0.0))
 
 
 def _place(time: float) -> tuple[float, float]:
@@ -57,3 +64,7 @@ def _scan(time: float, is_posed: bool) -> Scan:
         ranges[hit] = np.minimum(ranges[hit], near_face)
     step = float(ANGLES[1] - ANGLES[0])
     return Scan(time, ranges, -2.0, step, 0.05, 30.0, pose if is_posed else None, None, 2e-5)
+
+
+if __name__ == "__main__":  # as the helper of a first run
+    rehearse_for_a_run(Perception(), Perception().predictor.build())
