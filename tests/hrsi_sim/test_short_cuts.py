@@ -10,9 +10,12 @@ from hrsi_sim import Scenario
 from hrsi_sim.bodies.route import LEFT, RIGHT, SHOULDER, Route
 from hrsi_sim.randomness import choose, stream
 from hrsi_sim.scenarios.site import Terrain
+from hrsi_sim.sensors import laser
 from hrsi_sim.world import stride, world
 from hrsi_sim.world.collisions import Collisions
 from hrsi_sim.world.world import World, step_together
+from tracking.clusters import FEATURES
+from tracking.scorers import SPLITS, BoostedTrees, sum_leaves
 
 BUSY = Scenario.load("corridor").changed({"people.count": 40, "people.stay": 0})
 NOTICING = BUSY.changed({"people.reaction_time": (0.3, 0.8), "robot.driving.swerve_chance": 1})
@@ -50,6 +53,36 @@ def test_one_compiled_call_moves_a_world_as_its_stages_do(scenario, monkeypatch)
     stepwise = World(scenario, 1)
     stepwise.crowd.layers["navigation"] = lambda *arguments: navigation(*arguments)
     assert np.array_equal(at_once, course(stepwise))
+
+
+def test_one_compiled_call_reads_a_laser_as_its_stages_do(monkeypatch):
+    at_once = course(World(BUSY, 1), 50)
+    monkeypatch.setattr(laser, "distort", lambda _, ranges: ranges)
+    stepwise = World(BUSY.changed({"robot.laser.distortion": [(0, 0), (30, 30)]}), 1)
+    monkeypatch.setattr(laser._read, "call", None)
+    assert np.array_equal(at_once, course(stepwise, 50))
+
+
+@pytest.mark.parametrize("hundredths", [10, 5, 2])
+def test_the_clock_reads_round_numbers_after_a_year(hundredths):
+    step = hundredths / 100
+    place = World(BUSY.changed({"step": step}), 1)
+    for steps in range(round(3.2e7 / step), round(3.2e7 / step) + 100):
+        place._set_clock(steps)
+        assert place.time == float(f"{steps * hundredths}e-2")
+
+
+@pytest.mark.parametrize("count", [3, 8, 21])
+def test_trees_that_are_descended_together_give_the_sum_of_each_alone(count):
+    trees = BoostedTrees.default().trees[0][:count]
+    for row in np.random.default_rng(0).uniform(-1, 1, (20, FEATURES)).astype(np.float32):
+        total = 0.0
+        for tree in trees:
+            node = 0
+            while node < SPLITS:
+                node = 2 * node + 1 + int(row[tree["feature"][node]] > tree["threshold"][node])
+            total += float(tree["leaf"][node - SPLITS])
+        assert sum_leaves(trees, row, -np.inf) == total
 
 
 def test_companions_walk_alike_whether_the_layers_run_at_once_or_in_turn(room):

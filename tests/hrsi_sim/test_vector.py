@@ -8,8 +8,8 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import SyncVectorEnv
 
 from hrsi_sim import Perception
+from hrsi_sim.bodies.walls import Walls
 from hrsi_sim.learning import CorridorVectorEnv
-from hrsi_sim.sensors.laser import Fan
 from tracking import LegTracker
 
 CORRIDOR, ANY = "hrsi_sim:hrsi/Corridor-v1", "hrsi_sim:hrsi/Scenario-v1"
@@ -57,8 +57,8 @@ def test_the_first_ids_keep_the_synchronous_default_and_the_same_episodes():
 
 def test_what_is_observed_changes_no_episode_and_what_is_not_is_not_worked_out(monkeypatch):
     full = play(gymnasium.make_vec(CORRIDOR, 2, observe=EVERYTHING, **SHORT), actions(30, 2))
-    casts, cast = [], Fan.cast
-    monkeypatch.setattr(Fan, "cast", lambda *arguments: casts.append(1) or cast(*arguments))
+    casts, cast = [], Walls.seen_from
+    monkeypatch.setattr(Walls, "seen_from", lambda *arguments: casts.append(1) or cast(*arguments))
     monkeypatch.delattr(LegTracker, "__init__")
     lean = play(gymnasium.make_vec(CORRIDOR, 2, observe=["scan"], **SHORT), actions(30, 2))
     assert len(casts) == 2 * 31  # one for each observation, although the world steps twice
