@@ -49,7 +49,8 @@ def accuracy(
         judges = {name: _judge(each) for name, each in models.items()}
         judges["geometric rule"] = GeometricRule().label
         print(f"\n{part}")
-        print(pd.DataFrame({name: _whole(each, walks, pairs) for name, each in judges.items()}))
+        whole = {name: _whole(each, walks, pairs) for name, each in judges.items()}
+        print(pd.DataFrame(whole).to_string())
         for name, each in models.items():
             early = pd.DataFrame(qtc.evaluate(each, labelled(walks))["before_closest"])
             print(f"{name}, before the meeting:")
@@ -96,7 +97,8 @@ def update(data: Path, count: int = 12, parts: Parts = None) -> None:
             few, rest = every.subset(taught), every.subset(np.delete(np.arange(len(every)), taught))
             model = qtc.EncounterClassifier.default().partial_fit(few.encounters, few.labels)
             shares[f"with {kind}"] = _recalls(model, rest)
-        print(f"\n{part}: the share of each kind that is right\n{pd.DataFrame(shares).round(3)}")
+        print(f"\n{part}: the share of each kind that is right")
+        print(pd.DataFrame(shares).round(3).to_string())
 
 
 def _judge(model: qtc.Predictor) -> Callable[[qtc.Encounter], str]:
