@@ -97,11 +97,11 @@ def beside_jupedsim(count: int, pillars: bool, steps: int, repeats: int) -> bool
     ]
     ours, alike, finer = (Times(*best) for best in np.min(turns, axis=0))
     print(f"{count:,} people{' among pillars' * pillars}")
-    target = 50 if pillars else 8
-    met = report(f"  a step, both of {DT} s", (ours.step, alike.step), target)
+    least = 50 if pillars else 8
+    met = report(f"  a step, both of {DT} s", (ours.step, alike.step), least)
     report(f"  set-up and {SECONDS:g} s, likewise", (ours.of_run(DT), alike.of_run(DT)))
     own_steps = ours.of_run(DT), finer.of_run(PEER_DT)
-    return report(f"  the peer's steps {PEER_DT} s", own_steps, target) and met
+    return report(f"  the peer's steps {PEER_DT} s", own_steps, least) and met
 
 
 def field_times(cells: int) -> tuple[float, float]:
@@ -148,11 +148,11 @@ def large_crowd(count: int, duration: float) -> bool:
     return pace > 1 and same and not gigabytes >= 2  # NaN where it cannot be measured
 
 
-def report(name: str, times: tuple[float, float], target: float = 0) -> bool:
+def report(name: str, times: tuple[float, float], least: float = 0) -> bool:
     ours, theirs = times
-    aim = f"{target:8g}" * bool(target)
-    print(f"{name:30}{ours * 1e3:12.4f}{theirs * 1e3:12.4f}{theirs / ours:8.1f}{aim}")
-    return theirs / ours >= target
+    limit = f"{least:8g}" * bool(least)
+    print(f"{name:30}{ours * 1e3:12.4f}{theirs * 1e3:12.4f}{theirs / ours:8.1f}{limit}")
+    return theirs / ours >= least
 
 
 def main() -> int:
@@ -162,7 +162,7 @@ def main() -> int:
     only, met = parser.parse_args().only, []
     if "large" in only:  # first, so that the peak memory is its own
         met.append(large_crowd(100_000, duration=5.0))
-    print(f"{'':30}{'ours, ms':>12}{'peer, ms':>12}{'ratio':>8}{'target':>8}")
+    print(f"{'':30}{'ours, ms':>12}{'peer, ms':>12}{'ratio':>8}{'least':>8}")
     if "steps" in only:
         for count, repeats in ((20, 30), (200, 7), (2000, 3), (20_000, 1)):
             met.append(beside_jupedsim(count, False, 200, repeats))

@@ -28,7 +28,8 @@ class Stepper:
         self.replay = Replay()
         self.near = Neighbourhood()
         self._roster, self._router = roster, router
-        self._walkers = Walkers(roster, router, self.near, behaviour._record(), threads)
+        self._walkers = Walkers(self.near, behaviour._record(), threads)
+        self._walkers._roster, self._walkers._router = roster, router
 
     def step(self, dt: float) -> None:
         """Advance by no more than the interval between decisions."""

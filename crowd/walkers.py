@@ -42,16 +42,10 @@ class Walkers:
 
     time: float  # s
     _records: np.ndarray  # the crowd's own, or copies, or imaginary people
+    _roster: Roster  # of those who are really there
+    _router: Router
 
-    def __init__(
-        self,
-        roster: Roster,
-        router: Router,
-        neighbourhood: Neighbourhood,
-        behaviour: np.ndarray,
-        threads: int,
-    ) -> None:
-        self._roster, self._router = roster, router
+    def __init__(self, neighbourhood: Neighbourhood, behaviour: np.ndarray, threads: int) -> None:
         self._neighbourhood = neighbourhood
         self._behaviour = behaviour
         self._shares = [_Share() for _ in range(threads)]
