@@ -15,6 +15,7 @@ from crowd.lattice import Lattice
 from crowd.marching import COST, DIRECTION_X, NO_WAY, UNKNOWN
 
 SMALL_LATTICE = 100_000  # nodes; up to here, one whole march is cheaper than several in part
+_AT_ONCE = 100_000  # nodes; the indices of a whole large field would outweigh its rows
 _DETOUR = 1.4  # the walk to a point is first taken to be this many times the straight line
 _GROWTH = 1.5  # of the window's reach, at the least
 _SPARE_NODES = 15  # by which a march goes further than asked
@@ -47,13 +48,15 @@ class Tables(NamedTuple):
     ) -> "Tables":
         """Of one field, with rows for some nodes, and the same row for all others."""
         pages, blank = cls.blank(lattice, others)
-        page = nodes // PAGE
-        pages[0][page] = PAGE
+        parts = [np.s_[first : first + _AT_ONCE] for first in range(0, len(nodes), _AT_ONCE)]
+        for part in parts:
+            pages[0][nodes[part] // PAGE] = PAGE
         stacked = np.tile(blank, (1 + int(np.count_nonzero(pages)), 1))
         pages *= pages.cumsum(dtype=np.int32) // PAGE
         as_row = np.dtype((np.void, rows[0].nbytes))  # moving whole rows is several times quicker
-        places = pages[0].take(page) + (nodes - page * PAGE)
-        stacked.view(as_row).ravel()[places] = rows.view(as_row).ravel()
+        for part in parts:
+            places = pages[0].take(nodes[part] // PAGE) + (nodes[part] & (PAGE - 1))
+            stacked.view(as_row).ravel()[places] = rows[part].view(as_row).ravel()
         return cls(pages, stacked)
 
     @property
