@@ -155,7 +155,7 @@ class LegTracker:
         return people
 
     def _is_plain(self, scan: Scan) -> bool:
-        """Whether this is a scan like the last, for the built-in parts on a static map."""
+        """Whether this is a plain scan with a pose, for the built-in parts on a static map."""
         detector = self.detector
         return (
             type(detector) is LegDetector
@@ -165,17 +165,14 @@ class LegTracker:
             and self._map is not None
             and not (self.own_map or self.correct_poses or self.recognise or scan.time_increment)
             and scan.pose is not None
-            and abs(scan.time - self._time) <= LONGEST_UNSEEN
         )
 
     def _follow_in_one_call(self, scan: Scan) -> Report:
-        detector, tracks, past, time = (
-            self.detector,
-            self._tracks,
-            self._local_map,
-            float(scan.time),
-        )
-        beams, known = unpacked(scan), detector.static_map or NO_MAP
+        beams, time = unpacked(scan), float(scan.time)
+        if not abs(time - self._time) <= LONGEST_UNSEEN:
+            self._advance(time, posed=True)  # which starts afresh
+        detector, tracks, past = self.detector, self._tracks, self._local_map
+        known = detector.static_map or NO_MAP
         tracks.count, tracks.windows.count, report = mapped.update.call(
             beams,
             time,

@@ -3,13 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
-import numpy as np
-
-from hrsi_sim.bodies.robot import RobotState
-from hrsi_sim.bodies.route import Route
 from hrsi_sim.controllers import Briefing, Command, Situation
+from hrsi_sim.learning.observations import Sensed
 from hrsi_sim.metrics.catalogue import Definition
 from hrsi_sim.metrics.episode import Ending
 from hrsi_sim.metrics.logbook import Logbook
@@ -19,11 +16,10 @@ from hrsi_sim.metrics.trips import WaysToGoals
 from hrsi_sim.pipeline import Onboard, perceiver_of
 from hrsi_sim.scenarios import Scenario
 from hrsi_sim.scenarios.site import Terrain
-from hrsi_sim.sensors.mounting import Reading
 from hrsi_sim.settings import Settings
 from hrsi_sim.world.world import World, step_together
 from qtc import Predictor
-from tracking import Scan, Track
+from tracking import Scan
 
 
 class Rewards(Settings):
@@ -59,18 +55,6 @@ class Rules:
     ways_to_goals: WaysToGoals
 
 
-class _Sensed(NamedTuple):
-    """A scan, and what the robot knew as it was taken."""
-
-    scan: Scan
-    pose: RobotState
-    route: Route
-    along: float
-    other_robots: list[tuple[float, float, float]]
-    way_ahead: np.ndarray | None
-    readings: dict[str, Reading]
-
-
 class Attempt:
     """A step is `drive`, and then `track` and `situation`."""
 
@@ -87,8 +71,7 @@ class Attempt:
         self._perceiver = perceiver_of(world, 0, seed, rules.predictor) if rules.tracks else None
         self._logbook = None if rules.metrics is None else Logbook(world)
         self._gap, self._intimate_time = math.inf, 0.0
-        self._sensed: list[_Sensed] = []  # since the last situation
-        self._tracked: list[Sequence[Track]] = []  # for each of those scans
+        self._sensed: list[Sensed] = []  # since the last situation
         self._command, self._to_go = Command(), 0.0  # the action, and m of the route that are left
         while not self._rover.has_scanned:  # a laser may scan less often than the world steps
             world.step()
@@ -98,33 +81,22 @@ class Attempt:
     def track(self) -> None:
         """Find the people in the scans since the last situation."""
         if perceiver := self._perceiver:
-            self._tracked = [
-                perceiver.track(s.scan, s.other_robots, s.readings, s.pose) for s in self._sensed
-            ]
+            for each in self._sensed:
+                each.tracks = perceiver.track(each.scan, each.other_robots, each.fresh, each.pose)
 
-    def situation(self) -> Situation:
+    def situation(self) -> Sensed:
         """As of the latest scan."""
         if not self._sensed:
-            return self._situation
-        intentions, states = {}, {}
+            return self._latest
+        self._latest: Sensed = self._sensed[-1]
+        self._latest.readings = self._rover.readings
         if (perceiver := self._perceiver) and self.rules.predictor is not None:
-            for sensed, tracks in zip(self._sensed, self._tracked, strict=True):
-                perceiver.follow(sensed.scan.time, sensed.pose, tracks, sensed.way_ahead)
-            intentions, states = perceiver.intentions(), perceiver.monitor.states
-        scan, pose, route, along, *_ = self._sensed[-1]
-        self._situation: Situation = Situation(
-            time=scan.time,
-            pose=pose,
-            scan=scan,
-            route=route,
-            along=along,
-            tracks=self._tracked[-1] if self._tracked else [],
-            intentions=intentions,
-            readings=self._rover.readings,
-            states=states,
-        )
-        self._sensed, self._tracked = [], []
-        return self._situation
+            for each in self._sensed:
+                perceiver.follow(each.scan.time, each.pose, each.tracks, each.way_ahead)
+            self._latest.intentions = perceiver.intentions()
+            self._latest.states = perceiver.monitor.states
+        self._sensed = []
+        return self._latest
 
     def facts(self) -> dict[str, Any]:
         """What every `info` holds."""
@@ -188,8 +160,8 @@ class Attempt:
         rover, patrol = self._rover, self._rover.patrol
         others = self.world.fleet.discs_of_others(rover)
         way = None if self.rules.predictor is None else patrol.way_ahead()
-        known = rover.believed, patrol.route, patrol.progress.along, others, way, rover.fresh
-        self._sensed.append(_Sensed(cast(Scan, rover.scan), *known))
+        known = rover.believed, patrol.route, patrol.progress.along, rover.readings, rover.fresh
+        self._sensed.append(Sensed(cast(Scan, rover.scan), *known, others, way))
 
 
 def drive(attempts: Sequence[Attempt], actions: Sequence[Sequence[float]]) -> list[float]:

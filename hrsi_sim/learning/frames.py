@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from crowd import GridMap
-from hrsi_sim.controllers import Situation
+from hrsi_sim.learning.observations import Sensed
 from hrsi_sim.metrics.proximity import ZONES
 from hrsi_sim.world.world import World
 
@@ -18,7 +18,7 @@ PERSON, ROBOT, ROUTE = (222, 122, 24), (24, 100, 178), (160, 190, 220)
 RETURN, TRACK = (204, 48, 64), (20, 130, 96)
 
 
-def draw_frame(world: World, situation: Situation) -> np.ndarray:
+def draw_frame(world: World, situation: Sensed) -> np.ndarray:
     """People with their intimate zones as they truly are, under what the robot perceives."""
     robot = world.fleet.rovers[0].state
     image = _floor(world.crowd.grid, robot.x, robot.y)
@@ -37,7 +37,7 @@ def draw_frame(world: World, situation: Situation) -> np.ndarray:
     people, radii = world.crowd.positions[near], world.crowd.radii[near]
     discs(people, radii + ZONES["intimate"], fill=SPACE)
     canvas.line(pixels(situation.route.path), ROUTE, 2)
-    discs(situation.goal, 0.2, outline=ROBOT, width=2)
+    discs(situation.route.ends[1], 0.2, outline=ROBOT, width=2)
     discs(people, radii, fill=PERSON)
     discs(situation.scan.points(), 0.025, fill=RETURN)
     for track in situation.tracks:

@@ -2,15 +2,20 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from crowd.compiling import Direct
+from hrsi_sim.bodies.robot import RobotState
+from hrsi_sim.bodies.route import Route
 from hrsi_sim.controllers import Situation
 from hrsi_sim.sensors import RgbdModel
-from qtc.states import SIGNS
+from qtc.states import SIGNS, State
+from tracking import Scan, Track
 from tracking.reports import Report
 
 PICTURES = ("colour", "depth")
@@ -20,6 +25,26 @@ REACH = 10.0  # m; ranges and positions are cut off here
 FASTEST = 4.0  # m/s, likewise
 LOOK_AHEAD = 1.5  # m along the route
 FURTHEST_GOAL = 100.0  # m
+
+
+@dataclass(slots=True)
+class Sensed:
+    """A scan and what the robot knew with it. It is far quicker to make than a `Situation`."""
+
+    scan: Scan
+    pose: RobotState
+    route: Route
+    along: float
+    readings: Mapping[str, Any]  # the latest, by sensor
+    fresh: Mapping[str, Any]  # those that were taken with the scan
+    other_robots: list[tuple[float, float, float]]
+    way_ahead: np.ndarray | None
+    tracks: Sequence[Track] = ()
+    intentions: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
+    states: Mapping[int, State | None] = field(default_factory=dict)
+
+
+Known = Situation | Sensed
 
 
 class Observations:
@@ -62,13 +87,11 @@ class Observations:
         self._boxes = {name: boxes[name] for name in ("robot", "route", *chosen)}
         self.space: spaces.Space = spaces.Dict(dict(self._boxes))
 
-    def observe(self, situation: Situation, limits: np.ndarray) -> dict[str, np.ndarray]:
+    def observe(self, situation: Known, limits: np.ndarray) -> dict[str, np.ndarray]:
         """`limits` are the robot's top speed and turn rate."""
         return {name: each[0] for name, each in self.observe_all([situation], limits).items()}
 
-    def observe_all(
-        self, situations: Sequence[Situation], limits: np.ndarray
-    ) -> dict[str, np.ndarray]:
+    def observe_all(self, situations: Sequence[Known], limits: np.ndarray) -> dict[str, np.ndarray]:
         """As `observe`, with a first axis over the situations."""
         count, boxes = len(situations), self._boxes
         found = {name: np.zeros((count, *box.shape), box.dtype) for name, box in boxes.items()}
@@ -92,7 +115,7 @@ class Observations:
             )
         return found
 
-    def _note_people(self, situation: Situation, found: dict[str, np.ndarray], world: int) -> None:
+    def _note_people(self, situation: Known, found: dict[str, np.ndarray], world: int) -> None:
         people, (x, y, yaw, _, _) = Report.of(situation.tracks), situation.pose
         motions = (
             found["tracks"][world] if "tracks" in found else np.empty((self._people, 5), np.float32)
@@ -108,7 +131,7 @@ class Observations:
                 found["intentions"][world, row] = list(situation.intentions[track].values())
 
 
-def _route_ahead(situation: Situation) -> tuple[float, float, float]:
+def _route_ahead(situation: Known) -> tuple[float, float, float]:
     (x, y, yaw, _, _), route, along = situation.pose, situation.route, situation.along
     ahead = (complex(*route.point(along + LOOK_AHEAD)) - complex(x, y)) * cmath.rect(1.0, -yaw)
     return ahead.real, ahead.imag, route.length - along

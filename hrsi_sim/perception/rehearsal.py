@@ -31,8 +31,7 @@ def rehearse(parts: Perception, predictor: Predictor | None) -> None:
 def rehearse_for_a_run(parts: Perception, predictor: Predictor | None) -> list[FinishedEncounter]:
     """Only what simulated scans need. They take no time, and so have a kernel of their own."""
     perceiver = Perceiver(parts, predictor, _floor())
-    for time in TIMES[:2].tolist():
-        perceiver.track(replace(_scan(time, is_posed=True), time_increment=0.0))
+    perceiver.track(replace(_scan(0.0, is_posed=True), time_increment=0.0))
     for time in TIMES.tolist():  # a user's detector may find nobody in that room
         walker = Track(0, np.array(_place(time)), np.zeros(2), np.eye(4))
         perceiver.follow(time, (0.0, 0.0, 0.0), [walker])

@@ -17,7 +17,7 @@ def loaded():
 runpy.run_module("hrsi_sim.perception.rehearsal", run_name="__main__")
 rehearsed = loaded()
 assert len(hrsi_sim.simulate("corridor", duration=60).table("encounters"))
-print(len(rehearsed) > 10, sorted(name for name, _ in loaded() - rehearsed))
+print(len(rehearsed) > 3, sorted(name for name, _ in loaded() - rehearsed))
 """
 
 

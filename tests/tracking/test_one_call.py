@@ -24,6 +24,7 @@ def numbers(frames):
 @pytest.mark.parametrize("view", [270, 360])
 def test_one_compiled_call_gives_what_the_stages_give_one_by_one(view, monkeypatch):
     scans = list(walk(PEOPLE, 6, CHAIR, robot_speed=0.3, view=view))
+    scans += scans[:30]  # a clock that is set back has both start afresh
     detector = LegDetector(room_map(), threshold=0.4)
     at_once, in_stages = (
         LegTracker(detector=detector),
