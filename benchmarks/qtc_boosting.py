@@ -16,8 +16,9 @@ MOMENTS = 3  # of each copy, drawn with the weights that the HMMs are refined wi
 
 def features(frames: np.ndarray) -> np.ndarray:
     """The HMMs' own measures, uncut: at three moments, and their range so far."""
-    values = frames[:, METRIC]
-    moments = [min(5, len(frames) - 1), max(len(frames) - 11, 0), -1]
+    # Someone who was barely seen has no frames, which the trees take as missing values.
+    values = frames[:, METRIC] if len(frames) else np.full((1, len(METRIC)), np.nan)
+    moments = [min(5, len(values) - 1), max(len(values) - 11, 0), -1]
     return np.concatenate([*values[moments], np.fmin.reduce(values), np.fmax.reduce(values)])
 
 
