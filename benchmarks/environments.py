@@ -99,6 +99,7 @@ def rates(people: int) -> dict[str, float]:
 
 def main(json: JsonFlag = False) -> None:
     """Steps a CPU second."""
+    rate(ours(PEOPLE[0], WORLDS, ["scan"]), WORLDS, time.process_time)  # loads what an ending needs
     columns = {f"{people} people": rates(people) for people in PEOPLE}
     if json:
         print_json(columns)
