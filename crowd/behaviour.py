@@ -1,6 +1,6 @@
 """The settings that say how people walk."""
 
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
@@ -32,7 +32,4 @@ class Behaviour:
 
     def _record(self) -> np.ndarray:
         """The same settings as a record that kernels can read."""
-        return np.array([tuple(getattr(self, name) for name in _RECORD.names or ())], _RECORD)
-
-
-_RECORD = np.dtype([(field.name, "f8") for field in fields(Behaviour)])
+        return np.array([astuple(self)], dtype=[(field.name, "f8") for field in fields(self)])

@@ -1,6 +1,6 @@
 """How this package's kernels are compiled.
 
-Nearly all allocate nothing, so numba's reference counting is switched off: its atomic operations in
+They allocate nothing, so numba's reference counting is switched off: its atomic operations in
 the inner loops cost a third of the time. numba compiles even `min` and `int` anew for each set of
 options, so `hrsi_sim` uses these sets too. The disk cache does not see changes in other files, so
 only a `composed` kernel may call their kernels. It keeps imported constants too, so delete
@@ -21,11 +21,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_ALLOCATING: dict[str, Any] = _OPTIONS | {"_nrt": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 kernel: Any = njit(cache=True, **_OPTIONS)
-allocating: Any = njit(cache=True, **_ALLOCATING)
 inlined: Any = njit(**_INLINED, **_OPTIONS)  # for kernels to call, and never for Python
 _SCALARS = {float: types.float64, complex: types.complex128}
 

@@ -59,7 +59,7 @@ class Router:
     def _assign_one(self, records: np.ndarray, goal: Goal | None, also_followed: Any) -> None:
         if goal is None:
             stand(records)
-        elif not all((reachable := self.route(records, goal, True, also_followed)).tolist()):
+        elif not (reachable := self.route(records, goal, also_followed=also_followed)).all():
             raise self.field(goal)._no_way(pair(records, "x")[np.argmin(reachable)])
 
     def route(

@@ -102,11 +102,8 @@ def restore(crowd: "Crowd", arrays: Mapping[str, np.ndarray]) -> None:
     stepper = crowd._stepper
     stepper.time, stepper.next_decision = facts["time"], facts["next_decision"]
     crowd._roster.replace(records, facts["next_id"])
-    crowd._router.store, crowd._dispatcher.agenda, stepper.near.robots = (
-        store,
-        agenda,
-        robots,
-    )
+    crowd._router.store, crowd._dispatcher.agenda = store, agenda
+    stepper.near.robots = robots
     crowd._replay.tracks, crowd._replay.samples = tracks, samples
     stepper.congestion.density = density
     for name in _JAM_NUMBERS:

@@ -184,8 +184,7 @@ class Encounter:
     def meeting_time(self) -> float:
         """As `closest_time`, but two who set out together meet only when they close in again."""
         distances = self.distances
-        closing = np.fmax.accumulate(distances) - 2 * distances
-        return float(self.times[np.fmax(closing, -np.inf).argmax()])
+        return float(self.times[np.nanargmax(np.fmax.accumulate(distances) - 2 * distances)])
 
     def least_time_to_collision(self, contact_distance: float = CONTACT_DISTANCE) -> float:
         """The least time in which the two would have touched, had both kept their velocity.

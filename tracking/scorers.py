@@ -24,7 +24,7 @@ SPLITS = 2**DEPTH - 1
 TREE = np.dtype(
     [("feature", "u1", SPLITS), ("threshold", "f4", SPLITS), ("leaf", "f4", SPLITS + 1)], align=True
 )
-AT_ONCE = 8  # trees that are descended together
+TREES_AT_ONCE = 8  # that are descended together
 SUREST = 6.0  # log-odds; no single scan deserves more trust
 
 
@@ -121,7 +121,7 @@ def _branch(tree: Row, node: np.uint64, row: np.ndarray) -> np.uint64:
 def sum_leaves(trees: np.ndarray, row: np.ndarray, least: float) -> float:
     """The sum, or as much of it as first falls under `least`: most clusters are plainly no legs."""
     total, first = 0.0, 0
-    while first + AT_ONCE <= len(trees) and total >= least:
+    while first + TREES_AT_ONCE <= len(trees) and total >= least:
         some = trees[first:]
         a = b = c = d = e = f = g = h = np.uint64(0)
         for _ in range(DEPTH):  # a step down one tree waits for memory, while the others go on
@@ -132,7 +132,7 @@ def sum_leaves(trees: np.ndarray, row: np.ndarray, least: float) -> float:
         for offset, node in enumerate((a, b, c, d, e, f, g, h)):
             if total >= least:
                 total += some[offset].leaf[node - np.uint64(SPLITS)]
-        first += AT_ONCE
+        first += TREES_AT_ONCE
     for tree in trees[first:]:
         if total < least:
             break

@@ -132,13 +132,16 @@ class LegTracker:
         """As `update_in_world`, without making an object of each person."""
         if self._is_plain(scan):  # and so in the caller's frame already
             return self._follow_in_one_call(scan)
-        people = self._follow(scan)
+        people = self._follow_in_stages(scan)
         return self._as_the_caller_sees(people) if self._posed else people
 
     def _follow(self, scan: Scan) -> Report:
         """The people in the tracker's own frame, which does not slip."""
         if self._is_plain(scan):
             return self._follow_in_one_call(scan)
+        return self._follow_in_stages(scan)
+
+    def _follow_in_stages(self, scan: Scan) -> Report:
         beams = self._motion.straightened(Beams.of(scan), self.corrected_pose[2])
         legs = find_legs(self.detector, scan, beams, self._map)
         seconds = self._advance(scan.time, posed=scan.pose is not None)

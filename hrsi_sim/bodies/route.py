@@ -87,7 +87,7 @@ class Route:
         """How far along and how far left a point is, searching outwards from `near`."""
         return locate.call(self._table, x, y, near)
 
-    def nearest(self, x: float, y: float, near: float, last: float) -> tuple[float, float]:
+    def locate_within(self, x: float, y: float, near: float, last: float) -> tuple[float, float]:
         """As `locate`, but from 0 to `last`, and with the distance to the station there."""
         return _locate_within.call(self._table, x, y, near, last)
 

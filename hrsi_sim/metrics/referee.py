@@ -188,7 +188,7 @@ class Referee:
 
 
 def _from(origin: complex, points: np.ndarray) -> np.ndarray:
-    """As `points - (x, y)`, in a third of the time."""
+    """As `points - (x, y)`, without making an array of the tuple and broadcasting it."""
     return (points.view(np.complex128) - origin).view(np.float64)
 
 

@@ -144,7 +144,7 @@ class Patrol:
             if not progress.bound_for_dock:
                 self._arrive(state)
             return
-        progress.along, off = route.nearest(state.x, state.y, progress.along, last)
+        progress.along, off = route.locate_within(state.x, state.y, progress.along, last)
         if off > OFF_ROUTE:
             self._set_out(state.x, state.y, progress.bound_for_dock)
         held_up = abs(state.speed) < CRAWL and abs(state.turn_rate) < TURNING

@@ -61,8 +61,6 @@ class Fleet:
 
     def discs_of_others(self, vehicle: Vehicle) -> list[tuple[float, float, float]]:
         """The other robots, as they report themselves to this one."""
-        if len(self.vehicles) == 1 and self.vehicles[0] is vehicle:
-            return []
         return [(*v.reported_position, v.radius) for v in self.vehicles if v is not vehicle]
 
     def move(self, dt: float) -> None:

@@ -47,7 +47,7 @@ class Premises:
 
     def layout(self) -> tuple[GridMap, Walls]:
         """The floor and the walls, with the fixtures that are present."""
-        names = tuple(compress(self.present, self.present.values())) if self.present else ()
+        names = tuple(compress(self.present, self.present.values()))
         if names not in self._layouts:
             self._layouts = dict([*self._layouts.items()][-KEPT_LAYOUTS:])
             self._layouts[names] = self._lay_out(names)
